@@ -1,0 +1,41 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The guest's console: kept for a report, and watched for trouble."""
+
+import re
+from collections import deque
+
+KEPT_LINES = 2000
+
+# panic_on_warn does not cover all of these: lockdep, for one, only prints.
+TROUBLE = re.compile(
+    r"Kernel panic|Oops|\bBUG:|kernel BUG|\bWARNING:|UBSAN:|Call Trace:"
+    r"|INFO: .*(stall|blocked for more than|non-static key)")
+
+
+class Console:
+    def __init__(self, end_mark: str) -> None:
+        self.end_mark = end_mark
+        self.lines: deque[str] = deque(maxlen=KEPT_LINES)
+        self.partial = b""
+        self.trouble: str | None = None     # the first line that showed any
+        self.panicked = False
+        self.ended = False                  # nothing more is to come
+
+    def feed(self, data: bytes) -> None:
+        *lines, self.partial = (self.partial + data).split(b"\n")
+        for line in lines:
+            self.take(line.decode(errors="replace").rstrip("\r"))
+
+    def take(self, line: str) -> None:
+        if self.end_mark in line:
+            self.ended = True
+            return
+        self.lines.append(line)
+        if not self.trouble and TROUBLE.search(line):
+            self.trouble = re.sub(r"^\[[ \d.]+\] *", "", line)
+        self.panicked |= "Kernel panic" in line
+        self.ended |= "end Kernel panic" in line
+
+    def text(self) -> str:
+        last = self.partial.decode(errors="replace")
+        return "\n".join([*self.lines, last]).strip("\n")

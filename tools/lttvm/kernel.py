@@ -1,0 +1,66 @@
+# SPDX-License-Identifier: GPL-2.0
+"""A test kernel, as scripts/build-kernel leaves it."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from . import host
+from .errors import Failure
+from .options import Options
+
+
+class Kernel:
+    def __init__(self, options: Options) -> None:
+        """Find the kernel, after bringing it up to date."""
+        if os.environ.get("LTT_NO_BUILD") != "1":
+            build(options)
+        self.directory = host.BUILD / "kernel" / "-".join(
+            [options.version, options.machine.arch, options.flavour])
+        self.image = self.directory / "image"
+        if not self.image.exists():
+            raise Failure(f"{self.image} is missing; 'scripts/build-kernel "
+                          f"{options.flavour}' builds it")
+        self.config = dict(re.findall(
+            r"^CONFIG_(\w+)=(.*)", (self.directory / "config").read_text(),
+            re.MULTILINE))
+
+        limit = int(self.config.get("NR_CPUS", 1))
+        if options.cpus > limit:
+            raise Failure(f"--cpus: the kernel supports at most {limit}")
+
+    def module_tree(self) -> dict[str, bytes]:
+        """The files of lib/modules, with the indexes that modprobe reads."""
+        modules = {path.name: path.read_bytes()
+                   for path in self.directory.glob("*.ko")}
+        magic = re.search(rb"vermagic=(\S+)", b"".join(modules.values()))
+        if not magic:
+            return {}
+        release = magic[1].decode()
+        built_in = b"ltt.ko\n" if self.config.get("LTT") == "y" else b""
+        lists = {"modules.order": b"", "modules.builtin": built_in,
+                 "modules.builtin.modinfo": b""}
+
+        with tempfile.TemporaryDirectory(prefix="lttvm-") as base:
+            tree = Path(base, "lib/modules", release)
+            tree.mkdir(parents=True)
+            for name, data in (modules | lists).items():
+                (tree / name).write_bytes(data)
+            depmod = subprocess.run(
+                [host.program("depmod"), "-b", base, release],
+                capture_output=True, text=True, check=False)
+            if depmod.returncode:
+                raise Failure(f"depmod failed: {depmod.stderr.strip()}")
+            return {str(path.relative_to(base)): path.read_bytes()
+                    for path in tree.iterdir()}
+
+
+def build(options: Options) -> None:
+    # Standard input and output belong to the command.
+    script = host.TOP / "scripts/build-kernel"
+    if subprocess.call([str(script), options.flavour, options.version],
+                       stdin=subprocess.DEVNULL, stdout=sys.stderr):
+        raise Failure(f"could not build the {options.flavour} kernel")

@@ -1,0 +1,125 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The command line."""
+
+import argparse
+import math
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NoReturn
+
+from .errors import Failure
+from .machines import MACHINES, Machine
+
+MIN_MEMORY_MIB = 128
+
+
+@dataclass(frozen=True)
+class Options:
+    machine: Machine
+    version: str
+    flavour: str
+    cpus: int
+    memory_mib: int
+    icount: bool
+    timeout: float | None
+    append: list[str]
+    vmcore: Path | None
+    command: list[str]
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        # argparse's status 2 could be mistaken for the command's.
+        raise Failure(f"{message} (see lttvm --help)")
+
+
+def cpu_count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a number of CPUs")
+    return int(text)
+
+
+def mebibytes(text: str) -> int:
+    match = re.fullmatch(r"(\d+)(?:([kmg])(?:i?b)?)?", text.lower())
+    if not match:
+        raise argparse.ArgumentTypeError(
+            f"'{text}' is not a size such as 512M or 2G")
+    mib = int(match[1]) * 1024 ** "kmg".index(match[2] or "m") // 1024
+    if mib < MIN_MEMORY_MIB:
+        raise argparse.ArgumentTypeError(
+            f"{text} is too little; the guest needs {MIN_MEMORY_MIB}M")
+    return mib
+
+
+def seconds(text: str) -> float:
+    try:
+        if 0 < float(text) < math.inf:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(
+        f"'{text}' is not a positive number of seconds")
+
+
+def make_parser() -> Parser:
+    parser = Parser(
+        prog="lttvm", usage="lttvm [OPTION...] -- CMD [ARG...]",
+        allow_abbrev=False,
+        description="Boot the patched kernel in QEMU and run CMD there as "
+        "root, with the tracer loaded. The host's files are read-only, "
+        "except for the current directory.",
+        epilog="The exit status is CMD's, or 124 after a timeout, or 125 if "
+        "lttvm or the guest's kernel failed.")
+    add = parser.add_argument
+    add("--arch", metavar="A", default="x86_64",
+        help=f"architecture: {', '.join(MACHINES)}")
+    add("--kernel", metavar="V", default="6.12",
+        help="kernel version (default: %(default)s)")
+    flavour = parser.add_mutually_exclusive_group().add_argument
+    flavour("--debug", dest="flavour", action="store_const", const="debug",
+            help="boot the kernel with lockdep, KASAN and UBSAN")
+    flavour("--unpatched", dest="flavour", action="store_const",
+            const="vanilla", help="boot the kernel without the tracer")
+    add("--cpus", metavar="N", type=cpu_count,
+        help="number of CPUs (default: 2, or 1 with --icount)")
+    add("--memory", metavar="SIZE", type=mebibytes, default="1G",
+        help="memory (default: %(default)s)")
+    add("--icount", action="store_true",
+        help="make each instruction take one nanosecond of guest time")
+    add("--timeout", metavar="S", type=seconds,
+        help="fail if booting and CMD take longer than S seconds")
+    add("--append", metavar="ARGS", action="append", default=[],
+        help="add to the kernel's command line")
+    add("--vmcore", metavar="FILE", type=Path,
+        help="on a panic, save the guest's memory as an ELF file")
+    add("command", nargs=argparse.REMAINDER, help=argparse.SUPPRESS)
+    return parser
+
+
+def parse(argv: list[str]) -> Options:
+    parser = make_parser()
+    args = parser.parse_args(argv)
+
+    machine = MACHINES.get(args.arch)
+    if not machine:
+        raise Failure(f"architecture '{args.arch}' is not supported; "
+                      f"choose from: {', '.join(MACHINES)}")
+    if args.kernel not in machine.kernels:
+        raise Failure(f"kernel '{args.kernel}' is not supported on "
+                      f"{args.arch}; choose from: "
+                      + ", ".join(machine.kernels))
+    command = args.command[1:] if args.command[:1] == ["--"] else args.command
+    if not command:
+        parser.error("no command to run")
+    if args.vmcore and (args.vmcore.is_dir()
+                        or not args.vmcore.parent.is_dir()):
+        raise Failure(f"--vmcore: {args.vmcore} does not name a file in an "
+                      "existing directory")
+
+    return Options(
+        machine=machine, version=args.kernel,
+        flavour=args.flavour or "default",
+        cpus=args.cpus or (1 if args.icount else 2), memory_mib=args.memory,
+        icount=args.icount, timeout=args.timeout, append=args.append,
+        vmcore=args.vmcore, command=command)
