@@ -1,0 +1,9 @@
+# SPDX-License-Identifier: GPL-2.0
+"""What tests import. docs/testing.md describes it."""
+
+from .guest import Guest, GuestDied, Machine
+from .host import BIN, PROGRAMS, TOP, Result, run_host
+from .trace import Event, Trace, read_trace
+
+__all__ = ["BIN", "PROGRAMS", "TOP", "Event", "Guest", "GuestDied", "Machine",
+           "Result", "Trace", "read_trace", "run_host"]

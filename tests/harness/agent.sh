@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=dash
+#
+# The guest's half of guest.py. Each request is a line, and so is its reply:
+#
+#   run JOB   run JOB.sh with its output in JOB.out and JOB.err; the status
+#   reset     undo what the last test left behind; 0 if that worked
+
+tracing=/sys/kernel/tracing
+
+# Kernel threads and zombies have no executable. A zombie's other threads do.
+list_processes() {
+	processes=
+	for exe in /proc/[0-9]*/task/[0-9]*/exe; do
+		[ -e "$exe" ] || continue
+		exe=${exe#/proc/}
+		processes="$processes ${exe%%/*}"
+	done
+}
+
+# A tracing session ends with the last process that holds it.
+kill_strays() {
+	for _ in $(seq 200); do
+		list_processes
+		found=
+		for pid in $processes; do
+			case "$at_boot " in
+			*" $pid "*) ;;
+			*) kill -KILL "$pid" 2>/dev/null; found=1 ;;
+			esac
+		done
+		[ "$found" ] || return 0
+		sleep 0.05
+	done
+	return 1
+}
+
+reset() {
+	kill_strays || return
+	for online in /sys/devices/system/cpu/cpu*/online; do
+		[ -e "$online" ] || continue
+		read -r state <"$online"
+		[ "$state" = 1 ] || echo 1 >"$online" || return
+	done
+	read -r state <$tracing/events/enable
+	if [ "$state" != 0 ]; then
+		echo 0 >$tracing/events/enable && : >$tracing/trace || return
+	fi
+	[ ! -e /sys/module/ltt_nmi_test ] || rmmod ltt_nmi_test || return
+	[ -z "$had_tracer" ] || [ -e /dev/ltt ] || modprobe ltt
+}
+
+had_tracer=
+[ ! -e /dev/ltt ] || had_tracer=1
+list_processes
+at_boot=$processes
+
+echo 0
+while read -r request job; do
+	case $request in
+	run) setsid sh "$job.sh" </dev/null >>"$job.out" 2>>"$job.err" ;;
+	reset) reset >&2 ;;
+	esac
+	echo $?
+done
