@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Scheduling, and the lives of threads. */
+#include <linux/binfmts.h>
+#include <linux/sched.h>
+#include <trace/events/sched.h>
+#include <trace/events/task.h>
+
+#include "probe.h"
+
+/* What a trace may show of one side of a switch. */
+struct side {
+	const char *comm;
+	pid_t tid, pid;
+	int prio;
+};
+
+static __always_inline struct side side_of(struct task_struct *task, bool shown)
+{
+	static const char nobody[TASK_COMM_LEN];
+
+	if (!shown)
+		return (struct side){ nobody, -1, -1, 0 };
+	return (struct side){ task->comm, task->pid, task->tgid, task->prio };
+}
+
+LTT_RECORD(sched_switch,
+	TP_PROTO(struct side prev, unsigned int state, struct side next),
+	ltt_comm(prev_comm, prev.comm),
+	ltt_int(s32, prev_tid, prev.tid),
+	ltt_int(s32, prev_pid, prev.pid),
+	ltt_int(s16, prev_prio, prev.prio),
+	ltt_enum(u8, ltt_task_states, prev_state, state),
+	ltt_comm(next_comm, next.comm),
+	ltt_int(s32, next_tid, next.tid),
+	ltt_int(s32, next_pid, next.pid),
+	ltt_int(s16, next_prio, next.prio))
+
+static void ltt_probe_sched_switch(void *data, bool preempt,
+				   struct task_struct *prev,
+				   struct task_struct *next,
+				   unsigned int prev_state)
+{
+	struct ltt_stream *stream = ltt_this_stream(data);
+	bool show_prev = true, show_next = true;
+	unsigned int state = 0;
+
+	if (stream->filter) {
+		show_prev = ltt_filter_task(stream);
+		show_next = ltt_filter_switch_in(stream->filter, next);
+		if (!show_prev && !show_next)
+			return;
+	}
+	/* Only TASK_DEAD is the last switch: a zombie may yet be preempted. */
+	if (prev_state & TASK_DEAD)
+		state = LTT_TASK_DEAD;
+	else if (!preempt && show_prev)
+		state = __task_state_index(prev_state, 0);
+
+	ltt_write_sched_switch(stream, side_of(prev, show_prev),
+			       show_prev ? state : 0, side_of(next, show_next));
+}
+
+LTT_ATTACH(sched_switch, sched_switch, LTT_EVENT_DEFAULT,
+	"The CPU passed from one thread to another; tid 0 is the idle task");
+
+LTT_PROBE(sched_waking, sched_waking, LTT_SCOPE_ABOUT(task),
+	"A thread is being woken, by waker_tid or (0) by an interrupt",
+	TP_PROTO(struct task_struct *task),
+	TP_ARGS(task),
+	ltt_int(s32, tid, task->pid),
+	ltt_int(s32, waker_tid, in_task() ? current->pid : 0))
+
+#define LTT_WAKEUP(event, description)					\
+	LTT_PROBE(event, event, LTT_SCOPE_ABOUT(task), description,	\
+		TP_PROTO(struct task_struct *task),			\
+		TP_ARGS(task),						\
+		ltt_int(s32, tid, task->pid),				\
+		ltt_int(u16, target_cpu, task_cpu(task)))
+
+LTT_WAKEUP(sched_wakeup, "A thread became runnable")
+LTT_WAKEUP(sched_wakeup_new, "A new thread became runnable for the first time")
+
+/* The kernel's tracepoint of this name misses io_uring's threads. */
+LTT_PROBE(sched_process_fork, task_newtask, LTT_SCOPE_ABOUT(child),
+	"A thread or a process was created",
+	TP_PROTO(struct task_struct *child, unsigned long flags),
+	TP_ARGS(child, flags),
+	ltt_int(s32, parent_tid, current->pid),
+	ltt_int(s32, parent_pid, current->tgid),
+	ltt_int(s32, child_tid, child->pid),
+	ltt_int(s32, child_pid, child->tgid),
+	ltt_int(s32, child_vtid, ltt_task_vtid(child)),
+	ltt_comm(comm, child->comm),
+	ltt_hex(u64, clone_flags, flags),
+	ltt_int(u32, uid, ltt_task_uid(child)),
+	ltt_int(u64, cgroup, ltt_task_cgroup(child)),
+	ltt_int(u8, kernel_thread, ltt_task_in_kernel(child)))
+
+LTT_PROBE(sched_process_exec, sched_process_exec, LTT_SCOPE_CPU,
+	"An exec succeeded; a thread that was not the first takes the process's id",
+	TP_PROTO(struct task_struct *task, pid_t old_tid, struct linux_binprm *bprm),
+	TP_ARGS(task, old_tid, bprm),
+	ltt_int(s32, tid, task->pid),
+	ltt_int(s32, old_tid, old_tid),
+	ltt_string(filename, bprm->filename))
+
+LTT_PROBE(sched_process_exit, sched_process_exit, LTT_SCOPE_CPU,
+	"A thread is ending, with an exit code or by a signal",
+	TP_PROTO(struct task_struct *task),
+	TP_ARGS(task),
+	ltt_int(s32, tid, task->pid),
+	ltt_int(s32, pid, task->tgid),
+	ltt_comm(comm, task->comm),
+	ltt_int(u8, exit_code, task->exit_code >> 8),
+	ltt_int(u8, signal, task->exit_code & 0x7f),
+	ltt_int(u8, core_dumped, !!(task->exit_code & 0x80)))
+
+LTT_PROBE(task_rename, task_rename, LTT_SCOPE_ABOUT(task),
+	"A thread got a new name, by exec or on request",
+	TP_PROTO(struct task_struct *task, const char *comm),
+	TP_ARGS(task, comm),
+	ltt_int(s32, tid, task->pid),
+	ltt_comm(old_comm, task->comm),
+	ltt_text(new_comm, comm, TASK_COMM_LEN))
+
+struct ltt_event *const ltt_sched_events[] = {
+	&ltt_event_sched_switch,
+	&ltt_event_sched_waking,
+	&ltt_event_sched_wakeup,
+	&ltt_event_sched_wakeup_new,
+	&ltt_event_sched_process_fork,
+	&ltt_event_sched_process_exec,
+	&ltt_event_sched_process_exit,
+	&ltt_event_task_rename,
+	NULL
+};

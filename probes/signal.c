@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Signals. */
+#include <linux/sched/signal.h>
+#include <trace/events/signal.h>
+
+#include "probe.h"
+
+static const struct ltt_label results[] = {
+	{ TRACE_SIGNAL_DELIVERED, "queued" },
+	{ TRACE_SIGNAL_IGNORED, "ignored" },
+	{ TRACE_SIGNAL_ALREADY_PENDING, "already_pending" },
+	{ TRACE_SIGNAL_OVERFLOW_FAIL, "overflow" },
+	{ TRACE_SIGNAL_LOSE_INFO, "queued_without_info" },
+	{ }
+};
+
+static int signal_code(const struct kernel_siginfo *info)
+{
+	if (info == SEND_SIG_NOINFO)
+		return SI_USER;
+	return info == SEND_SIG_PRIV ? SI_KERNEL : info->si_code;
+}
+
+LTT_PROBE(signal_generate, signal_generate, LTT_SCOPE_EITHER(task),
+	"A signal was sent, by sender_tid or (0) by an interrupt",
+	TP_PROTO(int sig, struct kernel_siginfo *info, struct task_struct *task,
+		 int group, int result),
+	TP_ARGS(sig, info, task, group, result),
+	ltt_int(u8, sig, sig),
+	ltt_int(s32, code, signal_code(info)),
+	ltt_int(s32, tid, task->pid),
+	ltt_int(s32, pid, task->tgid),
+	ltt_int(u8, group, group),
+	ltt_int(s32, sender_tid, in_task() ? current->pid : 0),
+	ltt_int(s32, sender_pid, in_task() ? current->tgid : 0),
+	ltt_enum(u8, results, result, result))
+
+LTT_PROBE(signal_deliver, signal_deliver, LTT_SCOPE_TASK,
+	"The thread took a signal; handler is 0 for the default action",
+	TP_PROTO(int sig, struct kernel_siginfo *info, struct k_sigaction *action),
+	TP_ARGS(sig, info, action),
+	ltt_int(u8, sig, sig),
+	ltt_int(s32, code, signal_code(info)),
+	ltt_hex(u64, handler, (__force unsigned long)action->sa.sa_handler))
+
+struct ltt_event *const ltt_signal_events[] = {
+	&ltt_event_signal_generate,
+	&ltt_event_signal_deliver,
+	NULL
+};
