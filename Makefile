@@ -39,7 +39,7 @@ $(C_TOOLS):
 
 lttvm:
 	@mkdir -p build/bin
-	@ln -sfn ../../tools/lttvm/lttvm build/bin/lttvm
+	@ln -sfn ../../tools/lttvm/__main__.py build/bin/lttvm
 
 programs:
 	@$(MAKE) -C tests

@@ -9,8 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import TOP, Guest, Machine, run_host
-
-FLAVOURS = {"default": [], "debug": ["--debug"], "vanilla": ["--unpatched"]}
+from harness.host import FLAVOURS
 
 
 def pytest_addoption(parser):

@@ -21,7 +21,7 @@ stream {
         ns timestamp_begin; ns timestamp_end;
         u32 content_size; u32 packet_size;
         u32 packet_seq_num; u32 events_discarded;
-        u32 cpu_id; s32 current_tid;
+        u32 cpu_id; s32 start_tid;
     };
     event.header := struct { u32 id; ns timestamp; };
 };
@@ -64,9 +64,9 @@ def write_trace(directory, *streams):
 
 def test_values_are_read_exactly(scratch):
     words = [bytes(range(1, 256)), b"", b'" }, event.fields = { x = 1 \\x41']
-    payload = (words[2] + b"\0" + struct.pack("<i5I", -5, 0xbeef, 0o644, 1, 9, 3)
-               + b"\0".join(words) + b"\0" + struct.pack("<2I", 0, 10))
-    write_trace(scratch, packet(0, [event(2, 42, payload), event(0, 43)], cpu=3))
+    body = (words[2] + b"\0" + struct.pack("<i5I", -5, 0xbeef, 0o644, 1, 9, 3)
+            + b"\0".join(words) + b"\0" + struct.pack("<2I", 0, 10))
+    write_trace(scratch, packet(0, [event(2, 42, body), event(0, 43)], cpu=3))
 
     mixed, empty = read_trace(scratch)
     assert (mixed.name, mixed.time, mixed.cpu) == ("mixed", 42, 3)

@@ -10,6 +10,9 @@ TOP = Path(__file__).resolve().parents[2]
 BIN = TOP / "build/bin"
 PROGRAMS = TOP / "build/tests"
 
+# The lttvm options that select each kernel.
+FLAVOURS = {"default": [], "debug": ["--debug"], "vanilla": ["--unpatched"]}
+
 # The same for every developer. "make test" has built the kernel already.
 ENVIRONMENT = {
     name: value for name, value in os.environ.items()

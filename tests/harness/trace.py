@@ -128,7 +128,7 @@ def read_trace(directory, allow_loss=False):
         event.payload = payload
         event.cpu = cpu = packet.get("cpu_id")
         if first:
-            current[cpu] = packet.get("current_tid")
+            current[cpu] = packet.get("start_tid")
         event.tid = event.context.get("tid", current[cpu])
         if name in SWITCHES:
             current[cpu] = event[SWITCHES[name]]

@@ -21,7 +21,8 @@ MACHINES = {machine.arch: machine for machine in [
         arch="x86_64",
         kernels=("6.12",),
         qemu="qemu-system-x86_64",
-        qemu_args=("-machine", "pc", "-cpu", "max"),
+        # On "pc", the ACPI code that routes interrupts takes a second.
+        qemu_args=("-machine", "q35,sata=off,smbus=off", "-cpu", "max"),
         virtio_bus="pci",
         busybox="/bin/busybox",
         kernel_args=("console=ttyS0",),

@@ -45,7 +45,7 @@ def mebibytes(text: str) -> int:
     if not match:
         raise argparse.ArgumentTypeError(
             f"'{text}' is not a size such as 512M or 2G")
-    mib = int(match[1]) * 1024 ** "kmg".index(match[2] or "m") // 1024
+    mib = (int(match[1]) << 10 * "kmg".index(match[2] or "m")) // 1024
     if mib < MIN_MEMORY_MIB:
         raise argparse.ArgumentTypeError(
             f"{text} is too little; the guest needs {MIN_MEMORY_MIB}M")

@@ -1,0 +1,204 @@
+# SPDX-License-Identifier: GPL-2.0
+"""lttvm: what a command sees in the guest, and what its caller sees."""
+
+import os
+import random
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from harness import BIN, TOP, run_host
+from harness.host import ENVIRONMENT, FLAVOURS
+
+PANIC = "echo c >/proc/sysrq-trigger"
+
+
+@pytest.fixture
+def tracer(flavour):
+    if flavour == "vanilla":
+        pytest.skip("the unpatched kernel has no tracer")
+
+
+@pytest.mark.parametrize("arguments, cause", [
+    ("--arch mips -- true", "architecture 'mips' is not supported"),
+    ("--kernel 5.10 -- true", "kernel '5.10' is not supported"),
+    ("--cpus 0 -- true", "'0' is not a number of CPUs"),
+    ("--cpus 999 -- true", "supports at most"),
+    ("--memory lots -- true", "'lots' is not a size"),
+    ("--memory 4096k -- true", "too little"),
+    ("--timeout nan -- true", "not a positive number"),
+    ("--vmcore nowhere/core -- true", "existing directory"),
+    ("--debug --unpatched -- true", "not allowed with"),
+    ("--colour -- true", "--colour"),
+    ("--", "no command"),
+])
+def test_bad_options_are_refused(lttvm, arguments, cause):
+    result = lttvm(*arguments.split())
+    assert (result.status, result.stdout) == (125, "")
+    assert cause in result.stderr and result.stderr.count("\n") == 1
+
+
+def test_the_root_directory_is_never_made_writable(lttvm):
+    result = lttvm("--", "true", cwd="/")
+    assert result.status == 125 and "cannot share /" in result.stderr
+
+
+def test_streams_are_exact_and_separate(lttvm):
+    # The last bytes resemble the start of the end mark.
+    data = random.Random(1).randbytes(3_000_000) + b"\r\n\xfflttvm-"
+    result = lttvm("--", "sh", "-c", """
+        echo one >/dev/stderr
+        sleep 999 &
+        (echo two >&2) & wait $!
+        cat /dev/stdin
+        printf three >&2
+        exit 42""", stdin=data)
+    assert (result.status, result.stderr) == (42, "one\ntwo\nthree")
+    assert os.fsencode(result.stdout) == data
+
+
+def test_arguments_and_environment_arrive_intact(lttvm):
+    words = ["", "a b", "'", '"$HOME" \\', "*", "--cpus", "--", "new\nline",
+             os.fsdecode(b"\xff\xc3\xa9")]
+    result = lttvm("--", "sh", "-c", r'printf "%s\0" "$ODD" "$@"; kill $$',
+                   "sh", *words, env={"ODD": "it's $odd"})
+    assert result.stdout.split("\0") == ["it's $odd", *words, ""]
+    assert result.status == 128 + signal.SIGTERM
+    assert result.stderr == ""
+
+
+def test_a_missing_command_is_named(lttvm):
+    result = lttvm("--", "no-such-command")
+    assert result.status == 127 and "no-such-command" in result.stderr
+
+
+def test_checkout_and_directory_under_tmp(lttvm, tmp_path):
+    checkout, cwd = tmp_path / "check out", tmp_path / "a, b"
+    shutil.copytree(TOP / "tools/lttvm", checkout / "tools/lttvm")
+    (checkout / "build/bin").mkdir(parents=True)
+    (checkout / "build/kernel").symlink_to(TOP / "build/kernel")
+    shutil.copy(BIN / "lttvm", checkout / "build/bin", follow_symlinks=False)
+    (checkout / "build/bin/mytouch").symlink_to("/usr/bin/touch")
+    cwd.mkdir()
+
+    path = f"{checkout}/build/bin:{ENVIRONMENT['PATH']}"
+    lttvm("--", "mytouch", "here", "../not-here", cwd=cwd,
+          env={"PATH": path}).check()
+    assert (cwd / "here").exists() and not (tmp_path / "not-here").exists()
+
+
+def test_the_host_is_read_only_even_after_a_remount(guest):
+    probe = TOP / "build/written-by-a-guest"
+    result = guest.run(f"""unshare -m sh -c '
+        mount -o remount,bind,rw /; touch "$0"' '{probe}'""")
+    assert "Read-only file system" in result.stderr and not probe.exists()
+
+
+def test_the_current_directory_is_coherent(guest, scratch):
+    for text in ("short", "much longer than before", "x"):
+        (scratch / "file").write_text(text)
+        assert guest.check("cat file").stdout == text
+
+    guest.check("(echo early; touch wrote; exec sleep 999) >open &\n"
+                "until [ -e wrote ]; do sleep 0.1; done")
+    assert (scratch / "open").read_text() == "early\n"
+
+
+def test_files_in_the_current_directory_can_be_mapped(guest, scratch):
+    (scratch / "file").write_text("before")
+    guest.check("""python3 -IS -c 'import mmap, os
+with mmap.mmap(os.open("file", os.O_RDWR), 0) as memory:
+    memory[:] = memory[:].upper()
+    memory.flush()'""")
+    assert (scratch / "file").read_text() == "BEFORE"
+
+
+def test_the_guest_is_a_usable_system(guest):
+    mounts = {line.split()[1]: line.split()[2] for line in
+              guest.check("cat /proc/mounts").stdout.splitlines()}
+    assert mounts.items() >= {
+        "/proc": "proc", "/sys": "sysfs", "/dev/pts": "devpts",
+        "/dev/shm": "tmpfs", "/run": "tmpfs", "/tmp": "tmpfs",
+        "/sys/kernel/tracing": "tracefs", "/sys/fs/cgroup": "cgroup2"}.items()
+    assert guest.check("""
+        id -u; nproc; ls /sys/class/net; cat /sys/class/net/lo/carrier
+        echo fd | cat /dev/fd/0
+        unshare --user true
+        """).stdout.split() == ["0", "2", "lo", "1", "fd"]
+
+
+def test_the_tracer_is_loaded_and_modules_are_found(tracer, guest, flavour):
+    guest.check("test -c /dev/ltt; modprobe ltt")
+    if flavour == "default":
+        guest.check("rmmod ltt; test ! -e /dev/ltt")
+        guest.check("modprobe ltt; test -c /dev/ltt")
+
+
+def test_machine_options_take_effect(lttvm):
+    result = lttvm("--icount", "--memory", "512MiB", "--append", "a=1 b=2",
+                   "--", "sh", "-c",
+                   "nproc; head -n 1 /proc/meminfo; cat /proc/cmdline").check()
+    cpus, memory, arguments = result.stdout.splitlines()
+    assert cpus == "1"
+    assert 256 << 10 < int(memory.split()[1]) <= 512 << 10
+    assert arguments.endswith(" a=1 b=2")
+
+
+def test_a_panic_fails_and_can_be_dumped(lttvm, scratch):
+    result = lttvm("--memory", "384M", "--vmcore", "core", "--", "sh", "-c",
+                   PANIC)
+    assert result.status == 125
+    assert "sysrq triggered crash" in result.stderr
+    assert "Call Trace" in result.stderr
+    core = (scratch / "core").read_bytes()
+    (scratch / "core").unlink()
+    assert core.startswith(b"\x7fELF") and b"sysrq triggered crash" in core
+
+
+def test_a_last_moment_warning_fails_a_successful_command(lttvm):
+    warning = "WARNING: possible circular locking dependency detected"
+    result = lttvm("--", "sh", "-c", f"echo '<4>{warning}' >/dev/kmsg")
+    assert result.status == 125 and warning in result.stderr
+
+
+def test_a_reset_is_a_failure(lttvm):
+    result = lttvm("--", "sh", "-c", "echo b >/proc/sysrq-trigger")
+    assert result.status == 125 and "before the command ended" in result.stderr
+
+
+def test_a_hang_times_out(lttvm):
+    result = lttvm("--timeout", "1", "--", "sleep", "999")
+    assert result.status == 124 and "timed out" in result.stderr
+
+
+def is_running(pid):
+    try:
+        return "zombie" not in Path(f"/proc/{pid}/status").read_text()
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_a_signal_leaves_nothing_behind(flavour, scratch, name):
+    number = signal.Signals[name]
+    with subprocess.Popen(
+            ["lttvm", *FLAVOURS[flavour], "--", "sh", "-c", "echo; sleep 999"],
+            cwd=scratch, env=ENVIRONMENT | {"TMPDIR": str(scratch)},
+            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+            # A shell ignores SIGINT in what it runs in the background.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            ) as process:
+        assert process.stdout.readline() == b"\n"
+        qemu = int(run_host("pgrep", "-P", process.pid).check().stdout)
+        process.send_signal(number)
+        assert process.wait() == -number
+
+    deadline = time.monotonic() + 60
+    while is_running(qemu) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert not is_running(qemu)
+    assert not list(scratch.iterdir())
