@@ -10,23 +10,26 @@ LTT_EVENT(fs_open, LTT_SCOPE_CALL,
 		 const struct open_how *how, const struct file *file),
 	TP_ARGS(fd, dirfd, name, how, file),
 	ltt_int(s32, fd, fd),
-	ltt_string(filename, name->name),
+	ltt_string(filename, ltt_name(name)),
 	ltt_int(s32, dirfd, dirfd),
 	ltt_hex(u32, flags, how->flags),
 	ltt_oct(u16, mode, how->mode),
 	ltt_int(u32, dev, ltt_file_dev(file)),
 	ltt_int(u64, ino, ltt_file_ino(file)))
 
+#define LTT_FS_DESCRIPTOR(number, file, path)				\
+	ltt_int(s32, fd, number),					\
+	ltt_string(filename, path),					\
+	ltt_hex(u32, flags, (file)->f_flags),				\
+	ltt_oct(u16, mode, file_inode(file)->i_mode),			\
+	ltt_int(u32, dev, ltt_file_dev(file)),				\
+	ltt_int(u64, ino, ltt_file_ino(file))
+
 LTT_EVENT(fs_fd_install, LTT_SCOPE_CALL,
 	"A descriptor appeared, by whatever means; filename is as in /proc/PID/fd",
 	TP_PROTO(int fd, const struct file *file, const char *path),
 	TP_ARGS(fd, file, path),
-	ltt_int(s32, fd, fd),
-	ltt_string(filename, path),
-	ltt_hex(u32, flags, file->f_flags),
-	ltt_oct(u16, mode, file_inode(file)->i_mode),
-	ltt_int(u32, dev, ltt_file_dev(file)),
-	ltt_int(u64, ino, ltt_file_ino(file)))
+	LTT_FS_DESCRIPTOR(fd, file, path))
 
 LTT_EVENT(fs_close, LTT_SCOPE_CALL,
 	"A descriptor went, by whatever means (ret is 0), or a close failed",
@@ -81,7 +84,7 @@ LTT_EVENT(fs_pipe, LTT_SCOPE_CALL,
 
 LTT_FS_IO(fs_read, "Bytes were read: read, pread, readv, preadv", start)
 LTT_FS_IO(fs_write, "Bytes were written: write, pwrite, writev, pwritev",
-	  ltt_write_offset(file, start, *end, ret))
+	  ltt_write_offset(start, *end, ret))
 
 #define LTT_FS_TRANSFER(event, description)				\
 	LTT_EVENT(event, LTT_SCOPE_CALL, description,			\

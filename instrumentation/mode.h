@@ -30,9 +30,9 @@ LTT_EVENT(kernel_page_fault_exit, LTT_SCOPE_TASK,
 
 LTT_EVENT(kernel_irq_entry, LTT_SCOPE_CPU,
 	"A hard interrupt began: a device's, the timer's or another CPU's",
-	TP_PROTO(bool idle),
-	TP_ARGS(idle),
-	ltt_int(u8, idle, idle))
+	TP_PROTO(struct task_struct *task),
+	TP_ARGS(task),
+	ltt_int(u8, idle, is_idle_task(task)))
 
 LTT_EVENT(kernel_irq_exit, LTT_SCOPE_CPU,
 	"A hard interrupt ended; the softirqs that it raised come next",

@@ -26,7 +26,7 @@ LTT_EVENT(net_socketpair, LTT_SCOPE_CALL,
 
 #define LTT_NET_ADDRESS(address)					\
 	ltt_enum(u16, ltt_families, family, (address)->family),		\
-	ltt_string(address, (address)->text),				\
+	ltt_text(address, (address)->text, sizeof((address)->text)),	\
 	ltt_int(u16, port, (address)->port)
 
 #define LTT_NET_ENDPOINT(event, description)				\

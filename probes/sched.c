@@ -50,17 +50,17 @@ static void ltt_probe_sched_switch(void *data, bool preempt,
 		if (!show_prev && !show_next)
 			return;
 	}
-	/* Only TASK_DEAD is the last switch: a zombie may yet be preempted. */
+	/* Only TASK_DEAD marks the last switch: a zombie may yet be preempted. */
 	if (prev_state & TASK_DEAD)
 		state = LTT_TASK_DEAD;
-	else if (!preempt && show_prev)
+	else if (!preempt)
 		state = __task_state_index(prev_state, 0);
 
-	ltt_write_sched_switch(stream, side_of(prev, show_prev),
-			       show_prev ? state : 0, side_of(next, show_next));
+	ltt_write(sched_switch, stream, side_of(prev, show_prev),
+		  show_prev ? state : 0, side_of(next, show_next));
 }
 
-LTT_ATTACH(sched_switch, sched_switch, LTT_EVENT_DEFAULT,
+LTT_ATTACH(sched_switch, sched_switch, LTT_EVENT_DEFAULT | LTT_EVENT_SWITCH,
 	"The CPU passed from one thread to another; tid 0 is the idle task");
 
 LTT_PROBE(sched_waking, sched_waking, LTT_SCOPE_ABOUT(task),

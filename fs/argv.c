@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The arguments of an exec. */
+#include <linux/binfmts.h>
+#include <linux/mm.h>
+
+#include "values.h"
+
+/*
+ * By now they lie at bprm->p in the new address space, which no thread can
+ * write to, with the environment after them.
+ */
+void ltt_argv_copy(struct ltt_argv *args, struct linux_binprm *bprm)
+{
+	u32 size = min(bprm->exec - bprm->p, (unsigned long)LTT_ARGV_MAX);
+
+	args->argc = bprm->argc;
+	args->strings = kvmalloc(size, GFP_KERNEL | __GFP_NOWARN);
+	if (!args->strings)
+		return;
+
+	size = access_remote_vm(bprm->mm, bprm->p, args->strings, size, 0);
+	while (args->count < args->argc && args->size < size) {
+		args->size += strnlen(args->strings + args->size, size - args->size) + 1;
+		args->count++;
+	}
+	args->whole = args->count == args->argc && args->size <= size;
+	if (args->size > size) {
+		args->size = size;
+		args->strings[size - 1] = '\0';
+	}
+}
+
+/* For ftrace, which has no arrays of strings. @size is 1 to args->size. */
+void ltt_argv_join(char *line, const struct ltt_argv *args, size_t size)
+{
+	size_t i;
+
+	for (i = 0; i < size - 1; i++)
+		line[i] = args->strings[i] ?: ' ';
+	line[i] = '\0';
+}

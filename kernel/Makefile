@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0
+
+subdir-ccflags-y := -I$(src) -I$(src)/arch/$(SRCARCH) -I$(obj)
+
+# What the call sites need, and what needs symbols that are not exported.
+obj-y := flag.o task.o tracepoints.o fs/argv.o fs/path.o
+obj-$(CONFIG_NET) += fs/socket.o
+obj-$(CONFIG_IO_URING) += fs/uring.o
+
+obj-$(CONFIG_LTT) += ltt.o
+ltt-y := boot.o channel.o clock.o control.o crash.o dump.o event.o filter.o \
+	 metadata.o read.o session.o stream.o syscalls.o trigger.o
+ltt-y += arch/$(SRCARCH)/syscalls.o fs/dump.o
+ltt-y += probes/irq.o probes/labels.o probes/module.o probes/sched.o \
+	 probes/signal.o probes/sites.o probes/statedump.o probes/syscall.o
+ltt-$(CONFIG_BLOCK) += probes/block.o
+ltt-$(CONFIG_CGROUPS) += probes/cgroup.o
+ltt-$(CONFIG_NET) += probes/net.o
+
+obj-$(CONFIG_LTT_NMI_TEST) += tests/ltt_nmi_test.o
+
+include $(src)/arch/$(SRCARCH)/Makefile

@@ -1,0 +1,314 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A channel's life: its buffers, starting and stopping, and CPU hotplug. */
+#include <linux/cpu.h>
+#include <linux/fs.h>
+#include <linux/ltt.h>
+#include <linux/relay.h>
+#include <linux/slab.h>
+
+#include "channel.h"
+#include "crash.h"
+#include "filter.h"
+
+static enum cpuhp_state hotplug_state __ro_after_init;
+
+struct call {
+	struct ltt_stream *stream;
+	void (*function)(struct ltt_stream *stream, void *data);
+	void *data;
+};
+
+static void call_as_writer(void *info)
+{
+	const struct call *call = info;
+
+	guard(irqsave)();
+	ltt_stream_claim(call->stream);
+	call->function(call->stream, call->data);
+	ltt_stream_release(call->stream);
+}
+
+/* Run @function between two of the stream's events. */
+void ltt_channel_call(struct ltt_stream *stream,
+		      void (*function)(struct ltt_stream *stream, void *data), void *data)
+{
+	struct call call = { stream, function, data };
+
+	guard(cpus_read_lock)();
+	if (cpu_online(stream->id))
+		smp_call_function_single(stream->id, call_as_writer, &call, true);
+	else
+		call_as_writer(&call);
+}
+
+static void stream_start(struct ltt_stream *stream, void *unused)
+{
+	if (stream->filter && stream->id == smp_processor_id())
+		ltt_filter_switch_in(stream->filter, current);
+	stream->time = ltt_stream_now(stream);
+	WRITE_ONCE(stream->on, true);
+	ltt_stream_open(stream, stream->time);
+}
+
+/* Losses are told by the packet after them, so the last ones need an empty one. */
+static void stream_report_loss(struct ltt_stream *stream)
+{
+	if (stream->lost_reported != ltt_stream_lost(stream) &&
+	    ltt_stream_open(stream, stream->time))
+		ltt_stream_close(stream, stream->time);
+}
+
+static void stream_stop(struct ltt_stream *stream, void *unused)
+{
+	WRITE_ONCE(stream->on, false);
+	barrier();
+	ltt_stream_close_at_loss(stream);
+	stream->time = ltt_stream_now(stream);
+	if (stream->packet)
+		ltt_stream_close(stream, stream->time);
+	stream_report_loss(stream);
+}
+
+/* Closing into a full buffer would leave a gap in time, though nothing was lost. */
+static void stream_turn_page(struct ltt_stream *stream, u64 time)
+{
+	const struct rchan_buf *buf = stream->buf;
+
+	if (!stream->channel->flight &&
+	    buf->subbufs_produced + 1 - READ_ONCE(buf->subbufs_consumed) >= buf->chan->n_subbufs)
+		return;
+	ltt_stream_close(stream, time);
+	ltt_stream_open(stream, time);
+}
+
+static void stream_flush(struct ltt_stream *stream, void *unused)
+{
+	u64 now = ltt_stream_now(stream);
+
+	if (!stream->on) {
+		stream_report_loss(stream);
+		return;
+	}
+	ltt_stream_close_at_loss(stream);
+	if (stream->packet || ltt_stream_open(stream, now))
+		stream_turn_page(stream, now);
+}
+
+void ltt_channel_start(struct ltt_channel *channel)
+{
+	struct ltt_stream *stream;
+	unsigned int cpu;
+
+	for_each_stream(stream, channel, cpu)
+		ltt_channel_call(stream, stream_start, NULL);
+}
+
+void ltt_channel_stop(struct ltt_channel *channel)
+{
+	struct ltt_stream *stream;
+	unsigned int cpu;
+
+	for_each_stream(stream, channel, cpu)
+		ltt_channel_call(stream, stream_stop, NULL);
+}
+
+/* A guess from outside, to spare a quiet CPU the interrupt. */
+static bool stream_has_news(struct ltt_stream *stream)
+{
+	struct ltt_packet *packet = READ_ONCE(stream->packet);
+
+	return (packet && READ_ONCE(stream->pos) != (u8 *)(packet + 1)) ||
+	       data_race(stream->lost_reported != ltt_stream_lost(stream));
+}
+
+void ltt_channel_flush(struct ltt_channel *channel, bool empty)
+{
+	struct ltt_stream *stream;
+	unsigned int cpu;
+
+	for_each_stream(stream, channel, cpu)
+		if (empty || stream_has_news(stream))
+			ltt_channel_call(stream, stream_flush, NULL);
+}
+
+static struct ltt_stream *hotplug_stream(unsigned int cpu, struct hlist_node *node)
+{
+	return *per_cpu_ptr(container_of(node, struct ltt_channel, hotplug)->streams, cpu);
+}
+
+/* A late CPU has been idle since the start, and its first packet says so. */
+static void stream_arrive(struct ltt_stream *stream, void *unused)
+{
+	if (stream->on)
+		ltt_stream_open(stream, stream->time);
+}
+
+/* Before @cpu runs, and after relay has given it a buffer. */
+static int channel_prepare_cpu(unsigned int cpu, struct hlist_node *node)
+{
+	struct ltt_stream *stream = hotplug_stream(cpu, node);
+	struct rchan_buf *buf = *per_cpu_ptr(stream->channel->relay->buf, cpu);
+	struct call call = { stream, stream_arrive };
+	int err;
+
+	if (stream->buf || !buf)
+		return 0;
+	if (stream->channel->flight) {
+		err = ltt_crash_publish_stream(stream, buf);
+		if (err)
+			return err;
+	}
+	/* Pairs with smp_load_acquire() in stream_buf(). */
+	smp_store_release(&stream->buf, buf);
+	call_as_writer(&call);
+	return 0;
+}
+
+/*
+ * Tracepoints fall silent before a CPU's last switch, to its idle task. A new
+ * packet tells of that, and hands the old one to the consumer.
+ */
+static void stream_depart(struct ltt_stream *stream, void *unused)
+{
+	if (!stream->packet)
+		return;
+	ltt_stream_close(stream, stream->time);
+	ltt_stream_open(stream, stream->time);
+}
+
+static int channel_dead_cpu(unsigned int cpu, struct hlist_node *node)
+{
+	struct call call = { hotplug_stream(cpu, node), stream_depart };
+
+	call_as_writer(&call);
+	return 0;
+}
+
+static int subbuf_start(struct rchan_buf *buf, void *subbuf, void *previous, size_t padding)
+{
+	const struct ltt_channel *channel = buf->chan->private_data;
+
+	/* Our writes depend on this read. Pairs with smp_mb() in read_oldest(). */
+	return channel->flight || !relay_buf_full(buf);
+}
+
+/* The buffers have no files. Relay insists on a dentry, which it then ignores. */
+static struct dentry *create_buf_file(const char *name, struct dentry *parent, umode_t mode,
+				      struct rchan_buf *buf, int *is_global)
+{
+	return ZERO_SIZE_PTR;
+}
+
+static int remove_buf_file(struct dentry *dentry)
+{
+	return 0;
+}
+
+static const struct rchan_callbacks relay_callbacks = {
+	.subbuf_start = subbuf_start,
+	.create_buf_file = create_buf_file,
+	.remove_buf_file = remove_buf_file,
+};
+
+static void channel_wakeup(struct irq_work *work)
+{
+	wake_up_interruptible(&container_of(work, struct ltt_channel, wakeup)->wait);
+}
+
+static void streams_free(struct ltt_channel *channel)
+{
+	struct ltt_stream *stream;
+	unsigned int cpu;
+
+	for_each_stream(stream, channel, cpu) {
+		ltt_crash_withdraw(&stream->crash_index);
+		kfree(stream);
+	}
+	free_percpu(channel->streams);
+}
+
+/* Not per-CPU variables: a memory dump needs their physical addresses. */
+static int streams_alloc(struct ltt_channel *channel, const struct ltt_config *config)
+{
+	u32 argv_max = min(config->subbuf_size - PATH_MAX - LTT_OVERHEAD_MAX, LTT_ARGV_MAX);
+	struct ltt_stream *stream;
+	unsigned int cpu;
+
+	channel->streams = alloc_percpu(struct ltt_stream *);
+	if (!channel->streams)
+		return -ENOMEM;
+
+	for_each_possible_cpu(cpu) {
+		stream = kzalloc_node(sizeof(*stream), GFP_KERNEL, cpu_to_node(cpu));
+		if (!stream) {
+			streams_free(channel);
+			return -ENOMEM;
+		}
+		stream->id = cpu;
+		stream->context = config->context;
+		stream->argv_max = config->flags & LTT_SESSION_NO_ARGV ? 0 : argv_max;
+		stream->packet_size = config->subbuf_size;
+		stream->channel = channel;
+		INIT_LIST_HEAD(&stream->crash_index);
+		*per_cpu_ptr(channel->streams, cpu) = stream;
+	}
+	return 0;
+}
+
+int ltt_channel_create(struct ltt_channel *channel, const struct ltt_config *config)
+{
+	int err;
+
+	channel->flight = config->flags & LTT_SESSION_FLIGHT;
+	uuid_gen(&channel->uuid);
+	init_waitqueue_head(&channel->wait);
+	init_irq_work(&channel->wakeup, channel_wakeup);
+	err = streams_alloc(channel, config);
+	if (err)
+		return err;
+
+	/* relay_open() walks the online CPUs without taking this itself. */
+	cpus_read_lock();
+	channel->relay = relay_open(NULL, NULL, config->subbuf_size, config->nr_subbufs,
+				    &relay_callbacks, channel);
+	cpus_read_unlock();
+	if (!channel->relay) {
+		err = -ENOMEM;
+		goto err_free;
+	}
+	err = cpuhp_state_add_instance(hotplug_state, &channel->hotplug);
+	if (err)
+		goto err_close;
+	return 0;
+
+err_close:
+	relay_close(channel->relay);
+err_free:
+	streams_free(channel);
+	return err;
+}
+
+/* No probe may still be running. */
+void ltt_channel_destroy(struct ltt_channel *channel)
+{
+	cpuhp_state_remove_instance_nocalls(hotplug_state, &channel->hotplug);
+	irq_work_sync(&channel->wakeup);
+	streams_free(channel);
+	relay_close(channel->relay);
+}
+
+int __init ltt_channels_init(void)
+{
+	int state = cpuhp_setup_state_multi(CPUHP_BP_PREPARE_DYN, "trace/ltt:prepare",
+					    channel_prepare_cpu, channel_dead_cpu);
+
+	if (state < 0)
+		return state;
+	hotplug_state = state;
+	return 0;
+}
+
+void ltt_channels_exit(void)
+{
+	cpuhp_remove_multi_state(hotplug_state);
+}

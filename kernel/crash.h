@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Index pages, by which a flight recorder is found in a memory dump. */
+#ifndef _LTT_CRASH_H
+#define _LTT_CRASH_H
+
+#include <linux/list.h>
+#include <linux/uuid.h>
+
+struct ltt_stream;
+struct rchan_buf;
+
+int ltt_crash_publish_metadata(struct list_head *index, const uuid_t *session,
+			       const char *text, size_t size);
+int ltt_crash_publish_stream(struct ltt_stream *stream, const struct rchan_buf *buf);
+void ltt_crash_withdraw(struct list_head *index);
+
+#endif /* _LTT_CRASH_H */

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The catalog: every event that can be recorded, and the layout of its records. */
+#ifndef _LTT_EVENT_H
+#define _LTT_EVENT_H
+
+#include <linux/tracepoint.h>
+#include <linux/types.h>
+#include <uapi/linux/ltt.h>
+
+struct ltt_dump;
+
+/* A list of labels ends with one that has no name. */
+struct ltt_label {
+	int value;
+	const char *name;
+};
+
+enum ltt_field_kind {
+	LTT_FIELD_NUMBER,
+	LTT_FIELD_STRING,
+	LTT_FIELD_COMM,
+	LTT_FIELD_STRINGS,	/* as many as the field before it says */
+};
+
+struct ltt_field {
+	const char *name;
+	const struct ltt_label *labels;
+	enum ltt_field_kind kind;
+	u8 bits;
+	u8 base;
+	bool is_signed;
+};
+
+/* One layout of an event: an event class, to CTF. */
+struct ltt_record {
+	const struct ltt_field *fields;		/* end with one that has no name */
+	u32 id;
+};
+
+/* Beside the flags of the uapi: it tells readers which thread is running. */
+#define LTT_EVENT_SWITCH	BIT(31)
+
+struct ltt_event {
+	const char *name;
+	const char *description;
+	struct ltt_record *const *records;	/* the most general first; NULL last */
+	u32 flags;
+
+	/* Absent from events that the tracer writes of its own accord. */
+	const char *tracepoint_name;
+	void *probe;
+	void *filtered_probe;			/* optional, for filtered sessions */
+
+	struct tracepoint *tracepoint;
+	unsigned int index;
+};
+
+struct ltt_catalog {
+	struct ltt_event *events[LTT_EVENTS_MAX];
+	unsigned int count;
+	int (*dump)(struct ltt_dump *dump);
+};
+
+extern struct ltt_catalog ltt_catalog;
+
+int ltt_catalog_add(struct ltt_event *const *events);
+void ltt_event_describe(const struct ltt_event *event, struct ltt_event_info *info);
+
+/* @probe, or a compile error if it does not fit the tracepoint. */
+#define ltt_probe_for(tp, probe)					\
+	__builtin_choose_expr(sizeof((check_trace_callback_type_##tp(probe), 1)), \
+			      probe, NULL)
+
+/* A probe that records nothing. A list of them ends with an empty one. */
+struct ltt_hook {
+	const char *tracepoint_name;
+	void *probe;
+};
+
+#define LTT_HOOK(tp, probe)	{ #tp, ltt_probe_for(tp, probe) }
+
+int ltt_hooks_attach(const struct ltt_hook *hooks, void *data);
+void ltt_hooks_detach(const struct ltt_hook *hooks, void *data);
+
+#endif /* _LTT_EVENT_H */

@@ -1,0 +1,295 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Filters.
+ *
+ * A reader knows which thread an event belongs to only from the switches that
+ * it has seen. So the filter remembers, per thread, what the trace has said of
+ * it, and says so when the running thread begins or ceases to pass.
+ */
+#include <linux/binfmts.h>
+#include <linux/mm.h>
+#include <linux/ptrace.h>
+#include <linux/sched/signal.h>
+#include <linux/vmalloc.h>
+#include <trace/events/sched.h>
+#include <trace/events/task.h>
+#include <asm/syscall.h>
+
+#include "filter.h"
+#include "record.h"
+
+LTT_RECORD(ltt_filter,
+	TP_PROTO(bool passes),
+	ltt_int(s32, tid, current->pid),
+	ltt_int(s32, pid, current->tgid),
+	ltt_comm(comm, current->comm),
+	ltt_int(u8, passes, passes))
+
+LTT_DEFINE_EVENT(ltt_filter, LTT_EVENT_DEFAULT,
+	"The running thread began or ceased to pass the filter; comes with sched_switch");
+
+struct ltt_event *const ltt_filter_events[] = { &ltt_event_ltt_filter, NULL };
+
+static void filter_turn(struct ltt_stream *stream, u8 *state, bool passes)
+{
+	guard(irqsave)();
+	/* An interrupt may have come to the same conclusion first. */
+	if (passes == !!(*state & LTT_THREAD_SHOWN))
+		return;
+	if (stream->filter->announce)
+		ltt_write(ltt_filter, stream, passes);
+	*state ^= LTT_THREAD_SHOWN;
+}
+
+bool ltt_filter_task(struct ltt_stream *stream)
+{
+	u8 *state = &stream->filter->threads[current->pid];
+	bool passes;
+
+	/* A call that was let in is followed to its end, be it setuid(). */
+	if (*state & LTT_THREAD_KEPT)
+		return true;
+	passes = ltt_filter_passes(stream->filter, current);
+	if (passes != !!(*state & LTT_THREAD_SHOWN))
+		filter_turn(stream, state, passes);
+	return passes;
+}
+
+bool ltt_filter_call(struct ltt_stream *stream)
+{
+	const struct ltt_filter *filter = stream->filter;
+	u8 state = filter->threads[current->pid];
+
+	if (state & (LTT_THREAD_KEPT | LTT_THREAD_DROPPED))
+		return state & LTT_THREAD_KEPT;
+	if (!ltt_filter_task(stream))
+		return false;
+	/* The entry went unseen, so the registers have to tell. */
+	return !filter->by_syscall ||
+	       (!(current->flags & PF_KTHREAD) &&
+		ltt_syscall_set_has(&filter->syscalls,
+				    syscall_get_nr(current, current_pt_regs())));
+}
+
+/*
+ * The verdict is stored because it cannot be reached again at the exit:
+ * sigreturn, exec and ptrace all rewrite the call's number.
+ */
+bool ltt_filter_entry(struct ltt_stream *stream, int id)
+{
+	const struct ltt_filter *filter = stream->filter;
+	u8 *state = &filter->threads[current->pid];
+	bool keep;
+
+	*state &= LTT_THREAD_SHOWN;
+	if (!ltt_filter_task(stream))
+		return false;
+	keep = !filter->by_syscall || ltt_syscall_set_has(&filter->syscalls, id);
+	*state |= keep ? LTT_THREAD_KEPT : LTT_THREAD_DROPPED;
+	return keep;
+}
+
+bool ltt_filter_exit(struct ltt_stream *stream)
+{
+	bool keep = ltt_filter_call(stream);
+
+	stream->filter->threads[current->pid] &= LTT_THREAD_SHOWN;
+	return keep;
+}
+
+/* A thread that ceased to pass in its sleep is shown once more, to say so. */
+bool ltt_filter_switch_in(struct ltt_filter *filter, struct task_struct *next)
+{
+	u8 *state = &filter->threads[next->pid];
+
+	if (!(*state & LTT_THREAD_SHOWN) && ltt_filter_passes(filter, next))
+		*state |= LTT_THREAD_SHOWN;
+	return *state & LTT_THREAD_SHOWN;
+}
+
+static u8 initial_state(const struct ltt_filter *filter)
+{
+	return filter->by_task ? 0 : LTT_THREAD_SHOWN;
+}
+
+/* Ids are reused, so what they stood for is wiped at every birth. */
+static void filter_fork(void *data, struct task_struct *child, unsigned long flags)
+{
+	struct ltt_filter *filter = data;
+
+	filter->threads[child->pid] = initial_state(filter);
+	if (filter->pids && !(flags & CLONE_THREAD))
+		assign_bit(child->tgid, filter->pids,
+			   filter->follow && test_bit(current->tgid, filter->pids));
+}
+
+static void filter_exec(void *data, struct task_struct *task, pid_t old_tid,
+			struct linux_binprm *bprm)
+{
+	struct ltt_filter *filter = data;
+
+	filter->threads[task->pid] = filter->threads[old_tid];
+}
+
+static const struct ltt_hook filter_hooks[] = {
+	LTT_HOOK(task_newtask, filter_fork),
+	LTT_HOOK(sched_process_exec, filter_exec),
+	{ }
+};
+
+static void take_in_descendants(struct ltt_filter *filter)
+{
+	struct task_struct *process, *ancestor;
+
+	guard(rcu)();
+	for_each_process(process) {
+		for (ancestor = process; ancestor->pid && pid_alive(ancestor);
+		     ancestor = rcu_dereference(ancestor->real_parent)) {
+			if (test_bit(ancestor->tgid, filter->pids)) {
+				set_bit(process->tgid, filter->pids);
+				break;
+			}
+		}
+	}
+}
+
+/* Before every start. The hooks stay through a pause, so as to miss no child. */
+int ltt_filter_start(struct ltt_filter *filter)
+{
+	int err;
+
+	memset(filter->threads, initial_state(filter), PID_MAX_LIMIT);
+	if (filter->attached)
+		return 0;
+
+	err = ltt_hooks_attach(filter_hooks, filter);
+	if (err)
+		return err;
+	filter->attached = true;
+
+	if (filter->pids && filter->follow) {
+		take_in_descendants(filter);
+		/* A hook that ran meanwhile may have found its parent not yet in. */
+		tracepoint_synchronize_unregister();
+		take_in_descendants(filter);
+	}
+	return 0;
+}
+
+void ltt_filter_select(struct ltt_filter *filter, const unsigned long *events)
+{
+	bool announce = test_bit(ltt_event_ltt_filter.index, events);
+	unsigned int i;
+
+	for_each_set_bit(i, events, ltt_catalog.count)
+		if (ltt_catalog.events[i]->flags & LTT_EVENT_SWITCH)
+			announce = true;
+	WRITE_ONCE(filter->announce, announce);
+}
+
+static int add_pid(struct ltt_filter *filter, u64 value)
+{
+	struct task_struct *task;
+	pid_t tgid = 0;
+
+	scoped_guard(rcu) {
+		task = value < PID_MAX_LIMIT ? pid_task(find_vpid(value), PIDTYPE_PID) : NULL;
+		if (task)
+			tgid = task->tgid;
+	}
+	if (!tgid)
+		return -ESRCH;
+
+	if (!filter->pids)
+		filter->pids = vzalloc(PID_MAX_LIMIT / BITS_PER_BYTE);
+	if (!filter->pids)
+		return -ENOMEM;
+	set_bit(tgid, filter->pids);
+	return 0;
+}
+
+static int add_uid(struct ltt_filter *filter, u64 value)
+{
+	kuid_t uid = make_kuid(current_user_ns(), value);
+
+	if (value > U32_MAX || !uid_valid(uid))
+		return -EINVAL;
+	if (filter->nr_uids == LTT_RULE_VALUES_MAX)
+		return -ENOSPC;
+	filter->uids[filter->nr_uids++] = uid;
+	return 0;
+}
+
+static int add_cgroup(struct ltt_filter *filter, u64 fd)
+{
+#ifdef CONFIG_CGROUPS
+	struct cgroup *cgroup;
+
+	if (filter->nr_cgroups == LTT_RULE_VALUES_MAX)
+		return -ENOSPC;
+	if (fd > INT_MAX)
+		return -EBADF;
+	cgroup = cgroup_get_from_fd(fd);
+	if (IS_ERR(cgroup))
+		return PTR_ERR(cgroup);
+	filter->cgroups[filter->nr_cgroups++] = cgroup;
+	return 0;
+#else
+	return -EOPNOTSUPP;
+#endif
+}
+
+int ltt_filter_add(struct ltt_filter *filter, const struct ltt_rule *rule)
+{
+	int err;
+
+	switch (rule->type) {
+	case LTT_RULE_PID:
+		err = add_pid(filter, rule->value);
+		break;
+	case LTT_RULE_UID:
+		err = add_uid(filter, rule->value);
+		break;
+	case LTT_RULE_CGROUP:
+		err = add_cgroup(filter, rule->value);
+		break;
+	default:
+		err = ltt_syscall_set_add(&filter->syscalls, rule->value);
+		filter->by_syscall |= !err;
+		return err;
+	}
+	filter->by_task |= !err;
+	return err;
+}
+
+struct ltt_filter *ltt_filter_create(bool follow)
+{
+	struct ltt_filter *filter = kzalloc(sizeof(*filter), GFP_KERNEL);
+
+	if (!filter)
+		return NULL;
+	filter->follow = follow;
+	filter->threads = vmalloc(PID_MAX_LIMIT);
+	if (!filter->threads) {
+		kfree(filter);
+		return NULL;
+	}
+	return filter;
+}
+
+void ltt_filter_destroy(struct ltt_filter *filter)
+{
+	if (!filter)
+		return;
+	if (filter->attached) {
+		ltt_hooks_detach(filter_hooks, filter);
+		tracepoint_synchronize_unregister();
+	}
+#ifdef CONFIG_CGROUPS
+	while (filter->nr_cgroups)
+		cgroup_put(filter->cgroups[--filter->nr_cgroups]);
+#endif
+	vfree(filter->pids);
+	vfree(filter->threads);
+	kfree(filter);
+}

@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which tasks, and which of their syscalls, a session records. */
+#ifndef _LTT_FILTER_H
+#define _LTT_FILTER_H
+
+#include <linux/cgroup.h>
+#include <linux/cred.h>
+
+#include "stream.h"
+#include "syscalls.h"
+
+/* A thread's state. Only it writes to this, or the CPU that is about to run it. */
+#define LTT_THREAD_SHOWN	BIT(0)	/* the trace has it as one that passes */
+#define LTT_THREAD_KEPT		BIT(1)	/* in a syscall whose entry was kept */
+#define LTT_THREAD_DROPPED	BIT(2)	/* in one whose entry was not */
+
+struct ltt_filter {
+	u8 *threads;			/* by tid */
+	unsigned long *pids;		/* a bit by tgid, if there is a rule on pids */
+	unsigned int nr_uids, nr_cgroups;
+	bool by_task, by_syscall;
+	bool follow;
+	bool announce;			/* write ltt_filter events */
+	bool attached;
+	kuid_t uids[LTT_RULE_VALUES_MAX];
+	struct cgroup *cgroups[LTT_RULE_VALUES_MAX];
+	struct ltt_syscall_set syscalls;
+};
+
+/* A table by tid is the one way to keep state per thread outside the thread. */
+#define LTT_FILTER_MEMORY	(PID_MAX_LIMIT + PID_MAX_LIMIT / BITS_PER_BYTE)
+
+extern struct ltt_event *const ltt_filter_events[];
+
+/* The caller holds off RCU, as a probe does by running without preemption. */
+static __always_inline bool ltt_filter_passes(const struct ltt_filter *filter,
+					      struct task_struct *task)
+{
+	unsigned int i;
+
+	if (filter->pids && !test_bit(task->tgid, filter->pids))
+		return false;
+	if (filter->nr_uids) {
+		kuid_t uid = rcu_dereference_raw(task->real_cred)->uid;
+
+		for (i = 0; !uid_eq(filter->uids[i], uid);)
+			if (++i == filter->nr_uids)
+				return false;
+	}
+#ifdef CONFIG_CGROUPS
+	if (filter->nr_cgroups) {
+		struct cgroup *cgroup = rcu_dereference_raw(task->cgroups)->dfl_cgrp;
+
+		for (i = 0; !cgroup_is_descendant(cgroup, filter->cgroups[i]);)
+			if (++i == filter->nr_cgroups)
+				return false;
+	}
+#endif
+	return task->pid || !filter->by_task;
+}
+
+/* NULL is the idle task. */
+static inline bool ltt_filter_shows(const struct ltt_filter *filter, struct task_struct *task)
+{
+	return filter->threads[task ? task->pid : 0] & LTT_THREAD_SHOWN;
+}
+
+/* For probes: whether to record an event of the current thread's. */
+bool ltt_filter_task(struct ltt_stream *stream);
+bool ltt_filter_call(struct ltt_stream *stream);
+bool ltt_filter_entry(struct ltt_stream *stream, int id);
+bool ltt_filter_exit(struct ltt_stream *stream);
+bool ltt_filter_switch_in(struct ltt_filter *filter, struct task_struct *next);
+
+struct ltt_filter *ltt_filter_create(bool follow);
+void ltt_filter_destroy(struct ltt_filter *filter);
+int ltt_filter_add(struct ltt_filter *filter, const struct ltt_rule *rule);
+void ltt_filter_select(struct ltt_filter *filter, const unsigned long *events);
+int ltt_filter_start(struct ltt_filter *filter);
+
+#endif /* _LTT_FILTER_H */

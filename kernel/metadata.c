@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A trace's description in CTF 1.8's language. See docs/trace-format.md. */
+#include <linux/ctype.h>
+#include <linux/seq_buf.h>
+#include <linux/utsname.h>
+#include <linux/vmalloc.h>
+
+#include "filter.h"
+#include "record.h"
+#include "session.h"
+
+#define TRACE_FORMAT	1
+
+static const char preamble[] =
+	"/* CTF 1.8 */\n"
+	"\n"
+	"typealias integer { size = 8; align = 8; signed = false; } := u8;\n"
+	"typealias integer { size = 32; align = 8; signed = false; } := u32;\n"
+	"typealias integer { size = 32; align = 8; signed = true; } := s32;\n"
+	"typealias integer { size = 64; align = 8; signed = false; } := u64;\n"
+	"typealias integer { size = 8; align = 8; signed = false; encoding = UTF8; } := utf8;\n"
+	"\n"
+	"trace {\n"
+	"\tmajor = 1;\n"
+	"\tminor = 8;\n"
+#ifdef CONFIG_CPU_BIG_ENDIAN
+	"\tbyte_order = be;\n"
+#else
+	"\tbyte_order = le;\n"
+#endif
+	"\tpacket.header := struct {\n"
+	"\t\tu32 magic;\n"
+	"\t\tu32 stream_id;\n"
+	"\t\tu32 stream_instance_id;\n"
+	"\t\tu32 event_count;\n"
+	"\t};\n"
+	"};\n"
+	"\n";
+
+/* These follow struct ltt_packet and ltt_stream_reserve_slow(). */
+static const char stream_head[] =
+	"typealias integer { size = 24; align = 8; signed = false; map = clock.monotonic.value; } := time24;\n"
+	"typealias integer { size = 64; align = 8; signed = false; map = clock.monotonic.value; } := time64;\n"
+	"\n"
+	"stream {\n"
+	"\tid = 0;\n"
+	"\tpacket.context := struct {\n"
+	"\t\ttime64 timestamp_begin;\n"
+	"\t\ttime64 timestamp_end;\n"
+	"\t\tu64 events_discarded;\n"
+	"\t\tu64 packet_seq_num;\n"
+	"\t\tu32 content_size;\n"
+	"\t\tu32 packet_size;\n"
+	"\t\tu32 cpu_id;\n"
+	"\t\ts32 start_tid;\n"
+	"\t};\n"
+	"\tevent.header := struct {\n"
+	"\t\tenum : u8 { compact = 0 ... 254, extended = 255 } id;\n"
+	"\t\tvariant <id> {\n"
+	"\t\t\tstruct { time24 timestamp; } compact;\n"
+	"\t\t\tstruct { u8 id; time64 timestamp; } extended;\n"
+	"\t\t} v;\n"
+	"\t};\n";
+
+/* Field N is there if bit N of the session's context is set. */
+static const struct ltt_field context_fields[] = {
+	LTT_NUMBER("tid", s32, 10, NULL),
+	LTT_NUMBER("pid", s32, 10, NULL),
+	{ "comm", NULL, LTT_FIELD_COMM },
+	LTT_NUMBER("uid", u32, 10, NULL),
+	LTT_NUMBER("cgroup", u64, 10, NULL),
+};
+
+static void write_number(struct seq_buf *out, const struct ltt_field *field)
+{
+	const struct ltt_label *label = field->labels;
+
+	seq_buf_printf(out, "%sinteger { size = %u; align = 8; signed = %s; base = %u; }",
+		       label ? "enum : " : "", field->bits,
+		       field->is_signed ? "true" : "false", field->base);
+	if (!label)
+		return;
+	seq_buf_puts(out, " {\n");
+	for (; label->name; label++)
+		seq_buf_printf(out, "\t\t\t\"%s\" = %d,\n", label->name, label->value);
+	seq_buf_puts(out, "\t\t}");
+}
+
+/* Readers drop the underscore, which keeps a name apart from the keywords. */
+static void write_field(struct seq_buf *out, const struct ltt_field *field)
+{
+	seq_buf_puts(out, "\t\t");
+	switch (field->kind) {
+	case LTT_FIELD_NUMBER:
+		write_number(out, field);
+		seq_buf_printf(out, " _%s;\n", field->name);
+		break;
+	case LTT_FIELD_STRING:
+		seq_buf_printf(out, "string _%s;\n", field->name);
+		break;
+	case LTT_FIELD_COMM:
+		seq_buf_printf(out, "utf8 _%s[%d];\n", field->name, TASK_COMM_LEN);
+		break;
+	case LTT_FIELD_STRINGS:
+		seq_buf_printf(out, "string _%s[_%s];\n", field->name, field[-1].name);
+		break;
+	}
+}
+
+static void write_clock(struct seq_buf *out, s64 epoch_offset)
+{
+	struct timespec64 offset = ns_to_timespec64(epoch_offset);
+
+	seq_buf_printf(out,
+		       "clock {\n"
+		       "\tname = monotonic;\n"
+		       "\tfreq = 1000000000;\n"
+		       "\toffset_s = %lld;\n"
+		       "\toffset = %ld;\n"
+		       "\tabsolute = true;\n"
+		       "};\n\n", offset.tv_sec, offset.tv_nsec);
+}
+
+static void write_stream(struct seq_buf *out, unsigned long context)
+{
+	unsigned int i;
+
+	seq_buf_puts(out, stream_head);
+	if (context) {
+		seq_buf_puts(out, "\tevent.context := struct {\n");
+		for_each_set_bit(i, &context, ARRAY_SIZE(context_fields))
+			write_field(out, &context_fields[i]);
+		seq_buf_puts(out, "\t};\n");
+	}
+	seq_buf_puts(out, "};\n\n");
+}
+
+static void write_event(struct seq_buf *out, const struct ltt_event *event)
+{
+	struct ltt_record *const *record;
+	const struct ltt_field *field;
+
+	for (record = event->records; *record; record++) {
+		seq_buf_printf(out,
+			       "event {\n"
+			       "\tname = \"%s\";\n"
+			       "\tid = %u;\n"
+			       "\tstream_id = 0;\n"
+			       "\tfields := struct {\n", event->name, (*record)->id);
+		for (field = (*record)->fields; field->name; field++)
+			write_field(out, field);
+		seq_buf_puts(out, "\t};\n};\n\n");
+	}
+}
+
+/* Anyone may have chosen @text, so it must not be able to end the literal. */
+static void env_text(struct seq_buf *out, const char *key, const char *text)
+{
+	seq_buf_printf(out, "\t%s = \"", key);
+	for (; *text; text++) {
+		if (*text == '"' || *text == '\\')
+			seq_buf_putc(out, '\\');
+		seq_buf_putc(out, isascii(*text) && iscntrl(*text) ? '?' : *text);
+	}
+	seq_buf_puts(out, "\";\n");
+}
+
+static void env_number(struct seq_buf *out, const char *key, int value)
+{
+	seq_buf_printf(out, "\t%s = %d;\n", key, value);
+}
+
+static void write_env(struct seq_buf *out, const struct ltt_session *session)
+{
+	const struct ltt_config *config = &session->config;
+	const struct ltt_filter *filter = session->filter;
+	const struct new_utsname *uts = init_utsname();
+	const char *separator = "";
+	unsigned int i;
+
+	seq_buf_puts(out, "env {\n");
+	env_text(out, "tracer_name", "ltt");
+	env_text(out, "domain", "kernel");
+	env_number(out, "trace_format", TRACE_FORMAT);
+	env_text(out, "trace_name", config->name);
+	seq_buf_printf(out, "\tsession_uuid = \"%pUb\";\n", &session->channel.uuid);
+	env_text(out, "hostname", uts->nodename);
+	env_text(out, "kernel_release", uts->release);
+	env_text(out, "machine", uts->machine);
+	env_text(out, "abi", ltt_abis[0].name);
+	env_number(out, "nr_cpus", nr_cpu_ids);
+	env_text(out, "mode", session->channel.flight ? "flight" : "discard");
+	env_number(out, "subbuf_size", config->subbuf_size);
+	env_number(out, "nr_subbufs", config->nr_subbufs);
+
+	seq_buf_puts(out, "\tevents = \"");
+	for_each_set_bit(i, session->throughout, ltt_catalog.count) {
+		seq_buf_printf(out, "%s%s", separator, ltt_catalog.events[i]->name);
+		separator = " ";
+	}
+	seq_buf_puts(out, "\";\n");
+
+	env_number(out, "filter_tasks", filter && filter->by_task);
+	env_number(out, "filter_syscalls", filter && filter->by_syscall);
+	env_number(out, "no_argv", !!(config->flags & LTT_SESSION_NO_ARGV));
+	env_number(out, "consumer_pid", session->consumer);
+	seq_buf_puts(out, "};\n");
+}
+
+char *ltt_metadata_write(const struct ltt_session *session, size_t *size)
+{
+	struct seq_buf out;
+	size_t capacity;
+	unsigned int i;
+	char *text;
+
+	for (capacity = SZ_128K; (text = vzalloc(capacity)); capacity *= 2) {
+		seq_buf_init(&out, text, capacity);
+		seq_buf_puts(&out, preamble);
+		write_clock(&out, session->epoch_offset);
+		write_stream(&out, session->config.context);
+		for (i = 0; i < ltt_catalog.count; i++)
+			write_event(&out, ltt_catalog.events[i]);
+		write_env(&out, session);
+
+		if (!seq_buf_has_overflowed(&out)) {
+			*size = seq_buf_used(&out);
+			break;
+		}
+		vfree(text);
+	}
+	return text;
+}

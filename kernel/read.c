@@ -1,0 +1,162 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The consumer's side of a channel. Only whole packets leave. */
+#include <linux/nospec.h>
+#include <linux/relay.h>
+#include <linux/uaccess.h>
+
+#include "channel.h"
+
+static struct rchan_buf *stream_buf(struct ltt_stream *stream)
+{
+	/* Pairs with smp_store_release() in channel_prepare_cpu(). */
+	return smp_load_acquire(&stream->buf);
+}
+
+static size_t produced(struct rchan_buf *buf)
+{
+	/* Pairs with smp_wmb() in ltt_stream_close(). */
+	return smp_load_acquire(&buf->subbufs_produced);
+}
+
+static struct ltt_packet *packet_at(const struct rchan_buf *buf, unsigned long seq)
+{
+	return buf->start + (seq - 1) % buf->chan->n_subbufs * buf->chan->subbuf_size;
+}
+
+static struct ltt_stream *stream_of(struct ltt_channel *channel, u32 cpu)
+{
+	if (cpu >= nr_cpu_ids)
+		return NULL;
+	cpu = array_index_nospec(cpu, nr_cpu_ids);
+	return cpu_possible(cpu) ? *per_cpu_ptr(channel->streams, cpu) : NULL;
+}
+
+bool ltt_channel_readable(struct ltt_channel *channel)
+{
+	struct ltt_stream *stream;
+	struct rchan_buf *buf;
+	unsigned int cpu;
+
+	if (channel->flight)
+		return false;
+	for_each_stream(stream, channel, cpu) {
+		buf = stream_buf(stream);
+		if (buf && produced(buf) != READ_ONCE(buf->subbufs_consumed))
+			return true;
+	}
+	return false;
+}
+
+static long read_oldest(struct rchan_buf *buf, void __user *to)
+{
+	struct ltt_packet *packet = packet_at(buf, buf->subbufs_consumed + 1);
+	size_t size;
+
+	if (produced(buf) == buf->subbufs_consumed)
+		return -EAGAIN;
+	size = packet->packet_size / BITS_PER_BYTE;
+	if (copy_to_user(to, packet, size))
+		return -EFAULT;
+
+	/* Finish reading before the writer may reuse it. Pairs with subbuf_start(). */
+	smp_mb();
+	relay_subbufs_consumed(buf->chan, buf->cpu, 1);
+	return size;
+}
+
+/*
+ * Sealing a copy, and not the packet itself, means that a snapshot uses up no
+ * sub-buffer, and so pushes out no history.
+ */
+static void peek_newest(struct ltt_stream *stream, void *data)
+{
+	struct ltt_packet *header = data;
+
+	if (!stream->seq)
+		return;
+	ltt_stream_close_at_loss(stream);
+	if (stream->on && !stream->packet)
+		ltt_stream_open(stream, ltt_stream_now(stream));
+
+	*header = *packet_at(stream->buf, stream->seq);
+	if (stream->packet)
+		ltt_stream_seal(stream, header, ltt_stream_now(stream));
+}
+
+static bool overwritten(struct ltt_stream *stream, unsigned long seq)
+{
+	/* Our reads come first. Pairs with smp_wmb() in ltt_stream_begin_packet(). */
+	smp_rmb();
+	return READ_ONCE(stream->seq) - seq >= stream->buf->chan->n_subbufs;
+}
+
+/* The writer never waits for us, so copy first and ask afterwards. */
+static long read_flight(struct ltt_stream *stream, u64 seq, void __user *to)
+{
+	struct ltt_packet header = { };
+	size_t size;
+
+	if (!seq) {
+		ltt_channel_call(stream, peek_newest, &header);
+		seq = header.packet_seq_num;
+		if (!seq)
+			return -EAGAIN;
+	} else if (seq <= produced(stream->buf)) {
+		header = *packet_at(stream->buf, seq);
+	} else {
+		return -EAGAIN;
+	}
+	if (overwritten(stream, seq))
+		return -ESTALE;
+
+	size = header.packet_size / BITS_PER_BYTE;
+	if (copy_to_user(to, &header, sizeof(header)) ||
+	    copy_to_user(to + sizeof(header), packet_at(stream->buf, seq) + 1,
+			 size - sizeof(header)))
+		return -EFAULT;
+	return overwritten(stream, seq) ? -ESTALE : size;
+}
+
+long ltt_channel_read(struct ltt_channel *channel, const struct ltt_read *request)
+{
+	struct ltt_stream *stream = stream_of(channel, request->cpu);
+	void __user *to = u64_to_user_ptr(request->data);
+
+	if (request->cpu >= nr_cpu_ids || (request->seq && !channel->flight))
+		return -EINVAL;
+	if (request->size < channel->relay->subbuf_size)
+		return -ENOSPC;
+	if (!stream || !stream_buf(stream))
+		return -EAGAIN;
+	return channel->flight ? read_flight(stream, request->seq, to) :
+				 read_oldest(stream->buf, to);
+}
+
+static void take_stats(struct ltt_stream *stream, void *data)
+{
+	size_t open = stream->packet ? stream->pos - (u8 *)stream->packet : 0;
+	const struct rchan_buf *buf = stream->buf;
+	struct ltt_stats *stats = data;
+	size_t closed;
+
+	stats->events = stream->events;
+	stats->lost = ltt_stream_lost(stream);
+	stats->lost_nested = stats->lost - stream->lost_full;
+	stats->bytes = stream->bytes + open;
+
+	closed = min(buf->subbufs_produced - buf->subbufs_consumed,
+		     buf->chan->n_subbufs - !!open);
+	stats->bytes_held = closed * stream->packet_size + open;
+}
+
+/* All but @stats->cpu is zero on entry, and stays so for a CPU that never ran. */
+int ltt_channel_stats(struct ltt_channel *channel, struct ltt_stats *stats)
+{
+	struct ltt_stream *stream = stream_of(channel, stats->cpu);
+
+	if (stats->cpu >= nr_cpu_ids)
+		return -EINVAL;
+	if (stream && stream_buf(stream))
+		ltt_channel_call(stream, take_stats, stats);
+	return 0;
+}

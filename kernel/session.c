@@ -1,0 +1,343 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Sessions. Each registers its own probes, so a lone session is reached by a
+ * direct call, and stopping one cannot disturb another.
+ */
+#include <linux/mm.h>
+#include <linux/slab.h>
+#include <linux/vmalloc.h>
+
+#include "crash.h"
+#include "filter.h"
+#include "session.h"
+
+#define SESSION_FLAGS	(LTT_SESSION_FLIGHT | LTT_SESSION_NO_ARGV | LTT_SESSION_FOLLOW)
+#define CONTEXT_FLAGS	(LTT_CONTEXT_TID | LTT_CONTEXT_PID | LTT_CONTEXT_COMM | \
+			 LTT_CONTEXT_UID | LTT_CONTEXT_CGROUP)
+
+static DEFINE_MUTEX(sessions_lock);
+static unsigned int nr_sessions;
+static u64 memory_used;
+
+static u64 memory_limit(void)
+{
+	return ((u64)totalram_pages() << PAGE_SHIFT) / LTT_MEMORY_SHARE;
+}
+
+/* Relay takes its pages one by one, and would sooner wake the OOM killer than fail. */
+static int memory_charge(struct ltt_session *session, u64 bytes)
+{
+	guard(mutex)(&sessions_lock);
+	if (memory_used + bytes > memory_limit())
+		return -E2BIG;
+	if (bytes >> PAGE_SHIFT > si_mem_available())
+		return -ENOMEM;
+	memory_used += bytes;
+	session->memory += bytes;
+	return 0;
+}
+
+static void memory_refund(struct ltt_session *session, u64 bytes)
+{
+	guard(mutex)(&sessions_lock);
+	memory_used -= bytes;
+	session->memory -= bytes;
+}
+
+void ltt_sessions_describe(struct ltt_info *info)
+{
+	guard(mutex)(&sessions_lock);
+	info->nr_sessions = nr_sessions;
+	info->memory_limit = memory_limit();
+	info->memory_used = memory_used;
+}
+
+static void *probe_of(const struct ltt_session *session, const struct ltt_event *event)
+{
+	return session->filter && event->filtered_probe ? event->filtered_probe : event->probe;
+}
+
+/* Attach exactly the probes of @events. If it fails, some may be left attached. */
+static int probes_set(struct ltt_session *session, const unsigned long *events)
+{
+	void *data = (__force void *)session->channel.streams;
+	const struct ltt_event *event;
+	int i, err;
+
+	for (i = 0; i < ltt_catalog.count; i++) {
+		event = ltt_catalog.events[i];
+		if (!event->tracepoint || test_bit(i, events) == test_bit(i, session->attached))
+			continue;
+		if (test_bit(i, events)) {
+			/* Events of one tracepoint come in the catalog's order. */
+			err = tracepoint_probe_register_prio(event->tracepoint,
+							     probe_of(session, event), data, -i);
+			if (err)
+				return err;
+		} else {
+			tracepoint_probe_unregister(event->tracepoint,
+						    probe_of(session, event), data);
+		}
+		__change_bit(i, session->attached);
+	}
+	return 0;
+}
+
+static void probes_clear(struct ltt_session *session)
+{
+	DECLARE_BITMAP(none, LTT_EVENTS_MAX) = { };
+
+	probes_set(session, none);
+	tracepoint_synchronize_unregister();
+}
+
+static int metadata_renew(struct ltt_session *session)
+{
+	LIST_HEAD(index);
+	size_t size;
+	char *text;
+	int err;
+
+	text = ltt_metadata_write(session, &size);
+	if (!text)
+		return -ENOMEM;
+	if (session->channel.flight) {
+		err = ltt_crash_publish_metadata(&index, &session->channel.uuid, text, size);
+		if (err) {
+			vfree(text);
+			return err;
+		}
+	}
+	ltt_crash_withdraw(&session->crash_index);
+	list_splice(&index, &session->crash_index);
+	vfree(session->metadata);
+	session->metadata = text;
+	session->metadata_size = size;
+	return 0;
+}
+
+int ltt_session_set_consumer(struct ltt_session *session, pid_t tgid)
+{
+	struct ltt_stream *stream;
+	unsigned int cpu;
+
+	session->consumer = tgid;
+	for_each_stream(stream, &session->channel, cpu)
+		WRITE_ONCE(stream->consumer, tgid);
+	/* A session from boot is older than the setting of the wall clock. */
+	session->epoch_offset = ktime_to_ns(ktime_mono_to_real(0));
+	return session->metadata ? metadata_renew(session) : 0;
+}
+
+static int add_filter_rule(struct ltt_session *session, const struct ltt_rule *rule)
+{
+	struct ltt_filter *filter;
+	int err;
+
+	if (session->filter)
+		return ltt_filter_add(session->filter, rule);
+
+	err = memory_charge(session, LTT_FILTER_MEMORY);
+	if (err)
+		return err;
+	filter = ltt_filter_create(session->config.flags & LTT_SESSION_FOLLOW);
+	err = filter ? ltt_filter_add(filter, rule) : -ENOMEM;
+	if (err) {
+		ltt_filter_destroy(filter);
+		memory_refund(session, LTT_FILTER_MEMORY);
+		return err;
+	}
+	session->filter = filter;
+	return 0;
+}
+
+static int add_trigger_rule(struct ltt_session *session, const struct ltt_rule *rule)
+{
+	u64 bytes = rule->type == LTT_RULE_SLOW && !session->triggers.entered ?
+		    LTT_TRIGGER_SLOW_MEMORY : 0;
+	int err;
+
+	if (!session->channel.flight)
+		return -EINVAL;
+	err = memory_charge(session, bytes);
+	if (err)
+		return err;
+	err = ltt_triggers_add(&session->triggers, rule);
+	if (err)
+		memory_refund(session, bytes);
+	return err;
+}
+
+int ltt_session_add_rule(struct ltt_session *session, const struct ltt_rule *rule)
+{
+	if (rule->reserved)
+		return -EINVAL;
+	if (session->metadata)
+		return -EBUSY;
+
+	switch (rule->type) {
+	case LTT_RULE_PID:
+	case LTT_RULE_UID:
+	case LTT_RULE_CGROUP:
+	case LTT_RULE_SYSCALL:
+		return add_filter_rule(session, rule);
+	case LTT_RULE_SLOW:
+	case LTT_RULE_SLOW_SYSCALL:
+	case LTT_RULE_KILLED:
+		return add_trigger_rule(session, rule);
+	default:
+		return -EINVAL;
+	}
+}
+
+int ltt_session_set_events(struct ltt_session *session, const unsigned long *events)
+{
+	int err;
+
+	if (find_next_bit(events, LTT_EVENTS_MAX, ltt_catalog.count) < LTT_EVENTS_MAX)
+		return -EINVAL;
+
+	if (session->metadata) {
+		/* First, so that the trace never claims an event that it may lack. */
+		bitmap_and(session->throughout, session->throughout, events, LTT_EVENTS_MAX);
+		err = metadata_renew(session);
+		if (err)
+			return err;
+	}
+	if (session->running) {
+		err = probes_set(session, events);
+		if (err) {
+			probes_set(session, session->enabled);
+			return err;
+		}
+	}
+	bitmap_copy(session->enabled, events, LTT_EVENTS_MAX);
+	if (session->filter)
+		ltt_filter_select(session->filter, events);
+	return 0;
+}
+
+/* Freeze the rules, and describe the trace. */
+static int session_settle(struct ltt_session *session)
+{
+	struct ltt_stream *stream;
+	unsigned int cpu;
+
+	for_each_stream(stream, &session->channel, cpu)
+		stream->filter = session->filter;
+	bitmap_copy(session->throughout, session->enabled, LTT_EVENTS_MAX);
+	return metadata_renew(session);
+}
+
+/*
+ * Probes attach one by one, and write nothing until the streams are on. So a
+ * packet never covers a time in which only some of its events were enabled.
+ */
+int ltt_session_start(struct ltt_session *session)
+{
+	int err;
+
+	if (session->running)
+		return -EALREADY;
+	if (!session->metadata) {
+		err = session_settle(session);
+		if (err)
+			return err;
+	}
+	if (session->filter) {
+		ltt_filter_select(session->filter, session->enabled);
+		err = ltt_filter_start(session->filter);
+		if (err)
+			return err;
+	}
+	err = probes_set(session, session->enabled) ?: ltt_triggers_start(&session->triggers);
+	if (err) {
+		probes_clear(session);
+		return err;
+	}
+	ltt_channel_start(&session->channel);
+	session->running = true;
+	return 0;
+}
+
+int ltt_session_stop(struct ltt_session *session)
+{
+	if (!session->running)
+		return -EALREADY;
+	session->running = false;
+	ltt_channel_stop(&session->channel);
+	ltt_triggers_stop(&session->triggers);
+	probes_clear(session);
+	return 0;
+}
+
+static bool config_valid(const struct ltt_config *config)
+{
+	return memchr(config->name, '\0', sizeof(config->name)) &&
+	       config->subbuf_size >= LTT_SUBBUF_SIZE_MIN &&
+	       config->subbuf_size <= LTT_SUBBUF_SIZE_MAX &&
+	       IS_ALIGNED(config->subbuf_size, 4096) &&
+	       config->nr_subbufs >= LTT_SUBBUFS_MIN &&
+	       config->nr_subbufs <= LTT_SUBBUFS_MAX &&
+	       !(config->flags & ~SESSION_FLAGS) && !(config->context & ~CONTEXT_FLAGS) &&
+	       !memchr_inv(config->reserved, 0, sizeof(config->reserved));
+}
+
+struct ltt_session *ltt_session_create(const struct ltt_config *config)
+{
+	u64 per_cpu = (u64)config->subbuf_size * config->nr_subbufs;
+	struct ltt_session *session;
+	int err;
+
+	static_assert(2 * PATH_MAX + LTT_OVERHEAD_MAX <= LTT_SUBBUF_SIZE_MIN);
+
+	if (!config_valid(config))
+		return ERR_PTR(-EINVAL);
+	if (per_cpu > UINT_MAX)		/* relay's own limit */
+		return ERR_PTR(-E2BIG);
+
+	session = kzalloc(sizeof(*session), GFP_KERNEL);
+	if (!session)
+		return ERR_PTR(-ENOMEM);
+	session->config = *config;
+	session->triggers.channel = &session->channel;
+	mutex_init(&session->lock);
+	INIT_LIST_HEAD(&session->crash_index);
+
+	err = memory_charge(session, per_cpu * num_present_cpus());
+	if (err)
+		goto err_free;
+	err = ltt_channel_create(&session->channel, config);
+	if (err)
+		goto err_refund;
+
+	scoped_guard(mutex, &sessions_lock) {
+		if (!nr_sessions++)
+			ltt_clock_start();
+	}
+	return session;
+
+err_refund:
+	memory_refund(session, session->memory);
+err_free:
+	kfree(session);
+	return ERR_PTR(err);
+}
+
+void ltt_session_destroy(struct ltt_session *session)
+{
+	ltt_session_stop(session);
+	/* First, as a CPU that comes or goes consults the filter. */
+	ltt_channel_destroy(&session->channel);
+	ltt_filter_destroy(session->filter);
+	ltt_triggers_destroy(&session->triggers);
+	ltt_crash_withdraw(&session->crash_index);
+	vfree(session->metadata);
+	memory_refund(session, session->memory);
+	mutex_destroy(&session->lock);
+	kfree(session);
+
+	guard(mutex)(&sessions_lock);
+	if (!--nr_sessions)
+		ltt_clock_stop();
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A session: a choice of events and tasks, and the channel that they go to. */
+#ifndef _LTT_SESSION_H
+#define _LTT_SESSION_H
+
+#include <linux/mutex.h>
+
+#include "channel.h"
+#include "trigger.h"
+
+struct ltt_session {
+	struct ltt_config config;
+	struct ltt_channel channel;
+	u64 memory;			/* charged against the limit */
+
+	/* Held for all that follows, and to control or read the channel. */
+	struct mutex lock;
+	bool running;
+	pid_t consumer;
+	s64 epoch_offset;		/* CLOCK_REALTIME - CLOCK_MONOTONIC */
+	DECLARE_BITMAP(enabled, LTT_EVENTS_MAX);
+	DECLARE_BITMAP(throughout, LTT_EVENTS_MAX);	/* enabled ever since the start */
+	DECLARE_BITMAP(attached, LTT_EVENTS_MAX);
+
+	/* These are fixed once there is metadata, which the first start makes. */
+	struct ltt_filter *filter;
+	struct ltt_triggers triggers;
+
+	char *metadata;
+	size_t metadata_size;
+	struct list_head crash_index;
+};
+
+struct ltt_session *ltt_session_create(const struct ltt_config *config);
+void ltt_session_destroy(struct ltt_session *session);
+void ltt_sessions_describe(struct ltt_info *info);
+
+/* With the session's lock held. */
+int ltt_session_set_consumer(struct ltt_session *session, pid_t tgid);
+int ltt_session_add_rule(struct ltt_session *session, const struct ltt_rule *rule);
+int ltt_session_set_events(struct ltt_session *session, const unsigned long *events);
+int ltt_session_start(struct ltt_session *session);
+int ltt_session_stop(struct ltt_session *session);
+
+/* metadata.c; the result is from vmalloc(). */
+char *ltt_metadata_write(const struct ltt_session *session, size_t *size);
+
+/* boot.c */
+void ltt_boot_start(void);
+bool ltt_boot_waiting(void);
+struct ltt_session *ltt_boot_adopt(void);
+
+/* control.c */
+int ltt_control_init(void);
+void ltt_control_exit(void);
+
+#endif /* _LTT_SESSION_H */

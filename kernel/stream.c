@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The slow path of writing: long gaps, context, losses and the change of packet. */
+#include <linux/relay.h>
+
+#include "channel.h"
+#include "filter.h"
+#include "record.h"
+#include "task.h"
+
+#define EXTENDED_HEADER_SIZE	(2 * sizeof(u8) + sizeof(u64))
+#define CONTEXT_SIZE_MAX	(3 * sizeof(u32) + TASK_COMM_LEN + sizeof(u64))
+
+/* Readers take a step back for a wrap of the short time, or give up. */
+u64 ltt_stream_now(const struct ltt_stream *stream)
+{
+	return max(ltt_clock_now(), stream->time);
+}
+
+static pid_t running_tid(const struct ltt_stream *stream, unsigned int cpu)
+{
+	/* Another CPU writes to a stream only while its own is offline. */
+	struct task_struct *task = cpu == smp_processor_id() ? current : NULL;
+
+	if (stream->filter && !ltt_filter_shows(stream->filter, task))
+		return -1;
+	return task ? task->pid : 0;
+}
+
+void ltt_stream_begin_packet(struct ltt_stream *stream, void *memory, u64 time)
+{
+	unsigned int cpu = stream->id == LTT_STREAM_STATEDUMP ? smp_processor_id() : stream->id;
+	struct ltt_packet *packet = memory;
+
+	WRITE_ONCE(stream->seq, stream->seq + 1);
+	/* Announce the overwrite first. Pairs with smp_rmb() in overwritten(). */
+	smp_wmb();
+
+	/* In a memory dump, the magic vouches for the rest. */
+	WRITE_ONCE(packet->magic, 0);
+	barrier();
+	stream->packet = packet;
+	stream->pos = (u8 *)(packet + 1);
+	stream->time = time;
+	WRITE_ONCE(stream->limit, stream->context ? NULL : memory + stream->packet_size);
+	/* An NMI's loss is either read below, or clears the limit just set. */
+	barrier();
+	*packet = (struct ltt_packet){
+		.stream_instance_id = stream->id,
+		.event_count = stream->events,
+		.timestamp_begin = time,
+		.events_discarded = ltt_stream_lost(stream),
+		.packet_seq_num = stream->seq,
+		.cpu_id = cpu,
+		.start_tid = running_tid(stream, cpu),
+	};
+	barrier();
+	WRITE_ONCE(packet->magic, LTT_PACKET_MAGIC);
+}
+
+/* Finish the header of the open packet, or a copy of it. */
+void ltt_stream_seal(const struct ltt_stream *stream, struct ltt_packet *packet, u64 time)
+{
+	packet->timestamp_end = time;
+	packet->packet_size = (stream->pos - (u8 *)stream->packet) * BITS_PER_BYTE;
+	packet->event_count = stream->events - packet->event_count;
+	WRITE_ONCE(packet->content_size, packet->packet_size);
+}
+
+/* Returns the packet's size. */
+size_t ltt_stream_end_packet(struct ltt_stream *stream, u64 time)
+{
+	size_t size = stream->pos - (u8 *)stream->packet;
+
+	ltt_stream_seal(stream, stream->packet, time);
+	stream->lost_reported = stream->packet->events_discarded;
+	stream->bytes += size;
+	stream->time = time;
+	stream->packet = NULL;
+	WRITE_ONCE(stream->limit, NULL);
+	return size;
+}
+
+bool ltt_stream_open(struct ltt_stream *stream, u64 time)
+{
+	struct rchan_buf *buf = stream->buf;
+
+	/* An offset past the end is relay's note that it found no free sub-buffer. */
+	if (!buf || (buf->offset > stream->packet_size &&
+		     !relay_switch_subbuf(buf, sizeof(struct ltt_packet))))
+		return false;
+	ltt_stream_begin_packet(stream, buf->data, time);
+	return true;
+}
+
+void ltt_stream_close(struct ltt_stream *stream, u64 time)
+{
+	stream->buf->offset = ltt_stream_end_packet(stream, time);
+	/* Finish the packet before it counts as produced. Pairs with produced(). */
+	smp_wmb();
+	relay_switch_subbuf(stream->buf, sizeof(struct ltt_packet));
+	if (!stream->channel->flight)
+		ltt_channel_wake(stream->channel);
+}
+
+/* No event may be missing within a packet, so a nested loss ends it. */
+void ltt_stream_close_at_loss(struct ltt_stream *stream)
+{
+	if (stream->packet && stream->packet->events_discarded != ltt_stream_lost(stream))
+		ltt_stream_close(stream, stream->time);
+}
+
+static bool make_room(struct ltt_stream *stream, size_t size, u64 now)
+{
+	ltt_stream_close_at_loss(stream);
+	if (stream->packet) {
+		if (stream->pos + size <= (u8 *)stream->packet + stream->packet_size)
+			return true;
+		ltt_stream_close(stream, now);
+	}
+	return ltt_stream_open(stream, now);
+}
+
+/* In the order of context_fields in metadata.c. */
+static u8 *put_context(u8 *pos, u32 context)
+{
+	if (context & LTT_CONTEXT_TID)
+		ltt_put(pos, s32, current->pid);
+	if (context & LTT_CONTEXT_PID)
+		ltt_put(pos, s32, current->tgid);
+	if (context & LTT_CONTEXT_COMM)
+		pos = ltt_put_comm(pos, current->comm);
+	if (context & LTT_CONTEXT_UID)
+		ltt_put(pos, u32, ltt_task_uid(current));
+	if (context & LTT_CONTEXT_CGROUP)
+		ltt_put(pos, u64, ltt_task_cgroup(current));
+	return pos;
+}
+
+u8 *ltt_stream_reserve_slow(struct ltt_stream *stream, u32 id, size_t size)
+{
+	u64 now;
+	u8 *pos;
+
+	if (!READ_ONCE(stream->on))
+		return NULL;
+	if (READ_ONCE(stream->busy)) {
+		local_inc(&stream->lost_nested);
+		WRITE_ONCE(stream->limit, NULL);
+		return NULL;
+	}
+	ltt_stream_claim(stream);
+
+	now = ltt_stream_now(stream);
+	if (!make_room(stream, EXTENDED_HEADER_SIZE + CONTEXT_SIZE_MAX + size, now)) {
+		stream->lost_full++;
+		ltt_stream_release(stream);
+		return NULL;
+	}
+
+	pos = stream->pos;
+	if (now - stream->time < BIT(LTT_HEADER_TIME_BITS)) {
+		pos = ltt_put_header(stream, pos, id, now);
+	} else {
+		ltt_put(pos, u8, LTT_ID_EXTENDED);
+		ltt_put(pos, u8, id);
+		ltt_put(pos, u64, now);
+		stream->time = now;
+	}
+	return put_context(pos, stream->context);
+}
+
+/* The sizes are those of ltt_size_argv() and the fields those of ltt_describe_argv(). */
+u8 *ltt_put_argv(u8 *pos, const struct ltt_argv *args, u32 max)
+{
+	u32 size = min(args->size, max), count = args->count, i;
+
+	if (size < args->size) {
+		count = !!size;
+		for (i = 0; i + 1 < size; i++)
+			count += !args->strings[i];
+	}
+	ltt_put(pos, u8, !args->whole || size < args->size);
+	ltt_put(pos, u32, count);
+	if (size) {
+		memcpy(pos, args->strings, size);
+		pos[size - 1] = '\0';
+	}
+	return pos + size;
+}

@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the state dump needs from symbols that a module cannot reach. */
+#include <linux/interrupt.h>
+#include <linux/irq.h>
+#include <linux/irqdesc.h>
+#include <linux/mm.h>
+#include <linux/ptrace.h>
+
+#include "task.h"
+
+/* The syscall that @task is blocked in, or -1. */
+int ltt_task_syscall(struct task_struct *task)
+{
+	struct syscall_info info;
+
+	if (ltt_task_in_kernel(task) || task->exit_state ||
+	    task_current_syscall(task, &info))
+		return -1;
+	return info.data.nr;
+}
+EXPORT_SYMBOL_GPL(ltt_task_syscall);
+
+struct file *ltt_task_exe(struct task_struct *task)
+{
+	return get_task_exe_file(task);
+}
+EXPORT_SYMBOL_GPL(ltt_task_exe);
+
+/* The names of @irq's handlers, separated by commas; false if it has none. */
+bool ltt_irq_name(unsigned int irq, char name[LTT_IRQ_NAME_SIZE])
+{
+	struct irqaction *action;
+	struct irq_desc *desc;
+	int length = 0;
+
+	guard(rcu)();
+	desc = irq_to_desc(irq);
+	if (!desc)
+		return false;
+
+	guard(raw_spinlock_irqsave)(&desc->lock);
+	for (action = desc->action; action; action = action->next)
+		length += scnprintf(name + length, LTT_IRQ_NAME_SIZE - length,
+				    "%s%s", length ? "," : "", action->name ?: "");
+	return length;
+}
+EXPORT_SYMBOL_GPL(ltt_irq_name);

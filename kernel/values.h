@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the lists of events use to compute their fields. */
+#ifndef _LTT_VALUES_H
+#define _LTT_VALUES_H
+
+#include <linux/fs.h>
+#include <linux/kdev_t.h>
+#include <linux/ltt.h>
+#include <linux/ptrace.h>
+#include <linux/un.h>
+
+#include "arch.h"
+
+struct ltt_address {
+	u16 family;
+	u16 port;
+	char text[UNIX_PATH_MAX + 1];
+};
+
+struct ltt_mapping {
+	unsigned long length, prot, flags;
+	u64 offset;
+};
+
+/* An error stands in for a name that could not be copied. */
+static __always_inline const char *ltt_name(const struct filename *name)
+{
+	return IS_ERR_OR_NULL(name) ? "" : name->name;
+}
+
+static __always_inline u32 ltt_file_dev(const struct file *file)
+{
+	return file ? new_encode_dev(file_inode(file)->i_sb->s_dev) : 0;
+}
+
+static __always_inline u64 ltt_file_ino(const struct file *file)
+{
+	return file ? file_inode(file)->i_ino : 0;
+}
+
+/*
+ * An append lands at the end of the file, wherever it was aimed. Devices and
+ * some pseudo-files do not move the position at all.
+ */
+static __always_inline loff_t ltt_write_offset(loff_t start, loff_t end, ssize_t ret)
+{
+	return ret > 0 && end != start && end >= ret ? end - ret : start;
+}
+
+void ltt_argv_join(char *line, const struct ltt_argv *args, size_t size);
+
+#endif /* _LTT_VALUES_H */
