@@ -32,12 +32,14 @@ static const char preamble[] =
 	"\t\tu32 magic;\n"
 	"\t\tu32 stream_id;\n"
 	"\t\tu32 stream_instance_id;\n"
-	"\t\tu32 event_count;\n"
 	"\t};\n"
 	"};\n"
 	"\n";
 
-/* These follow struct ltt_packet and ltt_stream_reserve_slow(). */
+/*
+ * These follow struct ltt_packet and ltt_stream_reserve_slow(). The alignment
+ * skips event_count, as babeltrace2 warns of a header field it does not know.
+ */
 static const char stream_head[] =
 	"typealias integer { size = 24; align = 8; signed = false; map = clock.monotonic.value; } := time24;\n"
 	"typealias integer { size = 64; align = 8; signed = false; map = clock.monotonic.value; } := time64;\n"
@@ -53,7 +55,7 @@ static const char stream_head[] =
 	"\t\tu32 packet_size;\n"
 	"\t\tu32 cpu_id;\n"
 	"\t\ts32 start_tid;\n"
-	"\t};\n"
+	"\t} align(64);\n"
 	"\tevent.header := struct {\n"
 	"\t\tenum : u8 { compact = 0 ... 254, extended = 255 } id;\n"
 	"\t\tvariant <id> {\n"
