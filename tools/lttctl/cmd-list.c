@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "catalog.h"
+#include "command.h"
+#include "text.h"
+
+struct format {
+	const char *head, *separator, *tail;
+	void (*print)(struct ltt_event_info *event);
+};
+
+/* Take "name:type" off the kernel's list. Returns the name, or NULL at the end. */
+static const char *next_field(char **fields, const char **type)
+{
+	char *field, *name;
+
+	do {
+		field = strsep(fields, " ");
+	} while (field && !*field);
+	name = strsep(&field, ":");
+	*type = field ?: "";
+	return name;
+}
+
+static void print_plain(struct ltt_event_info *event)
+{
+	printf("%s%s\n    %s\n", event->name,
+	       event->flags & LTT_EVENT_DEFAULT ? "" : "  (not in the default set)",
+	       event->description);
+	if (event->fields[0])
+		printf("    %s\n", event->fields);
+}
+
+static void print_json(struct ltt_event_info *event)
+{
+	const char *name, *type, *separator = "";
+	char *fields = event->fields;
+
+	fputs("  {\"name\": ", stdout);
+	print_json_string(stdout, event->name);
+	printf(", \"default\": %s, \"description\": ",
+	       event->flags & LTT_EVENT_DEFAULT ? "true" : "false");
+	print_json_string(stdout, event->description);
+	fputs(", \"fields\": [", stdout);
+	while ((name = next_field(&fields, &type))) {
+		printf("%s{\"name\": ", separator);
+		print_json_string(stdout, name);
+		fputs(", \"type\": ", stdout);
+		print_json_string(stdout, type);
+		putchar('}');
+		separator = ", ";
+	}
+	fputs("]}", stdout);
+}
+
+static void print_markdown(struct ltt_event_info *event)
+{
+	const char *name, *type, *separator = "";
+	char *fields = event->fields;
+
+	printf("| `%s` | ", event->name);
+	for (const char *c = event->description; *c; c++)
+		printf("%s%c", strchr("|*<", *c) ? "\\" : "", *c);
+	printf("%s | ", event->flags & LTT_EVENT_DEFAULT ? "" : " (not in the default set)");
+	while ((name = next_field(&fields, &type))) {
+		printf("%s`%s` %s", separator, name, type);
+		separator = ", ";
+	}
+	puts(" |");
+}
+
+enum { PLAIN, JSON, MARKDOWN };
+
+static const struct format formats[] = {
+	[PLAIN] = { "", "", "", print_plain },
+	[JSON] = { "{\"events\": [\n", ",\n", "\n]}\n", print_json },
+	[MARKDOWN] = { "| event | meaning | fields |\n|---|---|---|\n", "", "", print_markdown },
+};
+
+static int run_list(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "json", no_argument, NULL, JSON },
+		{ "markdown", no_argument, NULL, MARKDOWN },
+		{ }
+	};
+	const struct format *format = &formats[PLAIN];
+	struct ltt_event_set chosen = { };
+	const char *separator = "";
+	struct catalog catalog;
+	int option;
+
+	while ((option = next_option(argc, argv, ":", options)) != -1)
+		format = &formats[option];
+	catalog_open(&catalog);
+	for (int i = optind; i < argc; i++)
+		catalog_select_events(&catalog, argv[i], &chosen);
+
+	fputs(format->head, stdout);
+	for (u32 i = 0; i < catalog.device.info.nr_events; i++) {
+		if (optind < argc && !event_set_has(&chosen, i))
+			continue;
+		fputs(separator, stdout);
+		format->print(&catalog.events[i]);
+		separator = format->separator;
+	}
+	fputs(format->tail, stdout);
+	catalog_close(&catalog);
+	return EXIT_SUCCESS;
+}
+
+const struct command cmd_list = {
+	.name = "list",
+	.arguments = "[--json | --markdown] [GLOB,...]",
+	.summary = "Show the kernel's events and their fields",
+	.run = run_list,
+};

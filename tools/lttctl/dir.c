@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "dir.h"
+#include "error.h"
+#include "parse.h"
+
+#define OPEN_DIR	(O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+
+static struct owner invoking_user(void)
+{
+	const char *uid_text = getenv("SUDO_UID"), *gid_text = getenv("SUDO_GID");
+	u64 uid, gid;
+
+	if (getuid() || !uid_text || parse_number(uid_text, 0, UINT32_MAX, &uid))
+		return (struct owner){ OWNER_UNCHANGED, OWNER_UNCHANGED };
+	if (!gid_text || parse_number(gid_text, 0, UINT32_MAX, &gid))
+		gid = OWNER_UNCHANGED;
+	return (struct owner){ uid, gid };
+}
+
+/* Some file systems have no owners, or do not trust root; a trace there is still a trace. */
+static int give_to(const struct owner *owner, int fd)
+{
+	if (owner->uid == OWNER_UNCHANGED || !fchown(fd, owner->uid, owner->gid))
+		return 0;
+	return errno == EPERM || errno == EOPNOTSUPP ? 0 : -1;
+}
+
+DIR *dir_list(int fd, const char *name)
+{
+	int own = openat(fd, name, OPEN_DIR | O_NOFOLLOW);
+	DIR *list = own < 0 ? NULL : fdopendir(own);
+
+	if (!list)
+		close_fd(&own);
+	return list;
+}
+
+const char *dir_next(DIR *list)
+{
+	struct dirent *entry;
+
+	do {
+		entry = readdir(list);
+	} while (entry && (!strcmp(entry->d_name, ".") || !strcmp(entry->d_name, "..")));
+	return entry ? entry->d_name : NULL;
+}
+
+static int check_empty(int fd)
+{
+	DIR *list = dir_list(fd, ".");
+	const char *name;
+
+	if (!list)
+		return -1;
+	/* The root of a fresh file system counts as empty. */
+	do {
+		name = dir_next(list);
+	} while (name && !strcmp(name, "lost+found"));
+	closedir(list);
+	errno = ENOTEMPTY;
+	return name ? -1 : 0;
+}
+
+/* Returns the new directory's descriptor, or sets errno. */
+static int make_dir(int parent, const char *name, const struct owner *owner)
+{
+	int fd;
+
+	if (mkdirat(parent, name, 0700))
+		return -1;
+
+	/* Whoever can write to the parent may have put another in its place. */
+	fd = openat(parent, name, OPEN_DIR | O_NOFOLLOW);
+	if (fd >= 0 && (check_empty(fd) || give_to(owner, fd)))
+		close_fd(&fd);
+	return fd;
+}
+
+/* The rule of fs.protected_symlinks, which may be off. */
+static bool is_planted_link(int parent, const char *name, const struct owner *owner)
+{
+	const mode_t shared = S_ISVTX | 0002;
+	struct stat link, dir;
+
+	return !fstatat(parent, name, &link, AT_SYMLINK_NOFOLLOW) && S_ISLNK(link.st_mode) &&
+	       !fstat(parent, &dir) && (dir.st_mode & shared) == shared &&
+	       link.st_uid != dir.st_uid && link.st_uid != geteuid() && link.st_uid != owner->uid;
+}
+
+/* Move dir->fd down to @name, which is made if it is missing. */
+static int descend(struct dir *dir, const char *name, const char *path)
+{
+	int fd = make_dir(dir->fd, name, &dir->owner);
+
+	dir->created = fd >= 0;
+	if (fd < 0 && errno == EEXIST) {
+		if (is_planted_link(dir->fd, name, &dir->owner))
+			return fail("cannot create %s: '%s' is another user's symbolic link",
+				    path, name);
+		fd = openat(dir->fd, name, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	}
+	if (fd < 0)
+		return fail("cannot create %s: %m", path);
+	close(dir->fd);
+	dir->fd = fd;
+	return 0;
+}
+
+static int walk(struct dir *dir, const char *path)
+{
+	char copy[PATH_MAX], *rest = copy;
+
+	if (strlen(path) >= sizeof(copy))
+		return fail("cannot create %s: %s", path, strerror(ENAMETOOLONG));
+	copy_string(copy, path, sizeof(copy));
+
+	dir->fd = open(*path == '/' ? "/" : ".", O_PATH | O_CLOEXEC);
+	if (dir->fd < 0)
+		return fail("cannot create %s: %m", path);
+	while (rest) {
+		const char *name = strsep(&rest, "/");
+
+		if (*name && strcmp(name, ".") && descend(dir, name, path))
+			return -1;
+	}
+
+	if (!check_empty(dir->fd))
+		return 0;
+	if (errno == ENOTEMPTY)
+		return fail("%s exists and is not empty; a trace is never overwritten", path);
+	return fail("cannot use %s: %m", path);
+}
+
+static void set_path(struct dir *dir, const char *path)
+{
+	if (!realpath(path, dir->path))
+		copy_string(dir->path, path, sizeof(dir->path));
+}
+
+int dir_create(struct dir *dir, const char *path)
+{
+	const char *home = getenv("HOME");
+	char expanded[PATH_MAX + 1];
+
+	*dir = (struct dir){ .fd = -1, .owner = invoking_user() };
+	if (!*path)
+		return fail("the name of the output directory is empty");
+
+	/* The shell leaves the tilde of --output=~/trace to us. */
+	if (home && !strncmp(path, "~/", 2)) {
+		snprintf(expanded, sizeof(expanded), "%s%s", home, path + 1);
+		path = expanded;
+	}
+	if (walk(dir, path)) {
+		dir_close(dir);
+		return -1;
+	}
+	set_path(dir, path);
+	return 0;
+}
+
+int dir_create_default(struct dir *dir, const char *label)
+{
+	char name[NAME_MAX], date[32];
+	time_t now = time(NULL);
+	int length;
+
+	*dir = (struct dir){ .created = true, .owner = invoking_user() };
+	strftime(date, sizeof(date), "%Y%m%d-%H%M%S", localtime(&now));
+	length = snprintf(name, sizeof(name), "ltt-%s-%s", label, date);
+	for (unsigned int n = 2;; n++) {
+		dir->fd = make_dir(AT_FDCWD, name, &dir->owner);
+		if (dir->fd >= 0)
+			break;
+		if (errno != EEXIST)
+			return fail("cannot create ./%s: %m; choose another place with -o", name);
+		snprintf(name + length, sizeof(name) - length, "-%u", n);
+	}
+	set_path(dir, name);
+	return 0;
+}
+
+int dir_create_child(struct dir *child, const struct dir *parent, const char *name)
+{
+	size_t length = strlen(parent->path);
+
+	*child = *parent;
+	child->created = true;
+	snprintf(child->path + length, sizeof(child->path) - length, "/%s", name);
+	child->fd = make_dir(parent->fd, name, &parent->owner);
+	return child->fd < 0 ? fail("cannot create %s: %m", child->path) : 0;
+}
+
+int dir_create_file(const struct dir *dir, const char *name)
+{
+	int fd = openat(dir->fd, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+	if (fd >= 0 && give_to(&dir->owner, fd))
+		close_fd(&fd);
+	return fd < 0 ? fail("cannot create %s/%s: %m", dir->path, name) : fd;
+}
+
+int dir_remove_child(const struct dir *parent, const char *name)
+{
+	DIR *list = dir_list(parent->fd, name);
+
+	if (list) {
+		for (const char *file = dir_next(list); file; file = dir_next(list))
+			unlinkat(dirfd(list), file, 0);
+		closedir(list);
+	}
+	if (unlinkat(parent->fd, name, AT_REMOVEDIR) && errno != ENOENT)
+		return fail("cannot delete %s/%s: %m", parent->path, name);
+	return 0;
+}
+
+void dir_close(struct dir *dir)
+{
+	close_fd(&dir->fd);
+}
+
+void dir_abandon(struct dir *dir)
+{
+	if (dir->fd >= 0 && dir->created) {
+		int parent = openat(dir->fd, "..", O_PATH | O_CLOEXEC);
+
+		unlinkat(parent, basename(dir->path), AT_REMOVEDIR);
+		close_fd(&parent);
+	}
+	dir_close(dir);
+}

@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <mntent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/vfs.h>
+
+#include <linux/magic.h>
+
+#include "error.h"
+#include "session.h"
+#include "text.h"
+
+static int create_session(struct session *session)
+{
+	const struct ltt_info *info = &session->device.info;
+	const struct ltt_config *config = &session->config;
+	u64 bytes = (u64)config->subbuf_size * config->nr_subbufs * info->nr_cpus;
+	int error;
+
+	if (!ioctl(session->device.fd, LTT_IOC_CREATE, config))
+		return 0;
+	error = errno;
+	if (error != E2BIG && error != ENOMEM)
+		return fail("cannot create a session: %m");
+
+	set_error("buffers of %s (%u x %s on %u CPU%s)", size_text(bytes).text, config->nr_subbufs,
+		  size_text(config->subbuf_size).text, info->nr_cpus, plural(info->nr_cpus));
+	if (error == ENOMEM)
+		set_error("%s need more memory than is free", last_error());
+	else
+		set_error("%s pass the limit of %s, 1/%u of memory, of which %s is in use",
+			  last_error(), size_text(info->memory_limit).text, LTT_MEMORY_SHARE,
+			  size_text(info->memory_used).text);
+	return fail("%s; lower --subbufs or --subbuf-size", last_error());
+}
+
+static int adopt_session(struct session *session)
+{
+	if (!ioctl(session->device.fd, LTT_IOC_ADOPT, &session->config))
+		return 0;
+	if (errno == ENOENT)
+		return fail("there is no boot session to collect: %s",
+			    "it takes the kernel parameter ltt.boot=default, and is collected once");
+	return fail("cannot take over the boot session: %m");
+}
+
+static int open_if_cgroup(const char *path)
+{
+	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	struct statfs fs;
+
+	if (fd >= 0 && (fstatfs(fd, &fs) || fs.f_type != CGROUP2_SUPER_MAGIC))
+		close_fd(&fd);
+	return fd;
+}
+
+/* @name is a directory, or a cgroup's path as in /proc/PID/cgroup. */
+static int open_cgroup(const char *name)
+{
+	int fd = open_if_cgroup(name);
+	FILE *mounts = setmntent("/proc/self/mounts", "re");
+	const struct mntent *mount;
+	char path[PATH_MAX];
+
+	while (fd < 0 && mounts && (mount = getmntent(mounts))) {
+		if (!strcmp(mount->mnt_type, "cgroup2")) {
+			snprintf(path, sizeof(path), "%s/%s", mount->mnt_dir, name);
+			fd = open_if_cgroup(path);
+		}
+	}
+	if (mounts)
+		endmntent(mounts);
+	return fd < 0 ? fail("--cgroup: there is no cgroup '%s' in a cgroup2 mount", name) : fd;
+}
+
+static int add_rule(struct session *session, const struct rule *wanted)
+{
+	struct ltt_rule rule = { .type = wanted->type, .value = wanted->value };
+	int cgroup = -1, error;
+
+	if (wanted->cgroup) {
+		cgroup = open_cgroup(wanted->cgroup);
+		if (cgroup < 0)
+			return -1;
+		rule.value = cgroup;
+	}
+	error = ioctl(session->device.fd, LTT_IOC_ADD_RULE, &rule);
+	close_fd(&cgroup);
+
+	if (!error)
+		return 0;
+	if (errno == ESRCH)
+		return fail("--pid: there is no process %" PRIu64, wanted->value);
+	if (errno == ENOSPC)
+		return fail("a filter can have at most %u %s", LTT_RULE_VALUES_MAX,
+			    wanted->cgroup ? "cgroups" : "uids");
+	return fail("cannot set a filter or trigger: %m");
+}
+
+static int fetch_metadata(struct session *session)
+{
+	struct ltt_buffer buffer = { };
+	int length = ioctl(session->device.fd, LTT_IOC_METADATA, &buffer);
+	char *text = length < 0 ? NULL : calloc(length + 1, 1);
+
+	buffer.data = (uintptr_t)text;
+	buffer.size = length;
+	if (!text || ioctl(session->device.fd, LTT_IOC_METADATA, &buffer) < 0) {
+		set_error("cannot get the trace's metadata: %m");
+		free(text);
+		return -1;
+	}
+	free(session->metadata);
+	session->metadata = text;
+	return 0;
+}
+
+static int configure_and_start(struct session *session, const struct options *options)
+{
+	for (size_t i = 0; i < options->nr_rules; i++)
+		if (add_rule(session, &options->rules[i]))
+			return -1;
+	if (session_set_events(session, &options->events))
+		return -1;
+	return session_set_running(session, true);
+}
+
+int session_open(struct session *session, const struct options *options)
+{
+	*session = (struct session){ .config = options->config, .running = options->adopt };
+	if (device_open(&session->device) || (options->adopt ? adopt_session(session) : create_session(session)))
+		return -1;
+
+	session->packet = malloc(session->config.subbuf_size);
+	if (!session->packet)
+		return fail("out of memory");
+	if (!options->adopt && configure_and_start(session, options))
+		return -1;
+	return fetch_metadata(session);
+}
+
+void session_close(struct session *session)
+{
+	close_fd(&session->device.fd);
+	free(session->metadata);
+	free(session->packet);
+	session->metadata = NULL;
+	session->packet = NULL;
+	session->running = false;
+}
+
+int session_set_running(struct session *session, bool running)
+{
+	if (running != session->running &&
+	    ioctl(session->device.fd, running ? LTT_IOC_START : LTT_IOC_STOP, 0))
+		return fail("cannot %s tracing: %m", running ? "start" : "stop");
+	session->running = running;
+	return 0;
+}
+
+int session_get_events(const struct session *session, struct ltt_event_set *events)
+{
+	if (ioctl(session->device.fd, LTT_IOC_GET_EVENTS, events))
+		return fail("cannot get the session's events: %m");
+	return 0;
+}
+
+int session_set_events(struct session *session, const struct ltt_event_set *events)
+{
+	if (ioctl(session->device.fd, LTT_IOC_SET_EVENTS, events))
+		return fail("cannot set the session's events: %m");
+	return session->metadata ? fetch_metadata(session) : 0;
+}
+
+int session_flush(const struct session *session, unsigned long flags)
+{
+	if (ioctl(session->device.fd, LTT_IOC_FLUSH, flags))
+		return fail("cannot flush the buffers: %m");
+	return 0;
+}
+
+int session_stats(const struct session *session, u32 cpu, struct ltt_stats *stats)
+{
+	*stats = (struct ltt_stats){ .cpu = cpu };
+	if (ioctl(session->device.fd, LTT_IOC_STATS, stats))
+		return fail("cannot get the counts of CPU %u: %m", cpu);
+	return 0;
+}
+
+int session_read(struct session *session, u32 cpu, u64 seq)
+{
+	struct ltt_read request = {
+		.data = (uintptr_t)session->packet,
+		.size = session->config.subbuf_size,
+		.cpu = cpu,
+		.seq = seq,
+	};
+
+	if (ioctl(session->device.fd, LTT_IOC_READ, &request) >= 0)
+		return 1;
+	if (errno == EAGAIN || errno == ESTALE)
+		return 0;
+	return fail("cannot read the buffer of CPU %u: %m", cpu);
+}
+
+int session_dump(const struct session *session, int fd)
+{
+	int events = ioctl(session->device.fd, LTT_IOC_DUMP, (unsigned long)fd);
+
+	return events < 0 ? -errno : events;
+}
+
+bool session_take_trigger(const struct session *session, struct ltt_trigger *trigger)
+{
+	return !ioctl(session->device.fd, LTT_IOC_TRIGGER, trigger);
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A session in the kernel: its ioctls, with errors that make sense to a user. */
+#ifndef LTTCTL_SESSION_H
+#define LTTCTL_SESSION_H
+
+#include "options.h"
+
+struct session {
+	struct device device;
+	struct ltt_config config;
+	bool running;
+	char *metadata;			/* from the first start on */
+	struct ltt_packet *packet;	/* the one last read */
+};
+
+static inline u32 session_cpus(const struct session *session)
+{
+	return session->device.info.nr_cpus;
+}
+
+static inline bool session_is_flight(const struct session *session)
+{
+	return session->config.flags & LTT_SESSION_FLIGHT;
+}
+
+/* Create or adopt a session, and leave it running. Close it even after a failure. */
+int session_open(struct session *session, const struct options *options);
+void session_close(struct session *session);
+
+int session_set_running(struct session *session, bool running);
+int session_get_events(const struct session *session, struct ltt_event_set *events);
+int session_set_events(struct session *session, const struct ltt_event_set *events);
+int session_flush(const struct session *session, unsigned long flags);
+int session_stats(const struct session *session, u32 cpu, struct ltt_stats *stats);
+
+/* Returns 1 with session->packet filled, 0 if there is no such packet, or -1. */
+int session_read(struct session *session, u32 cpu, u64 seq);
+
+/* Returns the number of events, or -errno. Any thread may call it. */
+int session_dump(const struct session *session, int fd);
+
+/* Whether a trigger has fired since the last call. */
+bool session_take_trigger(const struct session *session, struct ltt_trigger *trigger);
+
+#endif

@@ -1,0 +1,285 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+
+#include "error.h"
+#include "streamer.h"
+
+#define NEVER		UINT64_MAX
+#define UNLIMITED	UINT64_MAX
+
+/* What the marks of completeness add to the metadata, at most. */
+#define ENV_BYTES(cpus)	(64 + 32 * (u64)(cpus))
+
+static u64 after(u64 interval)
+{
+	return interval ? now_ns() + interval : NEVER;
+}
+
+static bool rotates(const struct streamer *streamer)
+{
+	return streamer->options->rotate_size || streamer->options->rotate_time;
+}
+
+/*
+ * A chunk grows past --rotate-size while its dump is being taken, and by what
+ * the buffers hold at the cut. Under a cap, that has to end somewhere.
+ */
+static u64 hard_limit(const struct streamer *streamer)
+{
+	return streamer->options->max_disk / 2 ?: UNLIMITED;
+}
+
+static u64 trace_size(const struct trace *trace)
+{
+	return trace->bytes + trace->state_bytes + trace->metadata_bytes;
+}
+
+static int make_room(struct streamer *streamer, u64 stream_bytes)
+{
+	const struct trace *trace = &streamer->trace;
+
+	/* While the metadata is being replaced, there are two. */
+	u64 metadata = 2 * trace->metadata_bytes + ENV_BYTES(trace->nr_cpus);
+
+	return chunks_make_room(&streamer->chunks,
+				stream_bytes + streamer->last_state_bytes + metadata);
+}
+
+/* Returns 1 if there was a packet, else 0 or -1. */
+static int move_packet(struct streamer *streamer, u32 cpu)
+{
+	struct ltt_packet *packet = streamer->session->packet;
+	struct streamer_cpu *state = &streamer->cpus[cpu];
+	struct trace *trace = &streamer->trace;
+	u64 reported = trace->streams[cpu].last.events_discarded;
+	int found = session_read(streamer->session, cpu, 0);
+
+	if (found <= 0) {
+		/* Losses show only in the next packet, which is still part of this burst. */
+		state->caught_up = true;
+		return found;
+	}
+	if (state->caught_up && packet->events_discarded == reported)
+		state->backlog = 0;
+	state->caught_up = false;
+	state->backlog += packet->events_discarded - reported;
+	streamer->worst_backlog = max_u64(streamer->worst_backlog, state->backlog);
+
+	if (make_room(streamer, trace->bytes + packet_bytes(packet)) || trace_write(trace, packet))
+		return -1;
+	return 1;
+}
+
+/*
+ * Write the packets that were closed by the time @until, taking the CPUs in
+ * turn. The rounds are bounded, so that a busy system cannot keep us here.
+ * Returns 1 if it stopped because the streams reached @limit bytes, else 0 or -1.
+ */
+static int drain(struct streamer *streamer, u64 until, u64 limit)
+{
+	struct session *session = streamer->session;
+	u32 left = session_cpus(session);
+
+	for (u32 cpu = 0; cpu < session_cpus(session); cpu++)
+		streamer->cpus[cpu].drained = false;
+
+	for (u32 round = 0; left && round < session->config.nr_subbufs; round++) {
+		for (u32 cpu = 0; cpu < session_cpus(session); cpu++) {
+			int found;
+
+			if (streamer->cpus[cpu].drained)
+				continue;
+			if (streamer->trace.bytes >= limit)
+				return 1;
+			found = move_packet(streamer, cpu);
+			if (found < 0)
+				return -1;
+			if (!found || session->packet->timestamp_end >= until) {
+				streamer->cpus[cpu].drained = true;
+				left--;
+			}
+		}
+	}
+	return 0;
+}
+
+struct dump {
+	const struct session *session;
+	int file;
+	int done;	/* an eventfd */
+	int result;
+};
+
+static void *dump_thread(void *argument)
+{
+	struct dump *dump = argument;
+
+	dump->result = session_dump(dump->session, dump->file);
+	eventfd_write(dump->done, 1);
+	return NULL;
+}
+
+static int drain_until_readable(struct streamer *streamer, int fd)
+{
+	struct pollfd fds[] = {
+		{ .fd = fd, .events = POLLIN },
+		{ .fd = streamer->session->device.fd, .events = POLLIN },
+	};
+	int result = 0;
+
+	while (!result && !fds[0].revents) {
+		if (poll(fds, ARRAY_SIZE(fds), -1) < 0 && errno != EINTR)
+			return fail("cannot wait for packets: %m");
+		result = drain(streamer, NEVER, hard_limit(streamer));
+	}
+	return result < 0 ? -1 : 0;
+}
+
+/* A dump can take longer than the buffers last, so it has a thread of its own. */
+static int dump_state(struct streamer *streamer)
+{
+	struct dump dump = { .session = streamer->session };
+	pthread_t thread;
+	int error;
+
+	dump.file = trace_begin_state(&streamer->trace);
+	if (dump.file < 0)
+		return -1;
+	dump.done = eventfd(0, EFD_CLOEXEC);
+	error = dump.done < 0 ? errno : pthread_create(&thread, NULL, dump_thread, &dump);
+	if (error) {
+		close_fd(&dump.done);
+		return fail("cannot start the state dump: %s", strerror(error));
+	}
+
+	error = drain_until_readable(streamer, dump.done);
+	pthread_join(thread, NULL);
+	close_fd(&dump.done);
+	if (trace_end_state(&streamer->trace, dump.result) || error)
+		return -1;
+	streamer->last_state_bytes = streamer->trace.state_bytes;
+	return make_room(streamer, streamer->trace.bytes);
+}
+
+static int begin_trace(struct streamer *streamer)
+{
+	const struct dir *dir = streamer->chunks.parent;
+
+	if (rotates(streamer)) {
+		if (make_room(streamer, 0) || chunks_begin(&streamer->chunks))
+			return -1;
+		dir = &streamer->chunks.current;
+	}
+	if (trace_begin(&streamer->trace, dir, streamer->session->metadata) || dump_state(streamer))
+		return -1;
+	streamer->next_rotation = after(streamer->options->rotate_time);
+	return 0;
+}
+
+static int rotate(struct streamer *streamer)
+{
+	struct session *session = streamer->session;
+	struct trace *trace = &streamer->trace;
+	u64 cut = now_ns();
+
+	/* Empty packets too, so that the chunk covers idle CPUs to its end. */
+	if (session->running && (session_flush(session, LTT_FLUSH_EMPTY) ||
+				 drain(streamer, cut, hard_limit(streamer)) < 0))
+		return -1;
+
+	/* No trace_sync(): the buffers would overflow while we waited. */
+	if (trace_end(trace, session->metadata, "") ||
+	    chunks_end(&streamer->chunks, trace_size(trace)))
+		return -1;
+	streamer->earlier_events += trace->events;
+	streamer->earlier_bytes += trace->bytes + trace->state_bytes;
+	trace_next_chunk(trace);
+	return begin_trace(streamer);
+}
+
+int streamer_start(struct streamer *streamer, struct session *session,
+		   const struct options *options, const struct dir *dir)
+{
+	*streamer = (struct streamer){
+		.session = session,
+		.options = options,
+		.next_flush = after(options->flush_interval),
+	};
+	chunks_init(&streamer->chunks, dir, options->max_disk);
+	streamer->cpus = calloc(session_cpus(session), sizeof(*streamer->cpus));
+	if (!streamer->cpus)
+		return fail("out of memory");
+	if (trace_init(&streamer->trace, session_cpus(session)))
+		return -1;
+	return begin_trace(streamer);
+}
+
+void streamer_free(struct streamer *streamer)
+{
+	trace_free(&streamer->trace);
+	chunks_free(&streamer->chunks);
+	free(streamer->cpus);
+	streamer->cpus = NULL;
+}
+
+int streamer_work(struct streamer *streamer)
+{
+	const struct options *options = streamer->options;
+	int full;
+
+	if (now_ns() >= streamer->next_flush) {
+		streamer->next_flush = after(options->flush_interval);
+		if (session_flush(streamer->session, 0))
+			return -1;
+	}
+
+	full = drain(streamer, NEVER, options->rotate_size ?: UNLIMITED);
+	if (full < 0)
+		return -1;
+	return full || now_ns() >= streamer->next_rotation ? rotate(streamer) : 0;
+}
+
+u64 streamer_deadline(const struct streamer *streamer)
+{
+	return min_u64(streamer->next_flush, streamer->next_rotation);
+}
+
+static int drain_all(struct streamer *streamer)
+{
+	int full;
+
+	while ((full = drain(streamer, NEVER, hard_limit(streamer))) > 0)
+		if (rotate(streamer))
+			return -1;
+	return full;
+}
+
+int streamer_empty(struct streamer *streamer)
+{
+	/* Only a drained buffer has room for the packet that reports the last losses. */
+	if (drain_all(streamer) || session_flush(streamer->session, 0))
+		return -1;
+	return drain_all(streamer);
+}
+
+int streamer_finish(struct streamer *streamer)
+{
+	if (streamer_empty(streamer) || trace_sync(&streamer->trace))
+		return -1;
+	return trace_end(&streamer->trace, streamer->session->metadata, "");
+}
+
+u64 streamer_events(const struct streamer *streamer)
+{
+	return streamer->earlier_events + streamer->trace.events;
+}
+
+u64 streamer_bytes(const struct streamer *streamer)
+{
+	return streamer->earlier_bytes + streamer->trace.bytes + streamer->trace.state_bytes;
+}
