@@ -27,6 +27,11 @@ stream {
 };
 event { id = 0; name = "empty"; fields := struct { }; };
 event { id = 1; name = "sched_switch"; fields := struct { s32 next_tid; }; };
+event { id = 3; name = "sched_process_exec"; fields := struct { s32 tid; }; };
+event {
+    id = 4; name = "ltt_filter";
+    fields := struct { s32 tid; u32 passes; };
+};
 event {
     id = 2; name = "mixed";
     context := struct { string comm; };
@@ -87,6 +92,15 @@ def test_tid_follows_switches_and_packets(scratch):
 
     assert [(e.time, e.tid) for e in read_trace(scratch)] == [
         (1, 7), (3, 7), (4, 9), (5, 8), (101, 7)]
+
+
+def test_tid_follows_exec_and_the_filter(scratch):
+    changes = [(4, struct.pack("<iI", 5, 1)), (3, struct.pack("<i", 6)),
+               (4, struct.pack("<iI", 6, 0))]
+    write_trace(scratch, packet(0, [event(number, 1, body) + event(0, 1)
+                                    for number, body in changes], tid=-1))
+
+    assert [e.tid for e in read_trace(scratch)] == [5, 5, 6, 6, 6, -1]
 
 
 def test_losses_fail_unless_allowed(scratch):

@@ -19,8 +19,8 @@ LINE = re.compile(
     rb"(?:, event\.fields = \{ (.*)\})?,? ?$" % ((CONTEXT,) * 3))
 LOSS = re.compile(r"WARNING: Tracer discarded (\d+) (event|packet)s? between")
 
-# The events after which another thread is current, and where they name it.
-SWITCHES = {"sched_switch": "next_tid", "sched_process_exec": "tid"}
+# Stands for any thread that a filter rejects.
+HIDDEN = -1
 
 # Most payloads repeat. Events that share one must not modify it.
 parse = functools.lru_cache(maxsize=65536)(fields.parse)
@@ -30,7 +30,8 @@ class Event:
     """event["x"] is the payload's field x.
 
     `time` is CLOCK_MONOTONIC in ns. `tid` is the thread that was current: for
-    sched_switch the one that leaves, for sched_process_exec the new id.
+    sched_switch the one that leaves, for sched_process_exec the new id, and -1
+    for one that a filter hides.
     """
 
     __slots__ = ("name", "time", "cpu", "tid", "packet", "context", "payload")
@@ -130,9 +131,12 @@ def read_trace(directory, allow_loss=False):
         if first:
             current[cpu] = packet.get("start_tid")
         event.tid = event.context.get("tid", current[cpu])
-        if name in SWITCHES:
-            current[cpu] = event[SWITCHES[name]]
-            if name == "sched_process_exec":
-                event.tid = current[cpu]
+        if name == "sched_switch":
+            current[cpu] = event["next_tid"]
+        elif name == "sched_process_exec":
+            current[cpu] = event.tid = event["tid"]
+        elif name == "ltt_filter":
+            event.tid = event["tid"]
+            current[cpu] = event.tid if event["passes"] else HIDDEN
         trace.append(event)
     return trace
