@@ -132,10 +132,16 @@ def test_the_guest_is_a_usable_system(guest):
 
 
 def test_the_tracer_is_loaded_and_modules_are_found(tracer, guest, flavour):
-    guest.check("test -c /dev/ltt; modprobe ltt")
+    guest.check("test -c /dev/ltt; modprobe ltt; modprobe -n ltt_nmi_test")
     if flavour == "default":
         guest.check("rmmod ltt; test ! -e /dev/ltt")
         guest.check("modprobe ltt; test -c /dev/ltt")
+
+
+def test_the_tracer_gets_its_kernel_arguments(tracer, boot):
+    guest = boot("--append", 'ltt.boot_size="2M" other.boot_size=4M')
+    value = guest.check("cat /sys/module/ltt/parameters/boot_size")
+    assert value.stdout == "2M\n"
 
 
 def test_machine_options_take_effect(lttvm):
