@@ -74,34 +74,37 @@ int ltt_dump_descriptors(struct ltt_dump *dump, struct task_struct *task)
 	struct batch batch = { dump, task };
 	int next = 1, err;
 
-	while (next && ltt_dump_wants(dump, statedump_fd)) {
+	while (next > 0 && ltt_dump_wants(dump, statedump_fd)) {
 		err = ltt_dump_make_room(dump);
 		if (err)
 			return err;
 
-		guard(task_lock)(task);
-		if (!task->files)
-			return -ESRCH;
 		batch.left = BATCH;
-		next = iterate_fd(task->files, next - 1, dump_descriptor, &batch);
+		task_lock(task);
+		next = task->files ? iterate_fd(task->files, next - 1, dump_descriptor, &batch) :
+				     -ESRCH;
+		task_unlock(task);
 	}
-	return 0;
+	return min(next, 0);
 }
 
 int ltt_dump_cwd(struct ltt_dump *dump, struct task_struct *task)
 {
 	int err = ltt_dump_make_room(dump);
+	struct fs_struct *fs;
 
 	if (err)
 		return err;
 
-	guard(task_lock)(task);
-	if (!task->fs)
-		return -ESRCH;
-	guard(spinlock)(&task->fs->lock);
-	if (task->fs->pwd.dentry)
-		ltt_dump_write(dump, statedump_cwd, task, path_of(dump, &task->fs->pwd));
-	return 0;
+	task_lock(task);
+	fs = task->fs;
+	if (fs) {
+		spin_lock(&fs->lock);
+		ltt_dump_write(dump, statedump_cwd, task, path_of(dump, &fs->pwd));
+		spin_unlock(&fs->lock);
+	}
+	task_unlock(task);
+	return fs ? 0 : -ESRCH;
 }
 
 int ltt_dump_exe(struct ltt_dump *dump, struct task_struct *task)

@@ -20,8 +20,7 @@ const char *ltt_path_get(struct ltt_path *buffer, const struct path *path);
 
 static inline void ltt_path_put(struct ltt_path *buffer)
 {
-	if (buffer->heap)
-		kfree(buffer->heap);
+	kfree(buffer->heap);
 }
 
 #endif /* _LTT_PATH_H */

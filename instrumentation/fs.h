@@ -69,7 +69,7 @@ LTT_EVENT(fs_pipe, LTT_SCOPE_CALL,
 	ltt_hex(u32, flags, flags),
 	ltt_int(s32, ret, ret))
 
-/* @start and @end are the position before and after; @end is NULL in a stream. */
+/* @start and @end are the position before and after, unless @file is a stream. */
 #define LTT_FS_IO(event, description, offset_of)			\
 	LTT_EVENT(event, LTT_SCOPE_CALL, description,			\
 		TP_PROTO(int fd, const struct file *file, size_t count,	\
@@ -77,7 +77,8 @@ LTT_EVENT(fs_pipe, LTT_SCOPE_CALL,
 		TP_ARGS(fd, file, count, start, end, ret),		\
 		ltt_int(s32, fd, fd),					\
 		ltt_int(u64, count, count),				\
-		ltt_int(s64, offset, end ? offset_of : -1),		\
+		ltt_int(s64, offset,					\
+			file->f_mode & FMODE_STREAM ? -1 : offset_of),	\
 		ltt_int(u32, dev, ltt_file_dev(file)),			\
 		ltt_int(u64, ino, ltt_file_ino(file)),			\
 		ltt_int(s32, ret, ret))

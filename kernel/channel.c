@@ -41,6 +41,28 @@ void ltt_channel_call(struct ltt_stream *stream,
 		call_as_writer(&call);
 }
 
+static void call_on_this_cpu(void *info)
+{
+	struct call call = *(struct call *)info;
+
+	call.stream = this_cpu_read(*((struct ltt_channel *)call.data)->streams);
+	call_as_writer(&call);
+}
+
+/* On all CPUs at once, so that their streams cover nearly the same time. */
+static void call_everywhere(struct ltt_channel *channel,
+			    void (*function)(struct ltt_stream *stream, void *channel))
+{
+	struct call call = { .function = function, .data = channel };
+	unsigned int cpu;
+
+	guard(cpus_read_lock)();
+	on_each_cpu(call_on_this_cpu, &call, true);
+	for_each_stream(call.stream, channel, cpu)
+		if (!cpu_online(cpu))
+			call_as_writer(&call);
+}
+
 static void stream_start(struct ltt_stream *stream, void *unused)
 {
 	if (stream->filter && stream->id == smp_processor_id())
@@ -96,20 +118,12 @@ static void stream_flush(struct ltt_stream *stream, void *unused)
 
 void ltt_channel_start(struct ltt_channel *channel)
 {
-	struct ltt_stream *stream;
-	unsigned int cpu;
-
-	for_each_stream(stream, channel, cpu)
-		ltt_channel_call(stream, stream_start, NULL);
+	call_everywhere(channel, stream_start);
 }
 
 void ltt_channel_stop(struct ltt_channel *channel)
 {
-	struct ltt_stream *stream;
-	unsigned int cpu;
-
-	for_each_stream(stream, channel, cpu)
-		ltt_channel_call(stream, stream_stop, NULL);
+	call_everywhere(channel, stream_stop);
 }
 
 /* A guess from outside, to spare a quiet CPU the interrupt. */
@@ -117,8 +131,10 @@ static bool stream_has_news(struct ltt_stream *stream)
 {
 	struct ltt_packet *packet = READ_ONCE(stream->packet);
 
-	return (packet && READ_ONCE(stream->pos) != (u8 *)(packet + 1)) ||
-	       data_race(stream->lost_reported != ltt_stream_lost(stream));
+	if (packet && READ_ONCE(stream->pos) != (u8 *)(packet + 1))
+		return true;
+	/* A wrong guess only puts the flush off until the next one. */
+	return data_race(stream->lost_reported != ltt_stream_lost(stream));
 }
 
 void ltt_channel_flush(struct ltt_channel *channel, bool empty)

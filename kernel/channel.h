@@ -20,8 +20,9 @@ struct ltt_channel {
 };
 
 #define for_each_stream(stream, channel, cpu)				\
-	for_each_possible_cpu(cpu)					\
-		if (((stream) = *per_cpu_ptr((channel)->streams, cpu)))
+	for ((cpu) = cpumask_first(cpu_possible_mask);			\
+	     (cpu) < nr_cpu_ids && ((stream) = *per_cpu_ptr((channel)->streams, cpu)); \
+	     (cpu) = cpumask_next(cpu, cpu_possible_mask))
 
 /* In any context, after a full barrier. Pairs with the one in control_poll(). */
 static inline void ltt_channel_wake(struct ltt_channel *channel)

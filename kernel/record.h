@@ -8,6 +8,7 @@
 #include <linux/overflow.h>
 #include <linux/string.h>
 #include <trace/ltt_fields.h>
+#include <asm/word-at-a-time.h>
 
 #include "event.h"
 #include "stream.h"
@@ -28,12 +29,34 @@ static __always_inline u8 *ltt_put_48(u8 *pos, u64 value)
 	return pos + 6;
 }
 
-/* Room for the longest string is reserved, so that it need be read only once. */
+/*
+ * Room for the longest string is reserved, so that it need be read only once.
+ * Unlike strscpy(), the inline copy need not clear what follows the NUL, as that
+ * is overwritten or lies past the packet's end, nor save any registers.
+ */
 static __always_inline u8 *ltt_put_text(u8 *pos, const char *text, size_t size)
 {
-	ssize_t length = strscpy((char *)pos, text, size);
+	ssize_t length;
 
-	return pos + (likely(length >= 0) ? length + 1 : size);
+#ifdef CONFIG_DCACHE_WORD_ACCESS
+	const struct word_at_a_time constants = WORD_AT_A_TIME_CONSTANTS;
+	unsigned long word, zeroes;
+
+	if (IS_ALIGNED(size, sizeof(word)) && !IS_ENABLED(CONFIG_KMSAN)) {
+		for (length = 0; length < size; length += sizeof(word)) {
+			word = load_unaligned_zeropad(text + length);
+			put_unaligned(word, (unsigned long *)(pos + length));
+			if (has_zero(word, &zeroes, &constants)) {
+				zeroes = prep_zero_mask(word, zeroes, &constants);
+				return pos + length + find_zero(create_zero_mask(zeroes)) + 1;
+			}
+		}
+		pos[size - 1] = '\0';
+		return pos + size;
+	}
+#endif
+	length = strscpy((char *)pos, text, size);
+	return pos + (length >= 0 ? length + 1 : size);
 }
 
 /* The kernel keeps a thread's name padded with NULs. */

@@ -38,10 +38,11 @@ bool ltt_irq_name(unsigned int irq, char name[LTT_IRQ_NAME_SIZE])
 	if (!desc)
 		return false;
 
-	guard(raw_spinlock_irqsave)(&desc->lock);
+	raw_spin_lock_irq(&desc->lock);
 	for (action = desc->action; action; action = action->next)
 		length += scnprintf(name + length, LTT_IRQ_NAME_SIZE - length,
 				    "%s%s", length ? "," : "", action->name ?: "");
+	raw_spin_unlock_irq(&desc->lock);
 	return length;
 }
 EXPORT_SYMBOL_GPL(ltt_irq_name);

@@ -1,67 +1,60 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Scheduling, and the lives of threads. */
 #include <linux/binfmts.h>
+#include <linux/mm.h>
 #include <linux/sched.h>
 #include <trace/events/sched.h>
 #include <trace/events/task.h>
 
 #include "probe.h"
 
-/* What a trace may show of one side of a switch. */
-struct side {
-	const char *comm;
-	pid_t tid, pid;
-	int prio;
-};
+static const char no_comm[TASK_COMM_LEN];
 
-static __always_inline struct side side_of(struct task_struct *task, bool shown)
-{
-	static const char nobody[TASK_COMM_LEN];
-
-	if (!shown)
-		return (struct side){ nobody, -1, -1, 0 };
-	return (struct side){ task->comm, task->pid, task->tgid, task->prio };
-}
+/* NULL is a thread that the filter hides. */
+#define LTT_SIDE(side, task)						\
+	ltt_comm(side##_comm, (task) ? (task)->comm : no_comm),		\
+	ltt_int(s32, side##_tid, (task) ? (task)->pid : -1),		\
+	ltt_int(s32, side##_pid, (task) ? (task)->tgid : -1),		\
+	ltt_int(s16, side##_prio, (task) ? (task)->prio : 0)
 
 LTT_RECORD(sched_switch,
-	TP_PROTO(struct side prev, unsigned int state, struct side next),
-	ltt_comm(prev_comm, prev.comm),
-	ltt_int(s32, prev_tid, prev.tid),
-	ltt_int(s32, prev_pid, prev.pid),
-	ltt_int(s16, prev_prio, prev.prio),
+	TP_PROTO(struct task_struct *prev, unsigned int state, struct task_struct *next),
+	LTT_SIDE(prev, prev),
 	ltt_enum(u8, ltt_task_states, prev_state, state),
-	ltt_comm(next_comm, next.comm),
-	ltt_int(s32, next_tid, next.tid),
-	ltt_int(s32, next_pid, next.pid),
-	ltt_int(s16, next_prio, next.prio))
+	LTT_SIDE(next, next))
 
-static void ltt_probe_sched_switch(void *data, bool preempt,
-				   struct task_struct *prev,
-				   struct task_struct *next,
-				   unsigned int prev_state)
+/* Only TASK_DEAD marks the last switch: a zombie may yet be preempted. */
+static __always_inline unsigned int switch_state(bool preempt, unsigned int state)
 {
-	struct ltt_stream *stream = ltt_this_stream(data);
-	bool show_prev = true, show_next = true;
-	unsigned int state = 0;
-
-	if (stream->filter) {
-		show_prev = ltt_filter_task(stream);
-		show_next = ltt_filter_switch_in(stream->filter, next);
-		if (!show_prev && !show_next)
-			return;
-	}
-	/* Only TASK_DEAD marks the last switch: a zombie may yet be preempted. */
-	if (prev_state & TASK_DEAD)
-		state = LTT_TASK_DEAD;
-	else if (!preempt)
-		state = __task_state_index(prev_state, 0);
-
-	ltt_write(sched_switch, stream, side_of(prev, show_prev),
-		  show_prev ? state : 0, side_of(next, show_next));
+	if (unlikely(state & TASK_DEAD))
+		return LTT_TASK_DEAD;
+	return preempt || state == TASK_RUNNING ? 0 : __task_state_index(state, 0);
 }
 
-LTT_ATTACH(sched_switch, sched_switch, LTT_EVENT_DEFAULT | LTT_EVENT_SWITCH,
-	"The CPU passed from one thread to another; tid 0 is the idle task");
+static void probe_switch(void *data, bool preempt, struct task_struct *prev,
+			 struct task_struct *next, unsigned int state)
+{
+	ltt_write(sched_switch, ltt_this_stream(data), prev, switch_state(preempt, state), next);
+}
+
+static void probe_filtered_switch(void *data, bool preempt, struct task_struct *prev,
+				  struct task_struct *next, unsigned int state)
+{
+	struct ltt_stream *stream = ltt_this_stream(data);
+
+	if (!ltt_filter_task(stream))
+		prev = NULL;
+	if (!ltt_filter_switch_in(stream->filter, next))
+		next = NULL;
+	if (prev || next)
+		ltt_write(sched_switch, stream, prev, prev ? switch_state(preempt, state) : 0, next);
+}
+
+LTT_DEFINE_EVENT(sched_switch, LTT_EVENT_DEFAULT | LTT_EVENT_SWITCH,
+	"The CPU passed from one thread to another; tid 0 is the idle task",
+	.tracepoint_name = "sched_switch",
+	.probe = ltt_probe_for(sched_switch, probe_switch),
+	.filtered_probe = ltt_probe_for(sched_switch, probe_filtered_switch));
 
 LTT_PROBE(sched_waking, sched_waking, LTT_SCOPE_ABOUT(task),
 	"A thread is being woken, by waker_tid or (0) by an interrupt",

@@ -125,26 +125,28 @@ static struct ltt_event exit_event __ro_after_init = {
 	.filtered_probe = ltt_probe_for(kernel_arch_syscall_exit, probe_filtered_exit),
 };
 
-/* A 32-bit call ignores the upper halves of its registers. */
 LTT_RECORD(syscall_args,
-	TP_PROTO(const unsigned long *args, unsigned long mask),
-	ltt_hex(u64, arg0, args[0] & mask),
-	ltt_hex(u64, arg1, args[1] & mask),
-	ltt_hex(u64, arg2, args[2] & mask),
-	ltt_hex(u64, arg3, args[3] & mask),
-	ltt_hex(u64, arg4, args[4] & mask),
-	ltt_hex(u64, arg5, args[5] & mask))
+	TP_PROTO(const unsigned long *args),
+	ltt_hex(u64, arg0, args[0]),
+	ltt_hex(u64, arg1, args[1]),
+	ltt_hex(u64, arg2, args[2]),
+	ltt_hex(u64, arg3, args[3]),
+	ltt_hex(u64, arg4, args[4]),
+	ltt_hex(u64, arg5, args[5]))
 
 static void ltt_probe_syscall_args(void *data, struct pt_regs *regs, int id)
 {
 	struct ltt_stream *stream = ltt_this_stream(data);
 	unsigned long args[6];
+	unsigned int i;
 
 	if (!LTT_SCOPE_CALL)
 		return;
 	syscall_get_arguments(current, regs, args);
-	ltt_write(syscall_args, stream, args,
-		  ltt_syscall_register_mask(ltt_syscall_abi(current, id)));
+	/* A 32-bit call ignores the upper halves of its registers. */
+	for (i = 0; i < ARRAY_SIZE(args); i++)
+		args[i] &= ltt_syscall_register_mask(ltt_syscall_abi(current, id));
+	ltt_write(syscall_args, stream, args);
 }
 
 LTT_ATTACH(syscall_args, kernel_arch_syscall_entry, 0,

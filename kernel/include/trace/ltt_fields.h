@@ -30,7 +30,7 @@
 
 #define LTT_NOTHING()
 #define LTT_BLANK()			" "
-#define LTT_COMMA()			,
+#define LTT_COMMA()			LTT_UNPACK(,)
 
 #define LTT_PICK(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, map, ...) map
 #define LTT_UNPACK(...)			__VA_ARGS__
