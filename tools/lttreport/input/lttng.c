@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: GPL-2.0
+/* How lttng-modules, from 2.0 on, spells what ltt records. */
+#include "lttng.h"
+
+static const char *after(const char *name, const char *prefix)
+{
+	return g_str_has_prefix(name, prefix) ? name + strlen(prefix) : NULL;
+}
+
+static const char *without_compat(const char *name)
+{
+	return after(name, "compat_") ?: name;
+}
+
+/* EV_OTHER if it has our name, or no meaning here. */
+enum event_type lttng_event_type(const char *name)
+{
+	name = without_compat(name);
+	if (after(name, "syscall_entry_") || after(name, "sys_"))
+		return EV_kernel_arch_syscall_entry;
+	if (after(name, "syscall_exit_") || !strcmp(name, "exit_syscall"))
+		return EV_kernel_arch_syscall_exit;
+	if (!strcmp(name, "lttng_statedump_process_state"))
+		return EV_statedump_thread;
+	/* The timer and IPIs, which have no handler events. */
+	if (after(name, "x86_irq_vectors_") && g_str_has_suffix(name, "_entry"))
+		return EV_irq_handler_entry;
+	if (after(name, "x86_irq_vectors_") && g_str_has_suffix(name, "_exit"))
+		return EV_irq_handler_exit;
+	if (!strcmp(name, "irq_softirq_entry"))
+		return EV_softirq_entry;
+	if (!strcmp(name, "irq_softirq_exit"))
+		return EV_softirq_exit;
+	return EV_OTHER;
+}
+
+const char *lttng_field_name(enum event_type type, const char *name)
+{
+	static const struct {
+		enum event_type type;
+		const char *theirs, *ours;
+	} renames[] = {
+		{ EV_statedump_thread, "name", "comm" },
+		{ EV_statedump_thread, "status", "state" },
+		{ EV_statedump_thread, "type", "kernel_thread" },
+		{ EV_sched_process_fork, "child_comm", "comm" },
+		{ EV_kernel_arch_syscall_entry, "id", "syscall_id" },
+		{ EV_kernel_arch_syscall_exit, "id", "syscall_id" },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(renames); i++)
+		if (renames[i].type == type && !strcmp(renames[i].theirs, name))
+			return renames[i].ours;
+	return name;
+}
+
+/* NULL if the event's name does not tell, as for syscall_entry_unknown. */
+const char *lttng_syscall_name(const char *event_name, bool *compat)
+{
+	const char *rest = without_compat(event_name);
+	const char *name = after(rest, "syscall_entry_");
+
+	*compat = rest != event_name;
+	if (!name)
+		name = after(rest, "syscall_exit_") ?: after(rest, "sys_");
+	return name && strcmp(name, "unknown") ? name : NULL;
+}
+
+/*
+ * The kernel's own bits. A preempted task has one bit above them, which has
+ * moved from version to version, as has TASK_DEAD.
+ */
+enum task_state lttng_switch_state(s64 state)
+{
+	switch (state & 0xff) {
+	case 0:
+		return TASK_RUNNABLE;
+	case 0x10:
+	case 0x20:
+		return TASK_DEAD;
+	case 0x40:
+	case 0x80:
+		return TASK_DEAD_IF_EXITING;
+	default:
+		return TASK_ASLEEP;
+	}
+}
+
+enum task_state lttng_dump_state(s64 status)
+{
+	enum { UNNAMED, WAIT_FORK, WAIT_CPU, EXIT, ZOMBIE, WAIT, RUN, DEAD };
+
+	if (status == ZOMBIE || status == DEAD)
+		return TASK_DEAD;
+	return status == WAIT ? TASK_ASLEEP : TASK_RUNNABLE;
+}

@@ -1,0 +1,225 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The graph is source.ctf.fs joined straight to a sink with a port for each
+ * stream. Each run of the graph fetches one batch from the stream that the
+ * caller wants. There is no muxer: the reader merges, since it must look ahead
+ * in a stream and keep only a few of a session's chunks open.
+ */
+#include "source.h"
+
+struct source {
+	bt_graph *graph;
+	unsigned int nr_streams;
+	bt_message_iterator **iterators;
+
+	/* The argument and the result of a run. */
+	unsigned int wanted;
+	bt_message_array_const messages;
+	uint64_t count;
+};
+
+static const bt_component_class_source *ctf_class(void)
+{
+	static const bt_plugin *plugin;
+
+	/* From the system's directory only: a report runs no plugin of the user's. */
+	if (!plugin && bt_plugin_find("ctf", false, false, true, true, false, &plugin))
+		die("libbabeltrace2's ctf plugin is not installed");
+	return bt_plugin_borrow_source_component_class_by_name_const(plugin, "fs");
+}
+
+/* The deepest cause, which is the one that says what is wrong with the file. */
+const char *source_error(void)
+{
+	const bt_error *error = bt_current_thread_take_error();
+	const char *text = "unknown error";
+
+	if (!error)
+		return text;
+	if (bt_error_get_cause_count(error))
+		text = bt_error_cause_get_message(bt_error_borrow_cause_by_index(error, 0));
+	text = g_intern_string(text);
+	bt_error_release(error);
+	return text;
+}
+
+static bt_component_class_initialize_method_status
+sink_initialize(bt_self_component_sink *self, bt_self_component_sink_configuration *config,
+		const bt_value *params, void *data)
+{
+	struct source *source = data;
+	char name[16];
+
+	bt_self_component_set_data(bt_self_component_sink_as_self_component(self), source);
+	for (unsigned int i = 0; i < source->nr_streams; i++) {
+		snprintf(name, sizeof(name), "%u", i);
+		if (bt_self_component_sink_add_input_port(self, name, NULL, NULL))
+			return BT_COMPONENT_CLASS_INITIALIZE_METHOD_STATUS_ERROR;
+	}
+	return BT_COMPONENT_CLASS_INITIALIZE_METHOD_STATUS_OK;
+}
+
+static bt_component_class_sink_consume_method_status
+sink_consume(bt_self_component_sink *self)
+{
+	struct source *source =
+		bt_self_component_get_data(bt_self_component_sink_as_self_component(self));
+	bt_message_iterator **iterator = &source->iterators[source->wanted];
+	bt_self_component_port_input *port;
+
+	if (!*iterator) {
+		port = bt_self_component_sink_borrow_input_port_by_index(self, source->wanted);
+		if (bt_message_iterator_create_from_sink_component(self, port, iterator))
+			return BT_COMPONENT_CLASS_SINK_CONSUME_METHOD_STATUS_ERROR;
+	}
+	switch (bt_message_iterator_next(*iterator, &source->messages, &source->count)) {
+	case BT_MESSAGE_ITERATOR_NEXT_STATUS_END:
+		source->count = 0;
+		return BT_COMPONENT_CLASS_SINK_CONSUME_METHOD_STATUS_OK;
+	case BT_MESSAGE_ITERATOR_NEXT_STATUS_OK:
+		return BT_COMPONENT_CLASS_SINK_CONSUME_METHOD_STATUS_OK;
+	default:
+		return BT_COMPONENT_CLASS_SINK_CONSUME_METHOD_STATUS_ERROR;
+	}
+}
+
+static const bt_component_class_sink *sink_class(void)
+{
+	static bt_component_class_sink *class;
+
+	if (!class) {
+		class = bt_component_class_sink_create("lttreport", sink_consume);
+		bt_component_class_sink_set_initialize_method(class, sink_initialize);
+	}
+	return class;
+}
+
+static bt_value *inputs_of(const char *path)
+{
+	bt_value *params = bt_value_map_create(), *inputs;
+
+	bt_value_map_insert_empty_array_entry(params, "inputs", &inputs);
+	bt_value_array_append_string_element(inputs, path);
+	return params;
+}
+
+static bool build_graph(struct source *source, const bt_value *params)
+{
+	const bt_component_source *files;
+	const bt_component_sink *sink;
+	const bt_port_output *from;
+	const bt_port_input *to;
+
+	if (bt_graph_add_source_component(source->graph, ctf_class(), "files", params,
+					  BT_LOGGING_LEVEL_NONE, &files))
+		return false;
+	source->nr_streams = bt_component_source_get_output_port_count(files);
+	source->iterators = g_new0(bt_message_iterator *, source->nr_streams);
+	if (bt_graph_add_sink_component_with_initialize_method_data(source->graph,
+			sink_class(), "sink", NULL, source, BT_LOGGING_LEVEL_NONE, &sink))
+		return false;
+	for (unsigned int i = 0; i < source->nr_streams; i++) {
+		from = bt_component_source_borrow_output_port_by_index_const(files, i);
+		to = bt_component_sink_borrow_input_port_by_index_const(sink, i);
+		if (bt_graph_connect_ports(source->graph, from, to, NULL))
+			return false;
+	}
+	return true;
+}
+
+struct source *source_open(const char *path)
+{
+	struct source *source = g_new0(struct source, 1);
+	bt_value *params = inputs_of(path);
+	const bt_error *error;
+
+	source->graph = bt_graph_create(0);
+	if (build_graph(source, params)) {
+		bt_value_put_ref(params);
+		return source;
+	}
+	/* The library must not be called while it holds an error. */
+	error = bt_current_thread_take_error();
+	bt_value_put_ref(params);
+	source_close(source);
+	if (error)
+		bt_current_thread_move_error(error);
+	return NULL;
+}
+
+unsigned int source_nr_streams(const struct source *source)
+{
+	return source->nr_streams;
+}
+
+int source_read(struct source *source, unsigned int stream,
+		bt_message_array_const *messages)
+{
+	source->wanted = stream;
+	if (bt_graph_run_once(source->graph))
+		return -1;
+	*messages = source->messages;
+	return source->count;
+}
+
+void source_close(struct source *source)
+{
+	for (unsigned int i = 0; i < source->nr_streams; i++)
+		bt_message_iterator_put_ref(source->iterators[i]);
+	bt_graph_put_ref(source->graph);
+	g_free(source->iterators);
+	g_free(source);
+}
+
+/* Takes over @params. */
+static const bt_value *query(const char *object, bt_value *params, const char *path)
+{
+	bt_query_executor *executor = bt_query_executor_create(
+		bt_component_class_source_as_component_class_const(ctf_class()),
+		object, params);
+	const bt_value *result;
+
+	if (bt_query_executor_query(executor, &result))
+		die("cannot read %s: %s", path, source_error());
+	bt_query_executor_put_ref(executor);
+	bt_value_put_ref(params);
+	return result;
+}
+
+static const bt_value *entry(const bt_value *map, const char *key)
+{
+	return bt_value_map_borrow_entry_value_const(map, key);
+}
+
+/* The text of metadata that LTTng has wrapped in packets. */
+char *source_metadata(const char *path)
+{
+	bt_value *params = bt_value_map_create();
+	const bt_value *result;
+	char *text;
+
+	bt_value_map_insert_string_entry(params, "path", path);
+	result = query("metadata-info", params, path);
+	text = g_strdup(bt_value_string_get(entry(result, "text")));
+	bt_value_put_ref(result);
+	return text;
+}
+
+bool source_range(const char *path, s64 *begin, s64 *end)
+{
+	const bt_value *result = query("babeltrace.trace-infos", inputs_of(path), path);
+	const bt_value *streams, *range;
+
+	*begin = G_MAXINT64;
+	*end = G_MININT64;
+	streams = entry(bt_value_array_borrow_element_by_index_const(result, 0), "stream-infos");
+	for (u64 i = 0; i < bt_value_array_get_length(streams); i++) {
+		range = entry(bt_value_array_borrow_element_by_index_const(streams, i), "range-ns");
+		if (!range)
+			continue;
+		*begin = MIN(*begin, bt_value_integer_signed_get(entry(range, "begin")));
+		*end = MAX(*end, bt_value_integer_signed_get(entry(range, "end")));
+	}
+	bt_value_put_ref(result);
+	return *begin <= *end;
+}

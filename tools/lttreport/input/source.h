@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One CTF directory, opened by libbabeltrace2, whose streams are read at will. */
+#ifndef LTTREPORT_SOURCE_H
+#define LTTREPORT_SOURCE_H
+
+#include <babeltrace2/babeltrace.h>
+
+#include "util.h"
+
+struct source;
+
+/* On failure these two give NULL and -1, and source_error() has the cause. */
+struct source *source_open(const char *path);
+/* The next messages, which the caller must put; 0 at the stream's end. */
+int source_read(struct source *source, unsigned int stream,
+		bt_message_array_const *messages);
+unsigned int source_nr_streams(const struct source *source);
+void source_close(struct source *source);
+const char *source_error(void);
+
+/* These need no graph. Times are in ns since the epoch. */
+char *source_metadata(const char *path);
+bool source_range(const char *path, s64 *begin, s64 *end);
+
+#endif /* LTTREPORT_SOURCE_H */

@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The state of the traced machine, rebuilt event by event. Reports watch it
+ * through observers. docs/time-accounting.md has the rules.
+ */
+#ifndef LTTREPORT_MODEL_H
+#define LTTREPORT_MODEL_H
+
+#include "input/trace.h"
+
+/* Every moment of a thread or a CPU is in exactly one of these. */
+enum state {
+	STATE_USER,
+	STATE_SYSCALL,
+	STATE_FAULT,
+	STATE_IRQ,
+	STATE_SOFTIRQ,
+	STATE_OTHER_KERNEL,
+	STATE_RUNNABLE,		/* threads only */
+	STATE_BLOCKED,		/* threads only */
+	STATE_UNKNOWN,
+	STATE_IDLE,		/* CPUs only */
+	NR_STATES
+};
+
+struct times {
+	u64 in[NR_STATES];
+	u64 on_cpu;		/* includes unknown time that was spent on one */
+};
+
+enum call_outcome {
+	CALL_RETURNED,
+	CALL_DIED,		/* the thread ended in it */
+	CALL_CUT,		/* the trace does not show how it ended */
+	CALL_PENDING,		/* the trace ended first */
+};
+
+struct call {
+	const struct syscall *syscall;	/* NULL if not known */
+	bool active;
+	bool entered;		/* else @begin is just the first that is known of it */
+	bool child;		/* a new thread's return from its parent's call */
+	bool cut;		/* lost from sight at @end */
+	bool blocked;		/* when last seen */
+	enum call_outcome outcome;
+	u64 begin, end;
+	s64 ret;
+	struct times times;
+};
+
+struct process {
+	int pid;		/* TID_UNKNOWN until an event gives it */
+	int ppid;
+	unsigned int serial;	/* its index in model->processes */
+	struct process *parent;
+	struct thread *leader;	/* or the first thread seen, until that is */
+	GPtrArray *threads;	/* the living ones */
+	bool forked;		/* in the trace */
+	bool odd_sharing;	/* of descriptors or cwd: not just among its threads */
+};
+
+enum place { PLACE_UNSEEN, PLACE_CPU, PLACE_RUNQUEUE, PLACE_ASLEEP, PLACE_DEAD };
+
+/* A thread's times up to its move out of a cgroup. */
+struct cgroup_stay {
+	u64 cgroup;
+	struct times times;
+};
+
+#define COMM_SIZE	16
+#define MAX_FRAMES	12
+
+struct thread {
+	int tid;		/* 0 for a CPU's idle task; TID_UNKNOWN for its stand-in */
+	int first_tid;
+	int key;		/* in model->by_tid; differs only after a second thread's exec */
+	unsigned int serial;	/* its index in model->threads */
+	struct process *process;
+	char comm[COMM_SIZE], first_comm[COMM_SIZE];
+	bool kernel, forked, exiting;
+	u64 cgroup;		/* 0 if not known */
+	GArray *stays;
+	u64 begin, end;		/* of the part of its life that the trace covers */
+	u64 seen_at;		/* model->sequence when it was first met */
+
+	enum place place;
+	struct cpu *cpu;	/* while it is on one */
+	u64 since;		/* all before this has been charged */
+	bool from_user;		/* beneath the frames lies user mode */
+	u8 depth, frames[MAX_FRAMES];
+	struct times times;
+	struct call call;
+
+	struct fd_table *files, *workdir;
+	struct file *accepted;	/* a socket that is about to get its descriptor */
+};
+
+struct cpu {
+	unsigned int id;
+	bool covered;
+	struct thread *current;	/* never NULL */
+	struct thread idle;
+	struct thread nobody;	/* stands in for a thread that the trace does not name */
+	struct times times;
+};
+
+/* Any of these may be NULL. */
+struct observer {
+	/* Before the model takes it in. @thread is NULL in the state dump. */
+	void (*event)(void *data, struct thread *thread, const struct event *event);
+	/* Cut to the window. A thread's spans come in order, and leave no hole. */
+	void (*span)(void *data, struct thread *thread, enum state state, u64 from, u64 to);
+	void (*call)(void *data, struct thread *thread, const struct call *call);
+};
+
+struct watcher {
+	const struct observer *observer;
+	void *data;
+};
+
+#define MAX_WATCHERS	8
+
+struct model {
+	struct trace *trace;
+	u64 from, to;		/* the window: time outside it is not counted */
+	bool track_files;
+	struct watcher watchers[MAX_WATCHERS];
+	unsigned int nr_watchers;
+
+	u64 now;
+	u64 sequence;		/* events so far */
+	GPtrArray *cpus;	/* by number, with holes */
+	GPtrArray *threads, *processes;	/* all that there ever were */
+	GHashTable *by_tid, *by_pid;	/* the latest with each id, dead or alive */
+	GHashTable *living;		/* threads */
+	GHashTable *cgroups;		/* paths by id */
+	struct inodes *inodes;
+
+	unsigned int uncovered;		/* CPUs */
+	u64 gap_time;			/* when that last rose from 0 */
+	u64 covered_time, covered_at;	/* and fell to 0, also as a sequence number */
+	u64 dump_began, dump_ended;	/* 0 until one has */
+
+	/* What the recorded events allow. */
+	bool sees_switches, sees_calls, sees_wakeups, sees_all;
+	bool sees[NR_EVENT_TYPES];	/* the changes of mode that count */
+};
+
+struct model *model_new(struct trace *trace, u64 from, u64 to, bool track_files);
+void model_watch(struct model *model, const struct observer *observer, void *data);
+void model_run(struct model *model);
+void model_free(struct model *model);
+
+/* The latest thread with this id, which may be dead; or NULL. */
+struct thread *thread_find(const struct model *model, int tid);
+const char *cgroup_path(const struct model *model, u64 cgroup);
+const char *state_name(enum state state);
+void times_add(struct times *sum, const struct times *times);
+
+/* Not an idle task or a stand-in, which have no process and no serial. */
+static inline bool thread_is_real(const struct thread *thread)
+{
+	return thread->process;
+}
+
+static inline int thread_pid(const struct thread *thread)
+{
+	return thread->process ? thread->process->pid : thread->tid;
+}
+
+/* The errno with which @call failed, or 0. */
+static inline int call_error(const struct call *call)
+{
+	if (call->outcome != CALL_RETURNED || (call->syscall && !call->syscall->has_result))
+		return 0;
+	return call->ret < 0 && call->ret >= -4095 ? -call->ret : 0;
+}
+
+#endif /* LTTREPORT_MODEL_H */

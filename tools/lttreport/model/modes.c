@@ -1,0 +1,323 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What a thread is doing on a CPU, and the charging of time.
+ *
+ * Each thread has a stack of frames, one for each pair of events that is open.
+ * Time is charged when it ends, so the event that ends it can still tell what
+ * it was: whatever precedes a syscall's exit was that syscall.
+ */
+#include "internal.h"
+
+enum frame { FRAME_SYSCALL, FRAME_TRAP, FRAME_FAULT, FRAME_RETURN, FRAME_IRQ, FRAME_SOFTIRQ };
+
+static const enum state frame_states[] = {
+	[FRAME_SYSCALL] = STATE_SYSCALL,
+	[FRAME_TRAP] = STATE_OTHER_KERNEL,
+	[FRAME_FAULT] = STATE_FAULT,
+	[FRAME_RETURN] = STATE_OTHER_KERNEL,
+	[FRAME_IRQ] = STATE_IRQ,
+	[FRAME_SOFTIRQ] = STATE_SOFTIRQ,
+};
+
+const char *state_name(enum state state)
+{
+	static const char *const names[NR_STATES] = {
+		"user", "syscall", "fault", "irq", "softirq", "other_kernel",
+		"runnable", "blocked", "unknown", "idle",
+	};
+
+	return names[state];
+}
+
+void times_add(struct times *sum, const struct times *times)
+{
+	for (int state = 0; state < NR_STATES; state++)
+		sum->in[state] += times->in[state];
+	sum->on_cpu += times->on_cpu;
+}
+
+/* The only place where time is counted, so none is missed or counted twice. */
+void charge(struct model *model, struct thread *thread, enum state state, u64 until)
+{
+	bool on_cpu = thread->cpu && thread_is_real(thread) && model->sees_switches;
+	struct call *call = &thread->call;
+	u64 from = thread->since;
+
+	if (until <= from)
+		return;
+	thread->since = until;
+	if (call->active && !call->cut) {
+		call->times.in[state] += until - from;
+		call->times.on_cpu += on_cpu ? until - from : 0;
+	}
+
+	from = MAX(from, model->from);
+	until = MIN(until, model->to);
+	if (until <= from)
+		return;
+	thread->times.in[state] += until - from;
+	thread->times.on_cpu += on_cpu ? until - from : 0;
+	if (thread->cpu)
+		thread->cpu->times.in[state] += until - from;
+	notify(model, span, thread, state, from, until);
+}
+
+/* Its syscalls, faults and traps are not recorded. */
+static bool is_consumer(const struct model *model, const struct thread *thread)
+{
+	return thread->process && thread->process->pid == model->trace->consumer_pid;
+}
+
+/* Whether there is no syscall where the trace shows none. */
+static bool sees_every_call(const struct model *model, const struct thread *thread)
+{
+	return model->sees_calls && !model->trace->filter_syscalls &&
+	       !is_consumer(model, thread);
+}
+
+static enum state running_state(const struct model *model, const struct thread *thread)
+{
+	if (!model->sees_switches)
+		return STATE_UNKNOWN;
+	if (thread->depth)
+		return frame_states[thread->frames[thread->depth - 1]];
+	if (!thread->tid)
+		return STATE_IDLE;
+	if (thread->kernel)
+		return STATE_OTHER_KERNEL;
+	if (thread->from_user && thread_is_real(thread) && sees_every_call(model, thread))
+		return STATE_USER;
+	return STATE_UNKNOWN;
+}
+
+/* Charges the time up to now to what the thread was last known to be doing. */
+void settle(struct model *model, struct thread *thread)
+{
+	enum state state = STATE_UNKNOWN;
+
+	if (thread->place == PLACE_DEAD)
+		return;
+	if (thread->place == PLACE_CPU)
+		state = running_state(model, thread);
+	else if (thread->place == PLACE_RUNQUEUE)
+		state = STATE_RUNNABLE;
+	else if (thread->place == PLACE_ASLEEP && model->sees_wakeups)
+		state = STATE_BLOCKED;
+	charge(model, thread, state, model->now);
+}
+
+/* The same, given an event that can only occur in @frame. */
+static void settle_in(struct model *model, struct thread *thread, enum frame frame)
+{
+	if (!thread->depth && model->sees_switches)
+		charge(model, thread, frame_states[frame], model->now);
+	else
+		settle(model, thread);
+}
+
+static void push(struct thread *thread, enum frame frame)
+{
+	if (thread->depth < MAX_FRAMES)
+		thread->frames[thread->depth++] = frame;
+}
+
+static bool pop(struct thread *thread, enum frame frame)
+{
+	for (int depth = thread->depth; depth--;) {
+		if (thread->frames[depth] == frame) {
+			thread->depth = depth;
+			return true;
+		}
+	}
+	return false;
+}
+
+void call_end(struct model *model, struct thread *thread, enum call_outcome outcome)
+{
+	struct call *call = &thread->call;
+
+	if (!call->active)
+		return;
+	if (!call->cut) {
+		call->end = model->now;
+		call->blocked = thread->place == PLACE_ASLEEP;
+	} else if (outcome != CALL_PENDING || !model->uncovered || call->end < model->gap_time) {
+		/* Only the gap that ends the trace leaves a call pending. */
+		outcome = CALL_CUT;
+	}
+	call->outcome = outcome;
+	notify(model, call, thread, call);
+	call->active = false;
+}
+
+static void call_begin(struct model *model, struct thread *thread,
+		       const struct syscall *syscall, u64 time)
+{
+	call_end(model, thread, CALL_CUT);
+	thread->call = (struct call){ .syscall = syscall, .active = true, .begin = time };
+}
+
+/* The thread is in a call whose entry the trace does not have. */
+void call_assume(struct model *model, struct thread *thread, const struct syscall *syscall)
+{
+	/* Its exit might be dropped, and then the frame would never go. */
+	if (!sees_every_call(model, thread))
+		return;
+	call_begin(model, thread, syscall, thread->since);
+	thread->call.child = !syscall;
+	thread->from_user = true;
+	thread->depth = 0;
+	push(thread, FRAME_SYSCALL);
+}
+
+/* From now on the thread may run without the trace showing it. */
+void modes_forget(struct model *model, struct thread *thread)
+{
+	struct call *call = &thread->call;
+
+	thread->depth = 0;
+	thread->from_user = false;
+	if (call->active && !call->cut) {
+		call->cut = true;
+		call->end = model->now;
+		call->blocked = thread->place == PLACE_ASLEEP;
+	}
+}
+
+/* An entry that can only be from user mode, which also mends the stack. */
+static void leave_user(struct model *model, struct thread *thread)
+{
+	thread->from_user = true;
+	settle(model, thread);
+	thread->depth = 0;
+	call_end(model, thread, CALL_CUT);
+}
+
+static void return_to_user(struct thread *thread)
+{
+	thread->depth = 0;
+	thread->from_user = true;
+	/* It may be a helper that the kernel started, and that has exec'ed. */
+	thread->kernel = false;
+}
+
+static void syscall_entry(struct model *model, struct thread *thread, const struct event *event)
+{
+	leave_user(model, thread);
+	call_begin(model, thread, event_syscall(event), model->now);
+	thread->call.entered = true;
+	if (model->sees_calls && thread_is_real(thread))
+		push(thread, FRAME_SYSCALL);
+	/* The next exit on this CPU could be any thread's. */
+	if (!thread_is_real(thread) || !model->trace->has[EV_kernel_arch_syscall_exit])
+		call_end(model, thread, CALL_CUT);
+}
+
+static void syscall_exit(struct model *model, struct thread *thread, const struct event *event)
+{
+	struct call *call = &thread->call;
+
+	if (model->sees_calls)
+		settle_in(model, thread, FRAME_SYSCALL);
+	else
+		settle(model, thread);
+	if (!call->active || call->cut)
+		call_begin(model, thread, event_syscall(event), model->now);
+	call->ret = event_int(event, F_ret);
+	call_end(model, thread, CALL_RETURNED);
+	return_to_user(thread);
+}
+
+static void enter(struct model *model, struct thread *thread, enum frame frame)
+{
+	settle(model, thread);
+	push(thread, frame);
+}
+
+static bool leave(struct model *model, struct thread *thread, enum frame frame)
+{
+	settle_in(model, thread, frame);
+	return pop(thread, frame);
+}
+
+void modes_event(struct model *model, struct thread *thread, const struct event *event)
+{
+	if (!model->sees[event->type])
+		return;
+
+	switch (event->type) {
+	case EV_kernel_arch_syscall_entry:
+		syscall_entry(model, thread, event);
+		break;
+	case EV_kernel_arch_syscall_exit:
+		syscall_exit(model, thread, event);
+		break;
+	case EV_kernel_trap_entry:
+		leave_user(model, thread);
+		push(thread, FRAME_TRAP);
+		break;
+	case EV_kernel_trap_exit:
+		settle_in(model, thread, FRAME_TRAP);
+		return_to_user(thread);
+		break;
+	case EV_kernel_user_return_entry:
+		/* Since the syscall's exit event, it has not left the kernel. */
+		if (model->sees_calls && !model->trace->filter_syscalls &&
+		    model->sees[EV_kernel_trap_entry])
+			settle_in(model, thread, FRAME_RETURN);
+		enter(model, thread, FRAME_RETURN);
+		break;
+	case EV_kernel_user_return_exit:
+		/* The dump shows a call that has ended, if this work slept. */
+		if (!leave(model, thread, FRAME_RETURN) && pop(thread, FRAME_SYSCALL))
+			call_end(model, thread, CALL_CUT);
+		break;
+	case EV_kernel_page_fault_entry:
+		enter(model, thread, FRAME_FAULT);
+		break;
+	case EV_kernel_page_fault_exit:
+		leave(model, thread, FRAME_FAULT);
+		break;
+	case EV_kernel_irq_entry:
+	case EV_irq_handler_entry:
+		enter(model, thread, FRAME_IRQ);
+		break;
+	case EV_kernel_irq_exit:
+	case EV_irq_handler_exit:
+		leave(model, thread, FRAME_IRQ);
+		break;
+	case EV_softirq_entry:
+		enter(model, thread, FRAME_SOFTIRQ);
+		break;
+	case EV_softirq_exit:
+		leave(model, thread, FRAME_SOFTIRQ);
+		break;
+	default:
+		break;
+	}
+}
+
+/* Half a pair would leave a frame open for good. An exit follows its entry. */
+static bool see_pair(struct model *model, enum event_type entry)
+{
+	bool both = model->trace->has[entry] && model->trace->has[entry + 1];
+
+	model->sees[entry] = both;
+	model->sees[entry + 1] = both;
+	return both;
+}
+
+void modes_init(struct model *model)
+{
+	model->sees_calls = see_pair(model, EV_kernel_arch_syscall_entry);
+	/* Calls can be counted even where they cannot be timed. */
+	model->sees[EV_kernel_arch_syscall_entry] = true;
+	model->sees[EV_kernel_arch_syscall_exit] = true;
+
+	see_pair(model, EV_kernel_trap_entry);
+	see_pair(model, EV_kernel_page_fault_entry);
+	see_pair(model, EV_kernel_user_return_entry);
+	see_pair(model, EV_softirq_entry);
+	if (!see_pair(model, EV_kernel_irq_entry))
+		see_pair(model, EV_irq_handler_entry);
+}

@@ -1,0 +1,308 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Where each thread is: on a CPU, waiting for one, asleep, or out of sight.
+ *
+ * Any CPU can wake any thread and take it from another's queue. So while one
+ * CPU is not covered, only the threads that are on the others are in sight.
+ */
+#include "descriptors.h"
+#include "internal.h"
+
+struct cpu *cpu_get(struct model *model, unsigned int id)
+{
+	struct cpu *cpu = id < model->cpus->len ? model->cpus->pdata[id] : NULL;
+
+	if (cpu)
+		return cpu;
+	cpu = g_new0(struct cpu, 1);
+	cpu->id = id;
+	cpu->covered = true;
+	g_strlcpy(cpu->idle.comm, "idle", COMM_SIZE);
+	cpu->nobody = (struct thread){
+		.tid = TID_UNKNOWN,
+		.key = TID_UNKNOWN,
+		.place = PLACE_CPU,
+		.cpu = cpu,
+		.since = model->trace->begin,
+	};
+	cpu->current = &cpu->nobody;
+	*array_slot(model->cpus, id) = cpu;
+	return cpu;
+}
+
+/* Its time has been settled. */
+static void lose_sight(struct model *model, struct thread *thread)
+{
+	modes_forget(model, thread);
+	descriptors_doubt(thread);
+	thread->place = PLACE_UNSEEN;
+}
+
+/*
+ * An unseen thread turns out to be at @place. If nothing could have moved it
+ * without an event, it has been there ever since all CPUs were covered.
+ */
+static void reveal(struct model *model, struct thread *thread, enum place place)
+{
+	charge(model, thread, STATE_UNKNOWN,
+	       model->sees_all && !model->uncovered ? model->covered_time : model->now);
+	thread->place = place;
+}
+
+/* Leaves the CPU to its stand-in, and the thread that was on it unseen. */
+void cpu_vacate(struct model *model, struct cpu *cpu)
+{
+	struct thread *thread = cpu->current;
+
+	settle(model, thread);
+	thread->cpu = NULL;
+	thread->place = PLACE_UNSEEN;
+	cpu->current = &cpu->nobody;
+	cpu->nobody.place = PLACE_CPU;
+	cpu->nobody.cpu = cpu;
+	cpu->nobody.since = model->now;
+	cpu->nobody.depth = 0;
+}
+
+static void cpu_lose_current(struct model *model, struct cpu *cpu)
+{
+	struct thread *thread = cpu->current;
+
+	cpu_vacate(model, cpu);
+	if (thread != &cpu->nobody)
+		lose_sight(model, thread);
+}
+
+/* The CPU is vacant. */
+static void cpu_occupy(struct model *model, struct cpu *cpu, struct thread *thread)
+{
+	if (thread == &cpu->nobody)
+		return;
+	/* With skewed clocks, it arrives here before it has left there. */
+	if (thread->cpu)
+		cpu_vacate(model, thread->cpu);
+	if (!thread_is_real(thread))
+		thread->since = model->now;
+	/* With no wake-up, there is no telling when the sleep ended. */
+	if (thread->place == PLACE_ASLEEP)
+		thread->place = PLACE_UNSEEN;
+	settle(model, thread);
+	if (thread->call.cut)
+		call_end(model, thread, CALL_CUT);
+
+	cpu->nobody.cpu = NULL;
+	cpu->current = thread;
+	thread->cpu = cpu;
+	thread->place = PLACE_CPU;
+}
+
+static struct thread *thread_on(struct model *model, struct cpu *cpu, int tid, int pid)
+{
+	if (tid < 0)
+		return &cpu->nobody;
+	return tid ? thread_get(model, tid, pid) : &cpu->idle;
+}
+
+/* Something other than a switch shows that @tid is running. */
+void schedule_assume(struct model *model, struct cpu *cpu, int tid)
+{
+	if (model->sees_switches)
+		cpu_lose_current(model, cpu);
+	else
+		cpu_vacate(model, cpu);
+	cpu_occupy(model, cpu, thread_on(model, cpu, tid, TID_UNKNOWN));
+}
+
+static void switch_out(struct model *model, struct cpu *cpu, const struct event *event)
+{
+	int tid = event_int(event, F_prev_tid), pid = event_int_or(event, F_prev_pid, TID_UNKNOWN);
+	struct thread *prev = cpu->current, *named;
+	enum task_state state;
+
+	if (prev->key != tid) {
+		named = thread_find(model, tid);
+		if (named && named->process == prev->process && prev->process->leader->exiting) {
+			thread_take_id(model, prev, tid);
+		} else if (named && named->cpu) {
+			cpu_lose_current(model, cpu);
+			return;
+		} else {
+			schedule_assume(model, cpu, tid);
+			prev = cpu->current;
+		}
+	}
+	if (!thread_is_real(prev)) {
+		cpu_vacate(model, cpu);
+		return;
+	}
+
+	thread_set_pid(model, prev, pid);
+	thread_set_comm(prev, event_string(event, F_prev_comm));
+	cpu_vacate(model, cpu);
+	state = event_task_state(event, F_prev_state);
+	if (state == TASK_DEAD || (state == TASK_DEAD_IF_EXITING && prev->exiting)) {
+		thread_end(model, prev);
+		return;
+	}
+	prev->place = state == TASK_RUNNABLE ? PLACE_RUNQUEUE : PLACE_ASLEEP;
+	if (model->uncovered)
+		lose_sight(model, prev);
+}
+
+/*
+ * In a second thread's exec, it and the dying leader exchange ids with no
+ * event. That has happened if the thread of this id cannot be the one meant.
+ */
+static void follow_exchange(struct model *model, int tid)
+{
+	struct thread *named = thread_find(model, tid), *leader;
+
+	if (!named || !named->cpu)
+		return;
+	leader = named->process->leader;
+	if (leader != named && leader->exiting && leader->place == PLACE_RUNQUEUE &&
+	    named->process->threads->len == 2)
+		thread_take_id(model, leader, tid);
+}
+
+static void switch_in(struct model *model, struct cpu *cpu, const struct event *event)
+{
+	int tid = event_int(event, F_next_tid);
+	struct thread *next;
+
+	follow_exchange(model, tid);
+	next = thread_on(model, cpu, tid, event_int_or(event, F_next_pid, TID_UNKNOWN));
+	if (thread_is_real(next)) {
+		thread_set_comm(next, event_string(event, F_next_comm));
+		if (next->place == PLACE_UNSEEN)
+			reveal(model, next, PLACE_RUNQUEUE);
+	}
+	cpu_occupy(model, cpu, next);
+}
+
+static void wake(struct model *model, const struct event *event)
+{
+	int tid = event_int(event, F_tid);
+	struct thread *thread;
+
+	if (tid <= 0 || !model->sees_switches)
+		return;
+	thread = thread_get(model, tid, TID_UNKNOWN);
+	if (!*thread->comm)
+		thread_set_comm(thread, event_string(event, F_comm));
+	if (thread->place == PLACE_UNSEEN && !model->uncovered)
+		reveal(model, thread, PLACE_ASLEEP);
+	/* It also fires for a thread that had not yet gone to sleep. */
+	if (thread->place != PLACE_ASLEEP)
+		return;
+	settle(model, thread);
+	thread->place = PLACE_RUNQUEUE;
+}
+
+static void gap_begin(struct model *model, struct cpu *cpu)
+{
+	GHashTableIter iter;
+	struct thread *thread;
+
+	cpu_lose_current(model, cpu);
+	modes_forget(model, &cpu->idle);
+	cpu->covered = false;
+	if (model->uncovered++)
+		return;
+
+	model->gap_time = model->now;
+	g_hash_table_iter_init(&iter, model->living);
+	while (g_hash_table_iter_next(&iter, (void **)&thread, NULL)) {
+		if (thread->place == PLACE_RUNQUEUE || thread->place == PLACE_ASLEEP) {
+			settle(model, thread);
+			lose_sight(model, thread);
+		}
+	}
+}
+
+static void gap_end(struct model *model, struct cpu *cpu, int tid)
+{
+	GHashTableIter iter;
+	struct thread *thread;
+
+	/* What was learnt in the gap, an unseen thread may have undone in it. */
+	g_hash_table_iter_init(&iter, model->living);
+	while (model->track_files && g_hash_table_iter_next(&iter, (void **)&thread, NULL))
+		if (thread->place == PLACE_UNSEEN)
+			descriptors_doubt(thread);
+
+	cpu->covered = true;
+	if (!--model->uncovered) {
+		model->covered_time = model->now;
+		model->covered_at = model->sequence;
+	}
+	if (model->sees_switches)
+		schedule_assume(model, cpu, tid);
+}
+
+static void filter_changed(struct model *model, struct cpu *cpu, const struct event *event)
+{
+	bool passes = event_int(event, F_passes);
+
+	schedule_assume(model, cpu, passes ? event_int(event, F_tid) : TID_UNKNOWN);
+	if (!thread_is_real(cpu->current))
+		return;
+	thread_set_pid(model, cpu->current, event_int(event, F_pid));
+	thread_set_comm(cpu->current, event_string(event, F_comm));
+}
+
+void schedule_event(struct model *model, struct cpu *cpu, const struct event *event)
+{
+	switch (event->type) {
+	case EV_sched_switch:
+		if (!model->sees_switches)
+			break;
+		switch_out(model, cpu, event);
+		switch_in(model, cpu, event);
+		break;
+	case EV_sched_waking:
+		if (!model->trace->has[EV_sched_wakeup])
+			wake(model, event);
+		break;
+	case EV_sched_wakeup:
+	case EV_sched_wakeup_new:
+		wake(model, event);
+		break;
+	case EV_ltt_filter:
+		if (model->sees_switches)
+			filter_changed(model, cpu, event);
+		break;
+	case EV_GAP_BEGIN:
+		gap_begin(model, cpu);
+		break;
+	case EV_GAP_END:
+		gap_end(model, cpu, event->tid);
+		break;
+	default:
+		break;
+	}
+}
+
+void schedule_newborn(struct model *model, struct thread *thread)
+{
+	if (model->uncovered || !model->sees_switches)
+		return;
+	thread->place = PLACE_ASLEEP;
+	if (!thread->kernel)
+		call_assume(model, thread, NULL);
+}
+
+/* The live events are exact and the dump is not, so it only fills in blanks. */
+void schedule_dumped(struct model *model, struct thread *thread, const struct event *event)
+{
+	enum task_state state = event_task_state(event, F_state);
+	const struct syscall *syscall = event_syscall(event);
+
+	if (state == TASK_RUNNABLE || model->uncovered || !model->sees_switches)
+		return;
+	if (thread->place == PLACE_UNSEEN)
+		reveal(model, thread, PLACE_ASLEEP);
+	if (thread->place == PLACE_ASLEEP && state == TASK_ASLEEP && syscall &&
+	    !thread->from_user && !thread->depth)
+		call_assume(model, thread, syscall);
+}

@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The command line. */
+#include <getopt.h>
+#include <time.h>
+
+#include "options.h"
+
+#define SECONDS_PER_DAY	86400
+
+static const struct {
+	const char *name, *argument, *help;
+	unsigned int bit;
+} known[] = {
+	{ "json", NULL, "print one JSON object, for scripts", OPT_JSON },
+	{ "pid", "PID,...", "only these processes or threads", OPT_PID },
+	{ "comm", "NAME", "only threads of this name; may be repeated", OPT_COMM },
+	{ "begin", "TIME", "from 1.5 or 20ms into the trace, -2s, 14:03:59.2 or @NS", OPT_BEGIN },
+	{ "end", "TIME", "up to that time", OPT_END },
+	{ "top", "N", "at most N rows in a table; 0 for all", OPT_TOP },
+	{ "output", "PATH", "where to write; also -o", OPT_OUTPUT },
+	{ "format", "FORMAT", "lttng, perfetto or svg", OPT_FORMAT },
+	{ "failed", NULL, "only calls that failed", OPT_FAILED },
+	{ "raw", NULL, "values as they were recorded", OPT_RAW },
+	{ "histogram", NULL, "a histogram for each syscall", OPT_HISTOGRAM },
+	{ "used", NULL, "just the names of the calls used, for each ABI", OPT_USED },
+	{ "help", NULL, "this text", OPT_HELP },
+};
+
+void options_help(unsigned int allowed)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
+		if (known[i].bit & allowed)
+			printf("  --%s %-*s%s\n", known[i].name, 16 - (int)strlen(known[i].name),
+			       known[i].argument ?: "", known[i].help);
+}
+
+static int parse_number(const char *option, const char *text)
+{
+	guint64 value;
+
+	if (!g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT, &value, NULL))
+		die_usage("--%s needs a whole number, not '%s'", option, text);
+	return value;
+}
+
+/* Also takes what $(pidof NAME) and $(pgrep NAME) give. */
+static void parse_pids(GArray *pids, const char *text)
+{
+	char **words = g_strsplit_set(text, ", \n", 0);
+	unsigned int before = pids->len;
+
+	for (char **word = words; *word; word++) {
+		int pid;
+
+		if (!**word)
+			continue;
+		pid = parse_number("pid", *word);
+		g_array_append_val(pids, pid);
+	}
+	if (pids->len == before)
+		die_usage("--pid needs a process id");
+	g_strfreev(words);
+}
+
+static void store(struct options *options, unsigned int bit, char *value)
+{
+	options->given |= bit;
+	if (bit == OPT_PID)
+		parse_pids(options->pids, value);
+	else if (bit == OPT_COMM)
+		g_ptr_array_add(options->comms, value);
+	else if (bit == OPT_BEGIN)
+		options->begin = value;
+	else if (bit == OPT_END)
+		options->end = value;
+	else if (bit == OPT_TOP)
+		options->top = parse_number("top", value);
+	else if (bit == OPT_OUTPUT)
+		options->output = value;
+	else if (bit == OPT_FORMAT)
+		options->format = value;
+}
+
+static size_t index_of(unsigned int bit)
+{
+	size_t i = 0;
+
+	while (known[i].bit != bit)
+		i++;
+	return i;
+}
+
+void options_parse(struct options *options, int argc, char **argv, unsigned int allowed)
+{
+	enum { FIRST_LONG = 256 };
+	struct option longs[G_N_ELEMENTS(known) + 1] = { 0 };
+	size_t i;
+	int c;
+
+	for (i = 0; i < G_N_ELEMENTS(known); i++)
+		longs[i] = (struct option){ known[i].name, !!known[i].argument, NULL,
+					    FIRST_LONG + i };
+	*options = (struct options){
+		.pids = g_array_new(false, false, sizeof(int)),
+		.comms = g_ptr_array_new(),
+	};
+
+	while ((c = getopt_long(argc, argv, ":ho:", longs, NULL)) != -1) {
+		if (c == ':')
+			die_usage("%s needs a value", argv[optind - 1]);
+		if (c == '?' && optopt > 0 && optopt < FIRST_LONG)
+			die_usage("unknown option '-%c'", optopt);
+		if (c == '?')
+			die_usage("unknown option '%s'", argv[optind - 1]);
+		i = c >= FIRST_LONG ? (size_t)c - FIRST_LONG :
+		    index_of(c == 'o' ? OPT_OUTPUT : OPT_HELP);
+		if (!(known[i].bit & (allowed | OPT_HELP)))
+			die_usage("'%s' does not take --%s", argv[0], known[i].name);
+		store(options, known[i].bit, optarg);
+	}
+	if (options->given & OPT_HELP)
+		return;
+
+	if (optind == argc)
+		die_usage("'%s' needs the directory of a trace", argv[0]);
+	if (optind + 1 < argc)
+		die_usage("'%s' takes one directory, and '%s' is a second", argv[0],
+			  argv[optind + 1]);
+	if ((allowed & OPT_OUTPUT) && !options->output)
+		die_usage("'%s' needs -o, to say where to write", argv[0]);
+	options->directory = argv[optind];
+}
+
+/* A decimal number of @unit, exactly: a double would drop nanoseconds. */
+static bool parse_span(const char *text, u64 unit, s64 *ns)
+{
+	static const struct {
+		const char *name;
+		u64 ns;
+	} units[] = {
+		{ "ns", 1 }, { "us", NSEC_PER_USEC }, { "µs", NSEC_PER_USEC },
+		{ "ms", NSEC_PER_MSEC }, { "s", NSEC_PER_SEC }, { "m", 60 * NSEC_PER_SEC },
+		{ "min", 60 * NSEC_PER_SEC }, { "h", 3600 * NSEC_PER_SEC },
+	};
+	const char *suffix = text + strspn(text, "0123456789.");
+	bool valid = !*suffix, point = false, digits = false;
+
+	for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
+		if (!strcmp(suffix + (*suffix == ' '), units[i].name)) {
+			unit = units[i].ns;
+			valid = true;
+		}
+	}
+	for (*ns = 0; text < suffix && valid; text++) {
+		if (*text == '.') {
+			valid = !point;
+			point = true;
+			continue;
+		}
+		digits = true;
+		if (point)
+			unit /= 10;
+		else if (__builtin_mul_overflow(*ns, 10, ns))
+			return false;
+		if (__builtin_add_overflow(*ns, (*text - '0') * unit, ns))
+			return false;
+	}
+	return valid && digits && *ns < G_MAXINT64 / 2;
+}
+
+/* A local time of day, as babeltrace2 prints; on the day that is nearest. */
+static bool parse_clock(const char *text, const struct trace *trace, s64 *ns)
+{
+	s64 middle = trace->epoch + trace->begin + (trace->end - trace->begin) / 2, seconds = 0;
+	const s64 day = SECONDS_PER_DAY * NSEC_PER_SEC;
+	time_t time = middle / NSEC_PER_SEC;
+	struct tm tm;
+
+	localtime_r(&time, &tm);
+	text = strptime(text, "%H:%M", &tm);
+	if (!text || (*text && (*text != ':' || !parse_span(text + 1, NSEC_PER_SEC, &seconds))))
+		return false;
+	tm.tm_sec = 0;
+	*ns = mktime(&tm) * NSEC_PER_SEC + seconds;
+	if (ABS(*ns - middle) > day / 2)
+		*ns += *ns < middle ? day : -day;
+	*ns -= trace->epoch;
+	return true;
+}
+
+static s64 parse_time(const char *option, const char *text, const struct trace *trace)
+{
+	s64 ns;
+
+	if (strchr(text, ':') && parse_clock(text, trace, &ns))
+		return ns;
+	if (*text == '@' && parse_span(text + 1, strchr(text, '.') ? NSEC_PER_SEC : 1, &ns))
+		return ns;
+	if (*text == '-' && parse_span(text + 1, NSEC_PER_SEC, &ns))
+		return (s64)trace->end - ns;
+	if (parse_span(text + (*text == '+'), NSEC_PER_SEC, &ns))
+		return (s64)trace->begin + ns;
+	die_usage("--%s needs a time such as 1.5, 20ms, -2s, 14:03:59.2 or @NS, not '%s'",
+		  option, text);
+}
+
+void options_window(const struct options *options, const struct trace *trace,
+		    u64 *from, u64 *to)
+{
+	s64 first = trace->begin, last = trace->end;
+	s64 begin = options->begin ? parse_time("begin", options->begin, trace) : first;
+	s64 end = options->end ? parse_time("end", options->end, trace) : last;
+
+	if (begin > last || end < first)
+		die("--%s lies outside the trace, which lasts %.6f s",
+		    begin > last ? "begin" : "end", (double)(last - first) / NSEC_PER_SEC);
+	if (begin > end)
+		die_usage("--begin is later than --end");
+	*from = MAX(begin, first);
+	*to = MIN(end, last);
+}
+
+bool options_select(const struct options *options, const struct thread *thread)
+{
+	bool pid = !options->pids->len, comm = !options->comms->len;
+
+	for (unsigned int i = 0; i < options->pids->len && !pid; i++) {
+		int id = g_array_index(options->pids, int, i);
+
+		pid = id == thread->tid || id == thread->first_tid || id == thread_pid(thread);
+		pid &= thread_is_real(thread);
+	}
+	/* The kernel keeps just the start of a long name. */
+	for (unsigned int i = 0; i < options->comms->len && !comm; i++)
+		comm = !strncmp(options->comms->pdata[i], thread->comm, COMM_SIZE - 1);
+	return pid && comm;
+}

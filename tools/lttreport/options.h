@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef LTTREPORT_OPTIONS_H
+#define LTTREPORT_OPTIONS_H
+
+#include "model/model.h"
+
+enum {
+	OPT_JSON	= 1 << 0,
+	OPT_PID		= 1 << 1,
+	OPT_COMM	= 1 << 2,
+	OPT_BEGIN	= 1 << 3,
+	OPT_END		= 1 << 4,
+	OPT_TOP		= 1 << 5,
+	OPT_OUTPUT	= 1 << 6,
+	OPT_FORMAT	= 1 << 7,
+	OPT_FAILED	= 1 << 8,
+	OPT_RAW		= 1 << 9,
+	OPT_HISTOGRAM	= 1 << 10,
+	OPT_USED	= 1 << 11,
+	OPT_HELP	= 1 << 12,
+
+	OPT_SELECT	= OPT_PID | OPT_COMM | OPT_BEGIN | OPT_END,
+};
+
+struct options {
+	unsigned int given;
+	const char *directory, *output, *format;
+	const char *begin, *end;
+	unsigned int top;
+	GArray *pids;
+	GPtrArray *comms;
+};
+
+/* @argv starts with the command's name. */
+void options_parse(struct options *options, int argc, char **argv, unsigned int allowed);
+void options_help(unsigned int allowed);
+void options_window(const struct options *options, const struct trace *trace,
+		    u64 *from, u64 *to);
+/* By --pid and --comm, and the name that the thread has now. */
+bool options_select(const struct options *options, const struct thread *thread);
+
+#endif /* LTTREPORT_OPTIONS_H */

@@ -1,0 +1,409 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Values and tables, for a terminal, as JSON or as HTML. */
+#include "output.h"
+#include "text.h"
+
+#define LABEL_WIDTH	14
+/* One long name must not push a whole column off the screen. */
+#define MAX_PADDING	60
+
+struct column {
+	const char *heading;
+	unsigned int width;
+	bool left;
+};
+
+struct output {
+	FILE *file;
+	enum output_format format;
+	u64 origin;
+	unsigned int max_rows;
+	GString *value;		/* the one being put */
+	GString *line;
+	bool started;		/* something precedes, in this object or page */
+
+	bool in_table, hidden;
+	const char *title;
+	u64 rows;		/* including those left out */
+	unsigned int column;
+	GArray *columns;
+	GPtrArray *cells;	/* for people, kept until the widths are known */
+};
+
+struct output *output_open(FILE *file, enum output_format format, u64 origin,
+			   unsigned int max_rows)
+{
+	struct output *out = g_new0(struct output, 1);
+
+	out->file = file;
+	out->format = format;
+	out->origin = origin;
+	out->max_rows = max_rows;
+	out->value = g_string_new(NULL);
+	out->line = g_string_new(NULL);
+	out->columns = g_array_new(false, true, sizeof(struct column));
+	out->cells = g_ptr_array_new_with_free_func(g_free);
+	if (format == OUTPUT_JSON)
+		fputc('{', file);
+	return out;
+}
+
+void output_close(struct output *out)
+{
+	if (out->format == OUTPUT_JSON)
+		fputs("\n}\n", out->file);
+	g_string_free(out->value, true);
+	g_string_free(out->line, true);
+	g_array_unref(out->columns);
+	g_ptr_array_unref(out->cells);
+	g_free(out);
+}
+
+static void flush_line(struct output *out)
+{
+	fwrite(out->line->str, 1, out->line->len, out->file);
+	g_string_truncate(out->line, 0);
+}
+
+static void json_key(struct output *out, const char *key)
+{
+	if (out->in_table)
+		g_string_append(out->line, out->column++ ? ", \"" : "\"");
+	else
+		g_string_append(out->line, out->started ? ",\n\"" : "\n\"");
+	out->started = true;
+	g_string_append(out->line, key);
+	g_string_append(out->line, "\": ");
+}
+
+static void element(struct output *out, const char *tag, const char *class,
+		    const char *text)
+{
+	g_string_append_printf(out->line, class ? "<%s class=\"%s\">" : "<%s>",
+			       tag, class);
+	text_markup(out->line, text);
+	g_string_append_printf(out->line, "</%s>", tag);
+}
+
+static void add_cell(struct output *out, const char *heading, bool left)
+{
+	struct column *column;
+
+	if (out->rows == 1)
+		g_array_set_size(out->columns, out->column + 1);
+	column = &g_array_index(out->columns, struct column, out->column++);
+	column->heading = heading;
+	column->left |= left;
+	column->width = MAX(column->width, strlen(heading));
+	column->width = MAX(column->width, MIN(text_width(out->value->str), MAX_PADDING));
+	g_ptr_array_add(out->cells, g_strdup(out->value->str));
+}
+
+/* Whether this reader gets the value at all. */
+static bool wanted(struct output *out, const char *key, const char *heading)
+{
+	if (!(out->in_table && out->hidden) &&
+	    (out->format == OUTPUT_JSON ? key : heading))
+		return true;
+	g_string_truncate(out->value, 0);
+	return false;
+}
+
+static void emit(struct output *out, const char *key, const char *heading, bool left)
+{
+	if (out->format == OUTPUT_JSON) {
+		json_key(out, key);
+		g_string_append_len(out->line, out->value->str, out->value->len);
+	} else if (out->in_table) {
+		add_cell(out, heading, left);
+	} else if (out->format == OUTPUT_HTML) {
+		element(out, "dt", NULL, heading);
+		element(out, "dd", NULL, out->value->str);
+	} else {
+		g_string_append_printf(out->line, "%-*s%s\n", LABEL_WIDTH, heading,
+				       out->value->str);
+		out->started = true;
+	}
+	g_string_truncate(out->value, 0);
+	if (!out->in_table)
+		flush_line(out);
+}
+
+void table_begin(struct output *out, const char *key, const char *title)
+{
+	out->hidden = !wanted(out, key, title);
+	if (out->format == OUTPUT_JSON && !out->hidden) {
+		json_key(out, key);
+		g_string_append_c(out->line, '[');
+	}
+	out->in_table = true;
+	out->title = title;
+	out->rows = 0;
+}
+
+bool table_row(struct output *out)
+{
+	if (out->hidden || (++out->rows > out->max_rows && out->max_rows))
+		return false;
+	out->column = 0;
+	if (out->format == OUTPUT_JSON) {
+		g_string_append(out->line, out->rows > 1 ? "},\n  {" : "\n  {");
+		flush_line(out);
+	}
+	return true;
+}
+
+static void pad(GString *line, int width)
+{
+	while (width-- > 0)
+		g_string_append_c(line, ' ');
+}
+
+/* With @cells NULL, the headings. */
+static void print_row(struct output *out, char **cells)
+{
+	GString *line = out->line;
+
+	if (out->format == OUTPUT_HTML)
+		g_string_append(line, "<tr>");
+	for (unsigned int i = 0; i < out->columns->len; i++) {
+		struct column *column = &g_array_index(out->columns, struct column, i);
+		const char *text = cells ? cells[i] : column->heading;
+		int spare = (int)column->width - (int)text_width(text);
+
+		if (out->format == OUTPUT_HTML) {
+			element(out, cells ? "td" : "th", column->left ? "l" : NULL, text);
+			continue;
+		}
+		pad(line, column->left ? 0 : spare);
+		g_string_append(line, text);
+		pad(line, (column->left ? MAX(spare, 0) : 0) + 2);
+	}
+	while (line->len && line->str[line->len - 1] == ' ')
+		g_string_truncate(line, line->len - 1);
+	g_string_append_c(line, '\n');
+	flush_line(out);
+}
+
+static void print_table(struct output *out)
+{
+	bool html = out->format == OUTPUT_HTML;
+
+	if (html) {
+		element(out, "h3", NULL, out->title);
+		g_string_append(out->line, "<table>\n");
+	} else {
+		g_string_append_printf(out->line, "%s%s\n", out->started ? "\n" : "",
+				       out->title);
+	}
+	out->started = true;
+	if (*g_array_index(out->columns, struct column, 0).heading)
+		print_row(out, NULL);
+	for (unsigned int i = 0; i < out->cells->len; i += out->columns->len)
+		print_row(out, (char **)out->cells->pdata + i);
+	if (html)
+		fputs("</table>\n", out->file);
+	if (out->max_rows && out->rows > out->max_rows)
+		fprintf(out->file, "%s... and %llu more; --top sets how many are shown\n",
+			html ? "<p>" : "", out->rows - out->max_rows);
+}
+
+void table_end(struct output *out)
+{
+	if (out->format == OUTPUT_JSON && !out->hidden)
+		g_string_append(out->line, out->rows ? "}\n]" : "]");
+	else if (out->cells->len)
+		print_table(out);
+	flush_line(out);
+	g_array_set_size(out->columns, 0);
+	g_ptr_array_set_size(out->cells, 0);
+	out->in_table = false;
+}
+
+static void put_literal(struct output *out, const char *key, const char *heading,
+			const char *json, const char *text)
+{
+	if (!wanted(out, key, heading))
+		return;
+	g_string_append(out->value, out->format == OUTPUT_JSON ? json : text);
+	emit(out, key, heading, false);
+}
+
+void put_none(struct output *out, const char *key, const char *heading)
+{
+	put_literal(out, key, heading, "null", "-");
+}
+
+void put_bool(struct output *out, const char *key, const char *heading, bool value)
+{
+	put_literal(out, key, heading, value ? "true" : "false", value ? "yes" : "no");
+}
+
+void put_int(struct output *out, const char *key, const char *heading, s64 value)
+{
+	if (!wanted(out, key, heading))
+		return;
+	text_int(out->value, value);
+	emit(out, key, heading, false);
+}
+
+void put_id(struct output *out, const char *key, const char *heading, int id)
+{
+	if (id < 0)
+		put_none(out, key, heading);
+	else
+		put_int(out, key, heading, id);
+}
+
+/* JSON gets @exact, and people what @format makes of @shown. */
+static void put_quantity(struct output *out, const char *key, const char *heading,
+			 u64 exact, u64 shown, void (*format)(GString *, u64))
+{
+	if (!wanted(out, key, heading))
+		return;
+	if (out->format == OUTPUT_JSON)
+		text_fixed(out->value, exact, 0);
+	else
+		format(out->value, shown);
+	emit(out, key, heading, false);
+}
+
+static void as_millis(GString *out, u64 ns)
+{
+	text_fixed(out, (ns + NSEC_PER_USEC / 2) / NSEC_PER_USEC, ns ? 3 : 0);
+}
+
+static void as_seconds(GString *out, u64 ns)
+{
+	text_fixed(out, ns / NSEC_PER_USEC, 6);
+}
+
+void put_bytes(struct output *out, const char *key, const char *heading, u64 bytes)
+{
+	put_quantity(out, key, heading, bytes, bytes, text_bytes);
+}
+
+void put_duration(struct output *out, const char *key, const char *heading, u64 ns)
+{
+	put_quantity(out, key, heading, ns, ns, text_duration);
+}
+
+void put_millis(struct output *out, const char *key, const char *heading, u64 ns)
+{
+	put_quantity(out, key, heading, ns, ns, as_millis);
+}
+
+void put_time(struct output *out, const char *key, const char *heading, u64 ns)
+{
+	put_quantity(out, key, heading, ns, ns - out->origin, as_seconds);
+}
+
+static void append_text(struct output *out, const char *raw)
+{
+	if (out->format == OUTPUT_JSON)
+		text_json(out->value, raw);
+	else
+		text_escape(out->value, raw);
+}
+
+void put_text(struct output *out, const char *key, const char *heading,
+	      const char *raw)
+{
+	if (!wanted(out, key, heading))
+		return;
+	if (raw)
+		append_text(out, raw);
+	else
+		g_string_append(out->value, out->format == OUTPUT_JSON ? "null" : "-");
+	emit(out, key, heading, true);
+}
+
+static void json_array(GString *value, char *const *strings, size_t nr)
+{
+	g_string_append_c(value, '[');
+	for (size_t i = 0; i < nr; i++) {
+		g_string_append(value, i ? ", " : "");
+		text_json(value, strings[i]);
+	}
+	g_string_append_c(value, ']');
+}
+
+void put_words(struct output *out, const char *key, const char *heading,
+	       char *const *words)
+{
+	if (!words) {
+		put_text(out, key, heading, NULL);
+		return;
+	}
+	if (!wanted(out, key, heading))
+		return;
+	if (out->format == OUTPUT_JSON)
+		json_array(out->value, words, g_strv_length((char **)words));
+	else
+		text_words(out->value, words);
+	emit(out, key, heading, true);
+}
+
+void put_counts(struct output *out, const char *key, const char *heading,
+		const struct count *counts, size_t nr)
+{
+	bool json = out->format == OUTPUT_JSON;
+
+	if (!wanted(out, key, heading))
+		return;
+	g_string_append(out->value, json ? "{" : "");
+	for (size_t i = 0; i < nr; i++) {
+		g_string_append(out->value, i ? ", " : "");
+		append_text(out, counts[i].name);
+		g_string_append(out->value, json ? ": " : " ");
+		text_fixed(out->value, counts[i].count, 0);
+	}
+	g_string_append(out->value, json ? "}" : "");
+	emit(out, key, heading, true);
+}
+
+void put_indent(struct output *out, unsigned int width)
+{
+	if (out->format != OUTPUT_JSON)
+		pad(out->value, width);
+}
+
+void put_list(struct output *out, const char *key, const char *title,
+	      const GPtrArray *strings)
+{
+	if (!wanted(out, key, title))
+		return;
+	if (out->format == OUTPUT_JSON) {
+		json_array(out->value, (char **)strings->pdata, strings->len);
+		emit(out, key, title, true);
+		return;
+	}
+	table_begin(out, key, title);
+	for (unsigned int i = 0; i < strings->len; i++) {
+		if (!table_row(out))
+			continue;
+		put_indent(out, 2);
+		put_text(out, NULL, "", strings->pdata[i]);
+	}
+	table_end(out);
+}
+
+void put_notes(struct output *out, const GPtrArray *notes)
+{
+	if (out->format == OUTPUT_JSON) {
+		put_list(out, "notes", NULL, notes);
+		return;
+	}
+	for (unsigned int i = 0; i < notes->len; i++) {
+		g_string_assign(out->value, "Note: ");
+		text_escape(out->value, notes->pdata[i]);
+		if (out->format == OUTPUT_HTML)
+			element(out, "p", "note", out->value->str);
+		else
+			g_string_append(out->line, out->value->str);
+		g_string_append_c(out->line, '\n');
+		g_string_truncate(out->value, 0);
+		out->started = true;
+	}
+	flush_line(out);
+}

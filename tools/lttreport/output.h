@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A report describes its result once, as values and tables of values, and this
+ * lays it out for a terminal, as JSON or as HTML.
+ *
+ * A value has a @key for JSON and a @heading for people; where either is NULL,
+ * that reader does not get it. Every row of a table has the same values.
+ */
+#ifndef LTTREPORT_OUTPUT_H
+#define LTTREPORT_OUTPUT_H
+
+#include "util.h"
+
+enum output_format { OUTPUT_TEXT, OUTPUT_JSON, OUTPUT_HTML };
+
+struct output;
+
+struct count {
+	const char *name;
+	u64 count;
+};
+
+/* @max_rows is for each table, and 0 for no limit. @origin is time zero. */
+struct output *output_open(FILE *file, enum output_format format, u64 origin,
+			   unsigned int max_rows);
+void output_close(struct output *out);
+
+void table_begin(struct output *out, const char *key, const char *title);
+/* Begins a row; false if the table is full, and the row is to be left out. */
+bool table_row(struct output *out);
+void table_end(struct output *out);
+
+void put_none(struct output *out, const char *key, const char *heading);
+void put_bool(struct output *out, const char *key, const char *heading, bool value);
+void put_int(struct output *out, const char *key, const char *heading, s64 value);
+/* A thread's or a process's, which is negative if it is not known. */
+void put_id(struct output *out, const char *key, const char *heading, int id);
+void put_bytes(struct output *out, const char *key, const char *heading, u64 bytes);
+/* JSON has nanoseconds for all three; people get a unit, ms, or s since origin. */
+void put_duration(struct output *out, const char *key, const char *heading, u64 ns);
+void put_millis(struct output *out, const char *key, const char *heading, u64 ns);
+void put_time(struct output *out, const char *key, const char *heading, u64 ns);
+/* NULL is for what is not known. */
+void put_text(struct output *out, const char *key, const char *heading,
+	      const char *raw);
+void put_words(struct output *out, const char *key, const char *heading,
+	       char *const *words);
+void put_counts(struct output *out, const char *key, const char *heading,
+		const struct count *counts, size_t nr);
+/* Spaces before the next value, for people. */
+void put_indent(struct output *out, unsigned int width);
+
+/* Strings, one to a line: an array in JSON. */
+void put_list(struct output *out, const char *key, const char *title,
+	      const GPtrArray *strings);
+void put_notes(struct output *out, const GPtrArray *notes);
+
+#endif /* LTTREPORT_OUTPUT_H */

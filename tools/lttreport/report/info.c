@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+/* lttreport info: what a trace is, what it holds and what it misses. */
+#include <time.h>
+
+#include "report.h"
+
+struct cpu_info {
+	u64 events;
+	u64 gaps, uncovered;	/* between its first packet and its last */
+	u64 begin, end;
+	bool seen;
+};
+
+struct info {
+	struct run *run;
+	u64 events;
+	GHashTable *counts;	/* by interned name */
+	GArray *cpus;
+};
+
+static void on_event(void *data, struct thread *thread, const struct event *event)
+{
+	struct info *info = data;
+	struct cpu_info dump = { 0 }, *cpu = &dump;
+	struct count *count;
+
+	if (event->cpu != CPU_NONE) {
+		if (event->cpu >= info->cpus->len)
+			g_array_set_size(info->cpus, event->cpu + 1);
+		cpu = &g_array_index(info->cpus, struct cpu_info, event->cpu);
+	}
+	if (event->type == EV_GAP_BEGIN) {
+		cpu->end = event->time;
+		return;
+	}
+	if (event->type == EV_GAP_END) {
+		cpu->gaps += cpu->seen;
+		cpu->uncovered += cpu->seen ? event->time - cpu->end : 0;
+		cpu->begin = cpu->seen ? cpu->begin : event->time;
+		cpu->seen = true;
+		return;
+	}
+
+	if (!run_overlaps(info->run, event->time, event->time) ||
+	    (thread ? !run_selects(info->run, thread) :
+		      info->run->options->given & (OPT_PID | OPT_COMM)))
+		return;
+	count = g_hash_table_lookup(info->counts, event->name);
+	if (!count) {
+		count = g_new0(struct count, 1);
+		count->name = event->name;
+		g_hash_table_insert(info->counts, (void *)event->name, count);
+	}
+	count->count++;
+	cpu->events++;
+	info->events++;
+}
+
+static void *start(struct run *run)
+{
+	static const struct observer observer = { .event = on_event };
+	struct info *info = g_new0(struct info, 1);
+
+	info->run = run;
+	info->counts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	info->cpus = g_array_new(false, true, sizeof(struct cpu_info));
+	model_watch(run->model, &observer, info);
+	return info;
+}
+
+static void put_env(struct output *out, const struct trace *trace, const char *key,
+		    const char *heading)
+{
+	const char *value = trace_env(trace, key);
+
+	put_text(out, key, *value ? heading : NULL, *value ? value : NULL);
+}
+
+static void print_facts(const struct info *info, struct output *out)
+{
+	const struct trace *trace = info->run->trace;
+	time_t seconds = (trace->epoch + trace->begin) / NSEC_PER_SEC;
+	char date[64];
+	struct tm tm;
+
+	strftime(date, sizeof(date), "%F %T %z", localtime_r(&seconds, &tm));
+	put_text(out, "path", "trace", trace->path);
+	put_env(out, trace, "tracer_name", "tracer");
+	put_env(out, trace, "trace_name", "session");
+	put_env(out, trace, "hostname", "host");
+	put_env(out, trace, "kernel_release", "kernel");
+	put_env(out, trace, "machine", "machine");
+	put_env(out, trace, "mode", "mode");
+	put_text(out, NULL, "began", date);
+	put_int(out, "epoch_offset_ns", NULL, trace->epoch);
+	put_duration(out, "duration_ns", "duration", trace->end - trace->begin);
+	put_int(out, "chunks", "chunks", trace->chunks->len);
+	put_bytes(out, "bytes", "bytes", trace->bytes);
+	put_int(out, "events", "events", info->events);
+	put_int(out, NULL, "lost", trace->lost);
+	put_int(out, "overwritten", trace->flight ? "overwritten" : NULL,
+		chunk_env_int(trace->chunks->pdata[0], "overwritten"));
+	put_bool(out, NULL, "complete", !trace->incomplete);
+}
+
+static void print_cpus(const struct info *info, struct output *out)
+{
+	table_begin(out, "cpus", "CPUs");
+	for (unsigned int i = 0; i < info->cpus->len; i++) {
+		const struct cpu_info *cpu = &g_array_index(info->cpus, struct cpu_info, i);
+
+		if (!cpu->seen || !table_row(out))
+			continue;
+		put_int(out, "cpu", "CPU", i);
+		put_int(out, "events", "EVENTS", cpu->events);
+		put_time(out, "begin_ns", "BEGIN", cpu->begin);
+		put_time(out, "end_ns", "END", cpu->end);
+		put_int(out, "gaps", "GAPS", cpu->gaps);
+		put_duration(out, "gap_ns", "IN GAPS", cpu->uncovered);
+	}
+	table_end(out);
+}
+
+static int by_count(const void *a, const void *b)
+{
+	const struct count *x = a, *y = b;
+
+	return compare(y->count, x->count) ?: strcmp(x->name, y->name);
+}
+
+static void print(void *data, struct output *out)
+{
+	struct info *info = data;
+	GList *counts = g_list_sort(g_hash_table_get_values(info->counts), by_count);
+
+	print_facts(info, out);
+	print_cpus(info, out);
+	table_begin(out, "event_counts", "Events");
+	for (const GList *link = counts; link; link = link->next) {
+		const struct count *count = link->data;
+
+		if (!table_row(out))
+			continue;
+		put_int(out, "count", "COUNT", count->count);
+		put_text(out, "name", "NAME", count->name);
+	}
+	table_end(out);
+	g_list_free(counts);
+}
+
+const struct report info_report = {
+	.name = "info",
+	.start = start,
+	.print = print,
+};

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef LTTREPORT_TEXT_H
+#define LTTREPORT_TEXT_H
+
+#include "util.h"
+
+/* Each of these appends to @out. The first four take any bytes at all. */
+void text_escape(GString *out, const char *raw);
+void text_quote(GString *out, const char *raw);
+void text_json(GString *out, const char *raw);
+void text_markup(GString *out, const char *raw);
+
+void text_int(GString *out, s64 value);
+void text_fixed(GString *out, u64 value, unsigned int decimals);
+void text_duration(GString *out, u64 ns);
+void text_bytes(GString *out, u64 bytes);
+void text_words(GString *out, char *const *words);
+
+unsigned int text_width(const char *text);
+
+#endif /* LTTREPORT_TEXT_H */

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef LTTREPORT_UTIL_H
+#define LTTREPORT_UTIL_H
+
+#include <glib.h>
+#include <linux/types.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef __u8 u8;
+typedef __u32 u32;
+typedef __u64 u64;
+typedef __s64 s64;
+
+#define NSEC_PER_USEC	1000ULL
+#define NSEC_PER_MSEC	1000000ULL
+#define NSEC_PER_SEC	1000000000ULL
+
+#define EXIT_USAGE	2
+
+/* For qsort(): -1, 0 or 1. */
+#define compare(a, b)	(((a) > (b)) - ((a) < (b)))
+
+/* Messages are escaped, so they may quote names from a trace as they are. */
+void warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
+_Noreturn void die(const char *format, ...) G_GNUC_PRINTF(1, 2);
+_Noreturn void die_usage(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+void progress_show(u64 done, u64 total);
+void progress_clear(void);
+
+FILE *file_create(const char *path);
+void file_close(FILE *file, const char *path);
+void directory_create(const char *path);
+GPtrArray *directory_list(const char *path);
+
+void **array_slot(GPtrArray *array, unsigned int index);
+
+#endif /* LTTREPORT_UTIL_H */
