@@ -11,7 +11,7 @@
  */
 void ltt_argv_copy(struct ltt_argv *args, struct linux_binprm *bprm)
 {
-	u32 size = min(bprm->exec - bprm->p, (unsigned long)LTT_ARGV_MAX);
+	u32 size = min(bprm->exec - bprm->p, (unsigned long)LTT_ARGV_MAX), count;
 
 	args->argc = bprm->argc;
 	args->strings = kvmalloc(size, GFP_KERNEL | __GFP_NOWARN);
@@ -19,11 +19,9 @@ void ltt_argv_copy(struct ltt_argv *args, struct linux_binprm *bprm)
 		return;
 
 	size = access_remote_vm(bprm->mm, bprm->p, args->strings, size, 0);
-	while (args->count < args->argc && args->size < size) {
+	for (count = 0; count < args->argc && args->size < size; count++)
 		args->size += strnlen(args->strings + args->size, size - args->size) + 1;
-		args->count++;
-	}
-	args->whole = args->count == args->argc && args->size <= size;
+	args->whole = count == args->argc && args->size <= size;
 	if (args->size > size) {
 		args->size = size;
 		args->strings[size - 1] = '\0';

@@ -5,7 +5,7 @@
 #include "path.h"
 #include "values.h"
 
-/* Called for every completion. */
+/* Polled completions include other operations than these. */
 void ltt_trace_uring(struct io_kiocb *req, int ret)
 {
 	struct ltt_path buffer;

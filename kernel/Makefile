@@ -9,7 +9,7 @@ obj-$(CONFIG_IO_URING) += fs/uring.o
 
 obj-$(CONFIG_LTT) += ltt.o
 ltt-y := boot.o channel.o clock.o control.o crash.o dump.o event.o filter.o \
-	 metadata.o read.o session.o stream.o syscalls.o trigger.o
+	 metadata.o read.o record.o session.o stream.o syscalls.o trigger.o
 ltt-y += arch/$(SRCARCH)/syscalls.o fs/dump.o
 ltt-y += probes/irq.o probes/labels.o probes/module.o probes/sched.o \
 	 probes/signal.o probes/sites.o probes/statedump.o probes/syscall.o

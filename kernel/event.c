@@ -30,10 +30,22 @@ static struct tracepoint *tracepoint_find(const char *name)
 	return search.found;
 }
 
+static int __init record_number(struct ltt_record *record)
+{
+	static unsigned int next_id __initdata;
+	const struct ltt_field *field;
+
+	record->id = next_id;
+	record->nr_forms = 1;
+	for (field = record->fields; field->name; field++)
+		record->nr_forms *= ltt_field_forms(field->kind);
+	next_id += record->nr_forms;
+	return next_id <= LTT_ID_EXTENDED ? 0 : -ENOSPC;
+}
+
 /* @events ends with NULL. */
 int __init ltt_catalog_add(struct ltt_event *const *events)
 {
-	static unsigned int next_id __initdata;
 	struct ltt_record *const *record;
 	struct ltt_event *event;
 
@@ -43,11 +55,9 @@ int __init ltt_catalog_add(struct ltt_event *const *events)
 			if (WARN_ON(!event->tracepoint))
 				return -ENOENT;
 		}
-		for (record = event->records; *record; record++) {
-			if (WARN_ON(next_id == LTT_ID_EXTENDED))
+		for (record = event->records; *record; record++)
+			if (WARN_ON(record_number(*record)))
 				return -ENOSPC;
-			(*record)->id = next_id++;
-		}
 		event->index = ltt_catalog.count++;
 		ltt_catalog.events[event->index] = event;
 	}

@@ -31,10 +31,24 @@ struct ltt_field {
 	bool is_signed;
 };
 
-/* One layout of an event: an event class, to CTF. */
+/*
+ * babeltrace2 2.0.4 shows an empty string as whatever that field last held in
+ * an event of the same class. So a record has several forms: classes that are
+ * alike but for their ids, in each of which a string is always or never empty.
+ * An array's form tells where its first empty string is, if it has one.
+ */
+static __always_inline unsigned int ltt_field_forms(enum ltt_field_kind kind)
+{
+	if (kind == LTT_FIELD_NUMBER)
+		return 1;
+	return kind == LTT_FIELD_STRINGS ? 17 : 2;
+}
+
+/* One layout of an event. */
 struct ltt_record {
 	const struct ltt_field *fields;		/* end with one that has no name */
-	u32 id;
+	u32 id;					/* of its first form */
+	u32 nr_forms;
 };
 
 /* Beside the flags of the uapi: it tells readers which thread is running. */

@@ -137,22 +137,28 @@ static void write_stream(struct seq_buf *out, unsigned long context)
 	seq_buf_puts(out, "};\n\n");
 }
 
+static void write_class(struct seq_buf *out, const char *name, u32 id,
+			const struct ltt_field *field)
+{
+	seq_buf_printf(out,
+		       "event {\n"
+		       "\tname = \"%s\";\n"
+		       "\tid = %u;\n"
+		       "\tstream_id = 0;\n"
+		       "\tfields := struct {\n", name, id);
+	for (; field->name; field++)
+		write_field(out, field);
+	seq_buf_puts(out, "\t};\n};\n\n");
+}
+
 static void write_event(struct seq_buf *out, const struct ltt_event *event)
 {
 	struct ltt_record *const *record;
-	const struct ltt_field *field;
+	u32 form;
 
-	for (record = event->records; *record; record++) {
-		seq_buf_printf(out,
-			       "event {\n"
-			       "\tname = \"%s\";\n"
-			       "\tid = %u;\n"
-			       "\tstream_id = 0;\n"
-			       "\tfields := struct {\n", event->name, (*record)->id);
-		for (field = (*record)->fields; field->name; field++)
-			write_field(out, field);
-		seq_buf_puts(out, "\t};\n};\n\n");
-	}
+	for (record = event->records; *record; record++)
+		for (form = 0; form < (*record)->nr_forms; form++)
+			write_class(out, event->name, (*record)->id + form, (*record)->fields);
 }
 
 /* Anyone may have chosen @text, so it must not be able to end the literal. */
@@ -216,7 +222,7 @@ char *ltt_metadata_write(const struct ltt_session *session, size_t *size)
 	unsigned int i;
 	char *text;
 
-	for (capacity = SZ_128K; (text = vzalloc(capacity)); capacity *= 2) {
+	for (capacity = SZ_256K; (text = vzalloc(capacity)); capacity *= 2) {
 		seq_buf_init(&out, text, capacity);
 		seq_buf_puts(&out, preamble);
 		write_clock(&out, session->epoch_offset);

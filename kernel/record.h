@@ -66,7 +66,13 @@ static __always_inline u8 *ltt_put_comm(u8 *pos, const char *comm)
 	return pos + TASK_COMM_LEN;
 }
 
-u8 *ltt_put_argv(u8 *pos, const struct ltt_argv *args, u32 max);
+u8 *ltt_put_argv(struct ltt_stream *stream, u8 *pos, const struct ltt_argv *args, u32 step);
+
+/* Give the event being written the id of another form; see ltt_field_forms(). */
+static __always_inline void ltt_shift_form(struct ltt_stream *stream, u32 ids)
+{
+	stream->pos[stream->pos[0] == LTT_ID_EXTENDED] += ids;
+}
 
 /* The most that a field may take, as a term of a sum. */
 #define ltt_size_number(name, value, type, ...)	+ sizeof(type)
@@ -78,10 +84,20 @@ u8 *ltt_put_argv(u8 *pos, const struct ltt_argv *args, u32 max);
 
 #define ltt_store_number(name, value, type, ...) ltt_put(__pos, type, value);
 #define ltt_store_hex48(name, value)		__pos = ltt_put_48(__pos, value);
-#define ltt_store_text(name, value, size)	__pos = ltt_put_text(__pos, value, size);
-#define ltt_store_comm(name, value)		__pos = ltt_put_comm(__pos, value);
+#define ltt_store_text(name, value, size)	ltt_store_string(ltt_put_text(__pos, value, size))
+#define ltt_store_comm(name, value)		ltt_store_string(ltt_put_comm(__pos, value))
+#define ltt_store_string(put)						\
+	{								\
+		u8 *__end = (put);					\
+									\
+		if (unlikely(!*__pos))					\
+			ltt_shift_form(stream, __step);			\
+		__step *= ltt_field_forms(LTT_FIELD_STRING);		\
+		__pos = __end;						\
+	}
 #define ltt_store_argv(name, value)					\
-	__pos = ltt_put_argv(__pos, value, stream->argv_max);
+	__pos = ltt_put_argv(stream, __pos, value, __step);		\
+	__step *= ltt_field_forms(LTT_FIELD_STRINGS);
 
 #define LTT_NUMBER(name, type, base, labels)				\
 	{ name, labels, LTT_FIELD_NUMBER, BITS_PER_TYPE(type), base, is_signed_type(type) }
@@ -121,6 +137,7 @@ u8 *ltt_put_argv(u8 *pos, const struct ltt_argv *args, u32 max);
 	{								\
 		size_t __size = 0 LTT_EACH(size, __VA_ARGS__);		\
 		u32 __id = ltt_record_##name.id;			\
+		u32 __step __maybe_unused = 1;				\
 		unsigned long __flags;					\
 		bool __reserved;					\
 		u8 *__pos;						\

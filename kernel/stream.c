@@ -123,12 +123,15 @@ static bool make_room(struct ltt_stream *stream, size_t size, u64 now)
 /* In the order of context_fields in metadata.c. */
 static u8 *put_context(u8 *pos, u32 context)
 {
+	static const char nameless[TASK_COMM_LEN] = "?";
+
 	if (context & LTT_CONTEXT_TID)
 		ltt_put(pos, s32, current->pid);
 	if (context & LTT_CONTEXT_PID)
 		ltt_put(pos, s32, current->tgid);
+	/* Never empty, as the context has no forms; see ltt_field_forms(). */
 	if (context & LTT_CONTEXT_COMM)
-		pos = ltt_put_comm(pos, current->comm);
+		pos = ltt_put_comm(pos, current->comm[0] ? current->comm : nameless);
 	if (context & LTT_CONTEXT_UID)
 		ltt_put(pos, u32, ltt_task_uid(current));
 	if (context & LTT_CONTEXT_CGROUP)
@@ -167,23 +170,4 @@ u8 *ltt_stream_reserve_slow(struct ltt_stream *stream, u32 id, size_t size)
 		stream->time = now;
 	}
 	return put_context(pos, stream->context);
-}
-
-/* The sizes are those of ltt_size_argv() and the fields those of ltt_describe_argv(). */
-u8 *ltt_put_argv(u8 *pos, const struct ltt_argv *args, u32 max)
-{
-	u32 size = min(args->size, max), count = args->count, i;
-
-	if (size < args->size) {
-		count = !!size;
-		for (i = 0; i + 1 < size; i++)
-			count += !args->strings[i];
-	}
-	ltt_put(pos, u8, !args->whole || size < args->size);
-	ltt_put(pos, u32, count);
-	if (size) {
-		memcpy(pos, args->strings, size);
-		pos[size - 1] = '\0';
-	}
-	return pos + size;
 }

@@ -28,7 +28,6 @@ struct path;
 struct ltt_argv {
 	char *strings;		/* each with its NUL */
 	u32 size;
-	u32 count;		/* of strings */
 	u32 argc;
 	bool whole;
 };
@@ -64,6 +63,9 @@ void ltt_argv_copy(struct ltt_argv *args, struct linux_binprm *bprm);
 		    trace_fs_uring_write_enabled())			\
 			ltt_trace_uring(req, ret);			\
 	} while (0)
+
+/* A reference for an event that has to wait until @file has been given away. */
+#define ltt_hold(event, file)	(trace_##event##_enabled() ? get_file(file) : NULL)
 
 /* A close that succeeds has been traced already, when the descriptor went. */
 #define ltt_close_failed(fd, ret)					\
