@@ -96,8 +96,7 @@ static void stream_turn_page(struct ltt_stream *stream, u64 time)
 {
 	const struct rchan_buf *buf = stream->buf;
 
-	if (!stream->channel->flight &&
-	    buf->subbufs_produced + 1 - READ_ONCE(buf->subbufs_consumed) >= buf->chan->n_subbufs)
+	if (buf->subbufs_produced + 1 - READ_ONCE(buf->subbufs_consumed) >= buf->chan->n_subbufs)
 		return;
 	ltt_stream_close(stream, time);
 	ltt_stream_open(stream, time);

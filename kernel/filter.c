@@ -216,7 +216,7 @@ static int add_uid(struct ltt_filter *filter, u64 value)
 		return -EINVAL;
 	if (filter->nr_uids == LTT_RULE_VALUES_MAX)
 		return -ENOSPC;
-	filter->uids[filter->nr_uids++] = uid;
+	filter->uids[filter->nr_uids++] = __kuid_val(uid);
 	return 0;
 }
 

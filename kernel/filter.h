@@ -3,11 +3,9 @@
 #ifndef _LTT_FILTER_H
 #define _LTT_FILTER_H
 
-#include <linux/cgroup.h>
-#include <linux/cred.h>
-
 #include "stream.h"
 #include "syscalls.h"
+#include "task.h"
 
 /* A thread's state. Only it writes to this, or the CPU that is about to run it. */
 #define LTT_THREAD_SHOWN	BIT(0)	/* the trace has it as one that passes */
@@ -22,7 +20,7 @@ struct ltt_filter {
 	bool follow;
 	bool announce;			/* write ltt_filter events */
 	bool attached;
-	kuid_t uids[LTT_RULE_VALUES_MAX];
+	u32 uids[LTT_RULE_VALUES_MAX];
 	struct cgroup *cgroups[LTT_RULE_VALUES_MAX];
 	struct ltt_syscall_set syscalls;
 };
@@ -32,7 +30,7 @@ struct ltt_filter {
 
 extern struct ltt_event *const ltt_filter_events[];
 
-/* The caller holds off RCU, as a probe does by running without preemption. */
+/* The caller holds off RCU; see task.h. */
 static __always_inline bool ltt_filter_passes(const struct ltt_filter *filter,
 					      struct task_struct *task)
 {
@@ -41,15 +39,15 @@ static __always_inline bool ltt_filter_passes(const struct ltt_filter *filter,
 	if (filter->pids && !test_bit(task->tgid, filter->pids))
 		return false;
 	if (filter->nr_uids) {
-		kuid_t uid = rcu_dereference_raw(task->real_cred)->uid;
+		u32 uid = ltt_task_uid(task);
 
-		for (i = 0; !uid_eq(filter->uids[i], uid);)
+		for (i = 0; filter->uids[i] != uid;)
 			if (++i == filter->nr_uids)
 				return false;
 	}
 #ifdef CONFIG_CGROUPS
 	if (filter->nr_cgroups) {
-		struct cgroup *cgroup = rcu_dereference_raw(task->cgroups)->dfl_cgrp;
+		struct cgroup *cgroup = ltt_task_cgroup2(task);
 
 		for (i = 0; !cgroup_is_descendant(cgroup, filter->cgroups[i]);)
 			if (++i == filter->nr_cgroups)

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Facts about a thread, safe to ask for in any context unless noted. */
+/*
+ * Facts about a thread. The caller holds off RCU, as a probe does by running
+ * without preemption. Taking the read lock here would not do: releasing it can
+ * raise a softirq, whose event would nest in the one being written.
+ */
 #ifndef _LTT_TASK_H
 #define _LTT_TASK_H
 
@@ -15,28 +19,26 @@
 
 static inline u32 ltt_task_uid(struct task_struct *task)
 {
-	guard(rcu)();
-	return __kuid_val(__task_cred(task)->uid);
+	return __kuid_val(rcu_dereference_raw(task->real_cred)->uid);
 }
 
-/* Its cgroup2 id, which is the inode number of the directory. */
-static inline u64 ltt_task_cgroup(struct task_struct *task)
-{
 #ifdef CONFIG_CGROUPS
-	guard(rcu)();
-	return cgroup_id(task_dfl_cgroup(task));
-#else
-	return 0;
-#endif
+static inline struct cgroup *ltt_task_cgroup2(struct task_struct *task)
+{
+	return rcu_dereference_raw(task->cgroups)->dfl_cgrp;
 }
+
+/* The id is the inode number of the cgroup's directory. */
+#define ltt_task_cgroup(task)	cgroup_id(ltt_task_cgroup2(task))
+#else
+#define ltt_task_cgroup(task)	0
+#endif
 
 /* Its id in its own pid namespace, or 0 once it has been reaped. */
 static inline pid_t ltt_task_vtid(struct task_struct *task)
 {
-	struct pid *pid;
+	struct pid *pid = READ_ONCE(task->thread_pid);
 
-	guard(rcu)();
-	pid = READ_ONCE(task->thread_pid);
 	return pid ? pid->numbers[pid->level].nr : 0;
 }
 
@@ -46,7 +48,7 @@ static inline bool ltt_task_in_kernel(struct task_struct *task)
 	return task->flags & (PF_KTHREAD | PF_USER_WORKER);
 }
 
-/* These may sleep. */
+/* These are for task context, and may sleep. */
 int ltt_task_syscall(struct task_struct *task);
 struct file *ltt_task_exe(struct task_struct *task);
 bool ltt_irq_name(unsigned int irq, char name[LTT_IRQ_NAME_SIZE]);

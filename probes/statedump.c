@@ -116,7 +116,7 @@ static void find_cgroup(struct ltt_dump *dump, struct task_struct *task,
 {
 	facts->cgroup_path = "";
 #ifdef CONFIG_CGROUPS
-	struct cgroup *cgroup = task_dfl_cgroup(task);
+	struct cgroup *cgroup = ltt_task_cgroup2(task);
 
 	facts->cgroup = cgroup_id(cgroup);
 	if (cgroup_path(cgroup, dump->path, sizeof(dump->path)) > 0)
