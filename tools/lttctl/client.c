@@ -27,16 +27,21 @@ static __noreturn void cannot_choose(const struct session_name *names, int count
 {
 	char list[ERROR_SIZE / 2] = "";
 
+	/* Even if that leaves one, the user may have meant another. */
 	for (int i = 0; i < count; i++) {
 		size_t used = strlen(list);
 
-		snprintf(list + used, sizeof(list) - used, "%s%s", i ? ", " : "", names[i].text);
+		if (registry_reap(names[i].text))
+			warn("%s", last_error());
+		else
+			snprintf(list + used, sizeof(list) - used, "%s%s", used ? ", " : "",
+				 names[i].text);
 	}
 	if (name)
 		die("there is no session '%s'; %s%s", name,
-		    count ? "these are running: " : "none is running", list);
-	if (count)
-		die("several sessions are running, so name one: %s", list);
+		    *list ? "these are running: " : "none is running", list);
+	if (*list)
+		die("name one of the running sessions: %s", list);
 	die("no session is running; 'lttctl start' begins one");
 }
 

@@ -68,8 +68,8 @@ static int explain(int error)
 	if (is_missing(error))
 		return explain_missing();
 	if (error == EACCES)
-		return fail("permission denied: tracing needs %s; run lttctl with sudo",
-			    "CAP_PERFMON or CAP_SYS_ADMIN in the initial user namespace");
+		return fail("permission denied: tracing needs %s, and access to %s; run it with sudo",
+			    "CAP_PERFMON or CAP_SYS_ADMIN in the initial user namespace", DEVICE);
 	if (error == EPERM)
 		return fail("tracing is forbidden by kernel lockdown, or by a device cgroup: %s",
 			    "boot without lockdown=confidentiality");

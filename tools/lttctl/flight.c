@@ -6,6 +6,10 @@
  * to old until we meet the writer. A stream needs the other order, and the
  * buffers may be far larger than we should be. So packets are pushed on a stack
  * in a file, and popped into the trace; the stack shrinks as the trace grows.
+ *
+ * The state dump has to lie within the time that the CPUs cover, but it can take
+ * longer than the buffers last. So there are two such walks: one saves the past
+ * before the dump, and one adds the present after it, if that still joins on.
  */
 #include <fcntl.h>
 #include <stdio.h>
@@ -16,42 +20,57 @@
 #include "error.h"
 #include "flight.h"
 
-#define STACK_FILE		".packets"
-
-/* A stack this small stays in memory, where a slow disk cannot lose us the race. */
+/* Stacks this small stay in memory, where a slow disk cannot lose us the race. */
 #define STACK_IN_MEMORY_MAX	(8 * MIB)
 
 /* Each packet is followed by its size, as a u32. */
 struct stack {
 	const struct dir *dir;
+	const char *name;
 	int fd;
 	u64 size;
 };
 
+/* One CPU's part in a walk. Sequence numbers are 0 until a packet has been read. */
 struct cursor {
 	struct ltt_stats stats;	/* from just before the newest packet was read */
-	u64 oldest;		/* sequence number of the last packet read */
-	u64 events;
+	u64 newest;
+	u64 oldest;
+	u64 goal;		/* go no further back than this */
+	u64 written;		/* events */
 	bool done;
 };
 
-static int stack_open(struct stack *stack, const struct session *session, const struct dir *dir)
-{
-	const struct ltt_config *config = &session->config;
-	u64 most = (u64)config->subbuf_size * config->nr_subbufs * session_cpus(session);
+struct walk {
+	struct stack stack;
+	struct cursor *cursors;
+};
 
-	*stack = (struct stack){ .dir = dir, .fd = -1 };
-	if (most <= STACK_IN_MEMORY_MAX)
-		stack->fd = memfd_create("packets", MFD_CLOEXEC);
+struct saver {
+	struct session *session;
+	struct trace *trace;
+	struct walk past;
+	struct walk present;
+};
+
+static bool reached_goal(const struct cursor *cursor)
+{
+	return cursor->oldest == (cursor->goal ?: 1);
+}
+
+static int stack_open(struct stack *stack, bool in_memory)
+{
+	if (in_memory)
+		stack->fd = memfd_create(stack->name, MFD_CLOEXEC);
 	if (stack->fd < 0)
-		stack->fd = dir_create_file(dir, STACK_FILE);
+		stack->fd = dir_create_file(stack->dir, stack->name);
 	return stack->fd < 0 ? -1 : 0;
 }
 
 static void stack_close(struct stack *stack)
 {
 	close_fd(&stack->fd);
-	unlinkat(stack->dir->fd, STACK_FILE, 0);
+	unlinkat(stack->dir->fd, stack->name, 0);
 }
 
 static int push(struct stack *stack, const struct ltt_packet *packet)
@@ -85,9 +104,9 @@ static int pop(struct stack *stack, struct session *session)
 	return 0;
 
 unreadable:
-	return fail("cannot read back %s/%s: %m", stack->dir->path, STACK_FILE);
+	return fail("cannot read back %s/%s: %m", stack->dir->path, stack->name);
 changed:
-	return fail("%s/%s was changed while in use", stack->dir->path, STACK_FILE);
+	return fail("%s/%s was changed while in use", stack->dir->path, stack->name);
 }
 
 /* Take one packet from a CPU: its newest, then each time the one before. */
@@ -103,58 +122,97 @@ static int step_back(struct session *session, struct stack *stack, u32 cpu, stru
 		return found;
 	}
 	cursor->oldest = session->packet->packet_seq_num;
-	cursor->events += session->packet->event_count;
-	cursor->done = cursor->oldest == 1;
+	cursor->newest = cursor->newest ?: cursor->oldest;
+	cursor->done = reached_goal(cursor);
 	return push(stack, session->packet);
 }
 
-static int gather(struct session *session, struct stack *stack, struct cursor *cursors)
+static int walk_back(struct session *session, struct walk *walk)
 {
 	bool more;
 
 	do {
 		more = false;
 		for (u32 cpu = 0; cpu < session_cpus(session); cpu++) {
-			if (!cursors[cpu].done && step_back(session, stack, cpu, &cursors[cpu]))
+			struct cursor *cursor = &walk->cursors[cpu];
+
+			if (!cursor->done && step_back(session, &walk->stack, cpu, cursor))
 				return -1;
-			more |= !cursors[cpu].done;
+			more |= !cursor->done;
 		}
 	} while (more);
 	return 0;
 }
 
-static int write_streams(struct session *session, struct trace *trace, struct cursor *cursors)
+static int gather(struct saver *saver, bool stop)
 {
-	struct stack stack;
-	int error;
+	struct session *session = saver->session;
+	int state;
 
-	if (stack_open(&stack, session, trace->dir))
+	if (walk_back(session, &saver->past))
 		return -1;
 
-	/* Even if the disk fills, what we have by then is worth having. */
-	error = gather(session, &stack, cursors);
-	while (stack.size) {
-		if (pop(&stack, session) || trace_write(trace, session->packet)) {
-			error = -1;
-			break;
-		}
-	}
-	stack_close(&stack);
+	state = trace_begin_state(saver->trace);
+	if (state < 0 || trace_end_state(saver->trace, session_dump(session, state)))
+		return -1;
+	if (stop && session_set_running(session, false))
+		return -1;
 
-	for (u32 cpu = 0; !error && cpu < session_cpus(session); cpu++)
-		error = trace_write_losses(trace, cpu, cursors[cpu].stats.lost);
-	return error;
+	/* The newest packet of the past was still open, so it is read again. */
+	for (u32 cpu = 0; cpu < session_cpus(session); cpu++)
+		saver->present.cursors[cpu].goal = saver->past.cursors[cpu].newest;
+	return walk_back(session, &saver->present);
 }
 
-/* Exact once stopped. While running, short by the events of the moment it takes to read. */
-static u64 count_overwritten(const struct cursor *cursors, u32 nr_cpus)
+/* Where the two walks join, the present takes over; elsewhere it is left out. */
+static bool is_in_present(const struct saver *saver, const struct ltt_packet *packet)
 {
-	u64 count = 0;
+	const struct cursor *present = &saver->present.cursors[packet->stream_instance_id];
 
-	for (const struct cursor *cursor = cursors; cursor < cursors + nr_cpus; cursor++)
-		if (cursor->oldest > 1 && cursor->stats.events > cursor->events)
-			count += cursor->stats.events - cursor->events;
-	return count;
+	return reached_goal(present) && packet->packet_seq_num >= present->oldest;
+}
+
+static int write_walk(struct saver *saver, struct walk *walk)
+{
+	struct ltt_packet *packet = saver->session->packet;
+
+	while (walk->stack.size) {
+		if (pop(&walk->stack, saver->session))
+			return -1;
+		if (is_in_present(saver, packet) != (walk == &saver->present))
+			continue;
+		walk->cursors[packet->stream_instance_id].written += packet->event_count;
+		if (trace_write(saver->trace, packet))
+			return -1;
+	}
+	return 0;
+}
+
+static int write_counts(struct saver *saver, u64 *overwritten)
+{
+	for (u32 cpu = 0; cpu < session_cpus(saver->session); cpu++) {
+		const struct cursor *past = &saver->past.cursors[cpu];
+		const struct cursor *present = &saver->present.cursors[cpu];
+		const struct ltt_stats *stats = &(reached_goal(present) ? present : past)->stats;
+		u64 written = past->written + present->written;
+
+		/* While running, this is short by the events of the moment it takes to read. */
+		if (past->oldest > 1 && stats->events > written)
+			*overwritten += stats->events - written;
+		if (trace_write_losses(saver->trace, cpu, stats->lost))
+			return -1;
+	}
+	return 0;
+}
+
+static int write_streams(struct saver *saver, bool stop, u64 *overwritten)
+{
+	/* Whatever goes wrong, the packets that we have by then are worth having. */
+	int error = gather(saver, stop);
+
+	if (write_walk(saver, &saver->past) || write_walk(saver, &saver->present) || error)
+		return -1;
+	return write_counts(saver, overwritten);
 }
 
 static void format_env(char *env, size_t size, u64 overwritten, const struct ltt_trigger *trigger)
@@ -170,23 +228,32 @@ static void format_env(char *env, size_t size, u64 overwritten, const struct ltt
 }
 
 int flight_save(struct session *session, struct trace *trace, const struct ltt_trigger *trigger,
-		u64 *overwritten)
+		bool stop, u64 *overwritten)
 {
-	struct cursor *cursors = calloc(session_cpus(session), sizeof(*cursors));
+	const struct ltt_config *config = &session->config;
+	u64 most = (u64)config->subbuf_size * config->nr_subbufs * session_cpus(session);
+	struct cursor *cursors = calloc(2 * (size_t)session_cpus(session), sizeof(*cursors));
+	struct saver saver = {
+		.session = session,
+		.trace = trace,
+		.past = { { trace->dir, ".past", -1, 0 }, cursors },
+		.present = { { trace->dir, ".present", -1, 0 }, cursors + session_cpus(session) },
+	};
 	char env[256];
-	int error, state;
+	int error;
 
 	if (!cursors)
 		return fail("out of memory");
-	error = write_streams(session, trace, cursors);
-	*overwritten = count_overwritten(cursors, session_cpus(session));
+	*overwritten = 0;
+	error = stack_open(&saver.past.stack, most <= STACK_IN_MEMORY_MAX) ||
+		stack_open(&saver.present.stack, 2 * most <= STACK_IN_MEMORY_MAX) ||
+		write_streams(&saver, stop, overwritten);
+	stack_close(&saver.past.stack);
+	stack_close(&saver.present.stack);
 	free(cursors);
-	if (error)
+	if (error || trace_sync(trace))
 		return -1;
 
-	state = trace_begin_state(trace);
-	if (state < 0 || trace_end_state(trace, session_dump(session, state)) || trace_sync(trace))
-		return -1;
 	format_env(env, sizeof(env), *overwritten, trigger);
 	return trace_end(trace, session->metadata, env);
 }

@@ -8,8 +8,9 @@
 /*
  * Write what a flight recorder holds, running or not, and a state dump, to a
  * trace that has been begun; and end it. @trigger, the cause, may be NULL.
+ * With @stop, the session is stopped at the moment that the trace ends.
  */
 int flight_save(struct session *session, struct trace *trace, const struct ltt_trigger *trigger,
-		u64 *overwritten);
+		bool stop, u64 *overwritten);
 
 #endif

@@ -174,7 +174,7 @@ static int save_snapshot(struct recorder *recorder, const struct dir *dir,
 
 	error = trace_init(&trace, session_cpus(session)) ||
 		trace_begin(&trace, dir, session->metadata) ||
-		flight_save(session, &trace, trigger, &written->overwritten);
+		flight_save(session, &trace, trigger, false, &written->overwritten);
 	copy_string(written->path, dir->path, sizeof(written->path));
 	written->events = trace.events;
 	written->bytes = trace.bytes + trace.state_bytes;
@@ -284,13 +284,12 @@ static int finish(struct recorder *recorder)
 {
 	struct session *session = &recorder->session;
 
-	if (session_set_running(session, false))
-		return -1;
 	if (!session_is_flight(session))
-		return streamer_finish(&recorder->streamer);
+		return session_set_running(session, false) ?: streamer_finish(&recorder->streamer);
 
 	heed_trigger(recorder);
-	return flight_save(session, &recorder->flight, NULL, &recorder->status.written.overwritten);
+	return flight_save(session, &recorder->flight, NULL, true,
+			   &recorder->status.written.overwritten);
 }
 
 int recorder_stop(struct recorder *recorder)

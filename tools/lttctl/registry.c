@@ -66,7 +66,7 @@ static int lock_registry(void)
 	struct stat dir;
 	int fd;
 
-	if (mkdir(path.text, 0700) && errno != EEXIST)
+	if (access(path.text, F_OK) && mkdir(path.text, 0700) && errno != EEXIST)
 		return fail("cannot create %s: %m", path.text);
 	fd = open(path.text, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	if (fd < 0 || fstat(fd, &dir))

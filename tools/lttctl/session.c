@@ -14,6 +14,8 @@
 #include "session.h"
 #include "text.h"
 
+#define NEWEST_TRIES	100
+
 static int create_session(struct session *session)
 {
 	const struct ltt_info *info = &session->device.info;
@@ -200,11 +202,16 @@ int session_read(struct session *session, u32 cpu, u64 seq)
 		.seq = seq,
 	};
 
-	if (ioctl(session->device.fd, LTT_IOC_READ, &request) >= 0)
-		return 1;
-	if (errno == EAGAIN || errno == ESTALE)
-		return 0;
-	return fail("cannot read the buffer of CPU %u: %m", cpu);
+	/* If we are preempted, even the newest packet can be overwritten as we copy it. */
+	for (int i = 0; i < NEWEST_TRIES; i++) {
+		if (ioctl(session->device.fd, LTT_IOC_READ, &request) >= 0)
+			return 1;
+		if (errno == EAGAIN || (errno == ESTALE && seq))
+			return 0;
+		if (errno != ESTALE)
+			return fail("cannot read the buffer of CPU %u: %m", cpu);
+	}
+	return fail("CPU %u overwrites its buffer faster than it can be read; raise --subbufs", cpu);
 }
 
 int session_dump(const struct session *session, int fd)

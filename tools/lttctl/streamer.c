@@ -151,7 +151,9 @@ static int dump_state(struct streamer *streamer)
 	if (dump.file < 0)
 		return -1;
 	dump.done = eventfd(0, EFD_CLOEXEC);
-	error = dump.done < 0 ? errno : pthread_create(&thread, NULL, dump_thread, &dump);
+	if (dump.done < 0)
+		return fail("cannot start the state dump: %m");
+	error = pthread_create(&thread, NULL, dump_thread, &dump);
 	if (error) {
 		close_fd(&dump.done);
 		return fail("cannot start the state dump: %s", strerror(error));
