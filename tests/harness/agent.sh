@@ -37,6 +37,7 @@ kill_strays() {
 
 reset() {
 	kill_strays || return
+	rm -rf /run/ltt
 	for online in /sys/devices/system/cpu/cpu*/online; do
 		[ -e "$online" ] || continue
 		read -r state <"$online"

@@ -1,0 +1,114 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Who may trace, and whose the traces are: docs/security.md."""
+
+import pytest
+
+from harness import read_trace
+from harness.recording import SHELL, is_complete, marks, status
+
+USER = "setpriv --reuid 1234 --regid 1234 --clear-groups"
+SUDO = "SUDO_UID=1234 SUDO_GID=2345"
+SOCKET = "/run/ltt/default.sock"
+
+
+@pytest.fixture
+def shared(guest):
+    """A directory like /tmp; and only capabilities guard the device."""
+    guest.check("mkdir -m 1777 /tmp/shared; chmod 666 /dev/ltt")
+    yield "/tmp/shared"
+    guest.check("rm -r /tmp/shared; chmod 600 /dev/ltt")
+
+
+@pytest.mark.parametrize("outsider", [
+    USER, f"{USER} unshare --map-root-user", "unshare --map-root-user",
+    "setpriv --bounding-set -perfmon,-sys_admin"],
+    ids=["user", "userns root", "userns root with uid 0", "root without caps"])
+def test_outsiders_can_neither_start_stop_nor_read(guest, shared, outsider):
+    guest.check(f"lttctl start -o {shared}/t --flight -e ltt_mark")
+    for command in ("start mine", "stop", "snapshot -o s", "status"):
+        result = guest.run(f"cd {shared}; {outsider} lttctl {command}")
+        assert result.status == 1 and not result.stdout
+        assert "CAP_PERFMON" in result.stderr and "sudo" in result.stderr
+    assert guest.check(f"ls {shared}").stdout == "t\n"
+    assert status(guest)["sessions"][0]["state"] == "recording"
+
+
+def test_the_daemon_itself_refuses_a_client_without_proof(guest):
+    guest.check("lttctl start -o t -e ltt_mark")
+    assert "Permission denied" in guest.run(f"{USER} knock {SOCKET}").stderr
+    for proof in "", "/dev/ltt", "/dev/null":
+        answer = guest.check(f"unshare --map-root-user knock {SOCKET} {proof}")
+        assert answer.stdout == ("permission denied: only those who may trace "
+                                 "can control a session\n")
+    assert status(guest)["sessions"][0]["state"] == "recording"
+
+
+def test_cap_perfmon_is_enough(guest, scratch, shared):
+    perfmon = f"{USER} --inh-caps +perfmon --ambient-caps +perfmon"
+    result = guest.check(f"""
+        {perfmon} sh -ec 'lttctl start -o {shared}/t -e ltt_mark,statedump_end
+            lttctl mark mine; lttctl stop' >&2
+        stat -c %u {shared}/t/metadata; cp -r {shared}/t t""")
+    assert result.stdout == "1234\n"
+    assert marks(read_trace(scratch / "t")) == ["mine"]
+
+
+@pytest.mark.parametrize("sudo, owner", [("", "0:0"), (SUDO, "1234:2345")])
+def test_traces_are_private_to_their_owner(guest, shared, sudo, owner):
+    listing = guest.check(f"""
+        cd {shared}; umask 0; export {sudo or 'SUDO_UID='}
+        events='-e ltt_mark,statedump_end'
+        lttctl record -o new/parents/t $events --rotate-time 1h true
+        lttctl start --flight $events >&2; lttctl snapshot >&2
+        lttctl snapshot -o s >&2; lttctl stop >&2
+        find . -mindepth 1 -printf '%y %m %U:%G\\n'""").stdout.splitlines()
+    assert len(listing) > 20
+    assert set(listing) == {f"d 700 {owner}", f"f 600 {owner}"}
+
+
+def test_an_existing_directory_keeps_its_owner(guest, shared):
+    result = guest.check(f"""
+        cd {shared}; mkdir -m 755 t; {SUDO} lttctl record -o t -e ltt_mark true
+        stat -c '%a %u' t t/metadata""")
+    assert result.stdout == "755 0\n600 1234\n"
+
+
+def test_a_strangers_link_in_a_shared_directory_is_refused(guest, shared):
+    result = guest.run(f"cd {shared}; mkdir target; {USER} ln -s target link; "
+                       "lttctl start -o link/t")
+    assert result.status == 1 and "another user's symbolic" in result.stderr
+    assert not guest.check(f"ls {shared}/target").stdout
+
+
+def test_a_link_in_the_trace_directory_is_not_followed(guest, shared):
+    result = guest.run(f"""
+        cd {shared}; echo intact >file
+        {SUDO} lttctl start -o t --flight -e ltt_mark >&2
+        {USER} ln -s ../file t/cpu0; lttctl stop >&2; cat file; stat -c %u file""")
+    assert "t/cpu0: File exists" in result.stderr
+    assert result.stdout == "intact\n0\n"
+
+
+def test_lockdown_forbids_tracing(boot, scratch):
+    guest = boot()
+    if guest.run("grep securityfs /proc/filesystems").status:
+        pytest.skip("this kernel has no securityfs to raise lockdown with")
+    lockdown = "/sys/kernel/security/lockdown"
+    guest.check(SHELL + f"""
+        [ -e {lockdown} ] || mount -t securityfs none /sys/kernel/security
+        echo integrity >{lockdown}
+        lttctl start -o t -e ltt_mark,statedump_end; lttctl mark allowed
+        daemon_of >pid; echo confidentiality >{lockdown}""")
+    refused = guest.run("lttctl start other -o u")
+    assert refused.status == 1 and "kernel lockdown" in refused.stderr
+
+    # A session from before can still be ended.
+    guest.check(SHELL + "kill $(cat pid); await_end")
+    assert is_complete(scratch / "t")
+    assert marks(read_trace(scratch / "t")) == ["allowed"]
+
+
+def test_ioctls_are_checked_alike_for_64_and_32_bit_callers(guest):
+    wide, narrow = guest.check("ioctls"), guest.check("ioctls32")
+    assert "ltt_mark" in wide.stdout
+    assert narrow.stdout == wide.stdout

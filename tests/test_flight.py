@@ -1,0 +1,115 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The flight recorder: stop, snapshots and triggers."""
+
+import signal
+
+import pytest
+
+from harness import read_trace
+from harness.recording import (SHELL, TINY, counting, environment, is_complete,
+                               marks, numbers, packets, status, summary)
+
+SMALL = "--subbuf-size 16k --subbufs 4"
+
+
+def test_stop_writes_the_newest_events_and_counts_the_rest(guest, scratch):
+    result = guest.check(f"""
+        lttctl start -o t --flight -e ltt_mark,statedump_end {SMALL}
+        produce -c 0 busy 20000; produce -c 1 calm 10; ls t >&2; lttctl stop""")
+    assert result.stderr == "metadata\n"
+
+    trace = read_trace(scratch / "t")
+    busy = numbers(trace, "busy")
+    assert busy == counting(busy[0], 20000)
+    assert len(packets(scratch / "t/cpu0")) >= 3
+    assert numbers(trace, "calm") == counting(1, 10)
+    dumped = trace.named("statedump_end")[0].time
+    assert all(dumped <= packets(scratch / "t" / cpu)[-1].end
+               for cpu in ("cpu0", "cpu1"))
+    assert environment(scratch / "t")["overwritten"] == busy[0] - 1 > 0
+    assert summary(result.stdout).overwritten == busy[0] - 1
+    assert is_complete(scratch / "t")
+
+
+def test_snapshots_under_load_have_no_torn_packet(guest, scratch):
+    guest.check(SHELL + f"""
+        lttctl start -o t --flight -e ltt_mark {TINY}
+        produce -c 0 -r 0 a 0 & produce -c 1 -r 1 b 0 &
+        await '[ -e 0 -a -e 1 ]'
+        for n in $(seq 6); do lttctl snapshot; done""")
+    newest = 0
+    for n in counting(1, 6):
+        trace = read_trace(scratch / f"t/snapshot-{n}")
+        a, b = numbers(trace, "a"), numbers(trace, "b")
+        assert a == counting(a[0], a[-1]) and b == counting(b[0], b[-1])
+        assert len(a) + len(b) == len(trace)
+        assert a[-1] > newest
+        newest = a[-1]
+        assert is_complete(scratch / f"t/snapshot-{n}")
+
+
+def test_a_snapshot_has_a_fresh_dump_and_uses_nothing_up(guest, scratch):
+    sleeper = int(guest.check("""
+        lttctl start -o t --flight -e ltt_mark,statedump_thread >&2
+        lttctl mark one; sleep 100 & echo $!
+        mkdir sub; cd sub; lttctl snapshot default -o s >&2
+        lttctl mark two; lttctl stop >&2""").stdout)
+    snapshot = read_trace(scratch / "sub/s")
+    assert marks(snapshot) == ["one"]
+    assert sleeper in [e["tid"] for e in snapshot.named("statedump_thread")]
+    assert marks(read_trace(scratch / "t")) == ["one", "two"]
+
+
+def test_large_buffers_are_saved_by_way_of_the_disk(guest, scratch):
+    guest.check("lttctl record -o t --flight -e ltt_mark --subbuf-size 16k "
+                "--subbufs 1024 produce -c 1 n 8000")
+    assert numbers(read_trace(scratch / "t"), "n") == counting(1, 8000)
+    assert {file.name for file in (scratch / "t").iterdir()} == {
+        "metadata", "cpu0", "cpu1"}
+
+
+def test_only_a_flight_recorder_takes_snapshots(guest, scratch):
+    result = guest.run("lttctl start -o t -e ltt_mark; lttctl snapshot -o s")
+    assert result.status == 1 and "without --flight" in result.stderr
+    assert not (scratch / "s").exists()
+
+
+def test_a_slow_syscall_triggers_a_snapshot(guest, scratch):
+    """Not the short sleep, nor the shell's wait, nor a stranger's sleep."""
+    result = guest.check("""
+        while :; do sleep 0.7; done &
+        lttctl record -o t -e ltt_mark --follow \
+            --trigger-slow 600ms:clock_nanosleep,nanosleep -- sh -c '
+            sleep 0.01; lttctl mark before; sleep 0.8 & echo $!; wait
+            until grep -qs complete t/snapshot-1/metadata; do sleep 0.05; done
+            lttctl mark after'""")
+    [snapshot] = (scratch / "t").glob("snapshot-*")
+    env = environment(snapshot)
+    assert (env["trigger"], env["trigger_tid"]) == ("slow", int(result.stdout))
+    assert env["trigger_value"] > 0.79e9
+    assert marks(read_trace(snapshot)) == ["before"]
+    assert marks(read_trace(scratch / "t")) == ["before", "after"]
+
+
+@pytest.mark.parametrize("signals, cause", [("SEGV,sigbus", signal.SIGSEGV),
+                                            ("any", signal.SIGTERM)])
+def test_a_killed_process_triggers_a_snapshot(guest, scratch, signals, cause):
+    result = guest.check(f"""
+        lttctl start -o t -e ltt_mark --trigger-killed {signals} >&2
+        sh -c 'trap "exit 0" SEGV; kill -SEGV $$'; lttctl mark before
+        sh -c 'echo 15 $$; kill -TERM $$' || sh -c 'echo 11 $$; kill -SEGV $$' ||
+        lttctl stop >&2""")
+    victims = dict(map(int, line.split()) for line in result.stdout.splitlines())
+    env = environment(scratch / "t/snapshot-1")
+    assert (env["trigger"], env["trigger_value"], env["trigger_tid"]) == (
+        "killed", cause, victims[cause])
+    assert marks(read_trace(scratch / "t/snapshot-1")) == ["before"]
+
+
+def test_triggered_snapshots_are_bounded(guest, scratch):
+    guest.check(SHELL + """
+        lttctl start -o t -e ltt_mark --trigger-slow 1ms --max-snapshots 2
+        await 'lttctl status | grep -q "[3-9] triggers"'""")
+    assert status(guest)["sessions"][0]["snapshots"] == 2
+    assert "after --max-snapshots" in guest.check("lttctl stop").stdout
+    assert len(list((scratch / "t").glob("snapshot-*"))) == 2

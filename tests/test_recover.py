@@ -1,0 +1,141 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Flight recorders from the memory of a kernel that panicked."""
+
+import random
+import struct
+
+import pytest
+
+from harness import read_trace, run_host
+from harness.recording import (HEADER, MAGIC, counting, environment,
+                               is_complete, numbers, packets, summary)
+
+PAGE = 4096
+SUBBUF = 4 * PAGE
+METADATA = 0xffffffff
+INDEX = struct.Struct("<16sQ16sIIQIIIIQQQQ")
+
+
+def test_the_last_events_before_a_panic_are_recovered(lttvm, scratch):
+    crashed = lttvm("--memory", "384M", "--vmcore", "core", "--", "sh", "-ec", """
+        lttctl record -o /tmp/ended --flight -e ltt_mark true
+        lttctl start streaming -o /tmp/s -e ltt_mark
+        lttctl start small -o /tmp/a --flight -e ltt_mark,fs_mkdir \
+            --subbuf-size 16k --subbufs 4
+        lttctl disable small fs_mkdir
+        lttctl start full -o /tmp/b --flight
+        produce -c 0 busy 6000; produce -c 1 calm 10
+        echo c >/proc/sysrq-trigger""")
+    assert "Kernel panic" in crashed.stderr
+    result = run_host("lttctl", "recover", "core", "-o", "t", cwd=scratch)
+    (scratch / "core").unlink()
+
+    assert not result.check().stderr
+    assert {path.name for path in (scratch / "t").iterdir()} == {"small", "full"}
+    assert is_complete(scratch / "t/small") and is_complete(scratch / "t/full")
+
+    small = read_trace(scratch / "t/small")
+    env = environment(scratch / "t/small")
+    assert numbers(small, "busy") == counting(env["overwritten"] + 1, 6000)
+    assert numbers(small, "calm") == counting(1, 10)
+    assert env["overwritten"] > 0 and env["recovered"] == 1
+    assert env["events"] == "ltt_mark"
+
+    full = read_trace(scratch / "t/full")
+    assert numbers(full, "busy") == counting(1, 6000)
+    assert full.named("fs_open")[-1]["filename"] == b"/proc/sysrq-trigger"
+    assert f"/full: {len(full)} events" in result.stdout
+
+
+def make_core(wide=True):
+    """A core written from the uapi header alone: one CPU, three sub-buffers.
+
+    Pages: 0 and 1 the indexes, 2 the metadata, 3 the writer's position, then
+    the buffer, backwards. Packets 5 and 6 are closed, and 7 is open.
+    """
+    start, base, text = 0x100000, 0xc0000000, b"env {\n};\n"
+    memory = bytearray(16 * PAGE)
+    buffer = bytearray(3 * SUBBUF)
+
+    def index(page, number, size, pages):
+        INDEX.pack_into(memory, page * PAGE, b"ltt crash index",
+                        start + page * PAGE, b"session", number, PAGE, size, 0,
+                        len(pages), SUBBUF, 8 if wide else 4, base,
+                        *(start + 3 * PAGE + offset for offset in (0, 8, 16)))
+        struct.pack_into(f"<{len(pages)}Q", memory, page * PAGE + INDEX.size,
+                         *(start + page * PAGE for page in pages))
+
+    index(0, METADATA, len(text), [2])
+    index(1, 0, len(buffer), range(15, 3, -1))
+    memory[2 * PAGE:2 * PAGE + len(text)] = text
+    struct.pack_into("<3Q", memory, 3 * PAGE, base + 5000, 777, 63)
+    for seq, events, bits in (5, 10, 8 * 9000), (6, 10, 8 * 200), (7, 60, 0):
+        HEADER.pack_into(buffer, (seq - 1) % 3 * SUBBUF, MAGIC, 0, 0, events,
+                         100 * seq, bits and 100 * seq + 100, 0, seq, bits,
+                         bits, 0, 1)
+    for n in range(12):
+        memory[(15 - n) * PAGE:(16 - n) * PAGE] = buffer[n * PAGE:][:PAGE]
+
+    size = len(memory)
+    ident = b"\x7fELF" + bytes([1 + wide, 1, 1])
+    if wide:
+        header = struct.pack("<16sHHIQQQIHHH6x", ident, 4, 0, 1, 0, 64, 0, 0,
+                             64, 56, 1)
+        header += struct.pack("<II6Q", 1, 0, PAGE, 0, start, size, size, 0)
+    else:
+        header = struct.pack("<16sHH5IHHH6x", ident, 4, 0, 1, 0, 52, 0, 0, 52,
+                             32, 1)
+        header += struct.pack("<8I", 1, PAGE, 0, start, size, size, 0, 0)
+    return bytearray(header.ljust(PAGE, b"\0")) + memory
+
+
+def recover(scratch, core, output="t"):
+    (scratch / "core").write_bytes(core)
+    return run_host("lttctl", "recover", "core", "-o", output, cwd=scratch,
+                    timeout=60)
+
+
+@pytest.mark.parametrize("wide", [True, False], ids=["ELF64", "ELF32"])
+def test_the_open_packet_is_closed(scratch, wide):
+    result = recover(scratch, make_core(wide)).check()
+    assert [(p.seq, p.events, p.end, p.packet_bits // 8)
+            for p in packets(scratch / "t/cpu0")] == [
+        (5, 10, 600, 9000), (6, 10, 700, 200), (7, 3, 777, 5000)]
+    assert summary(result.stdout).overwritten == 40
+    assert is_complete(scratch / "t")
+
+
+def test_a_core_that_is_cut_short_gives_an_incomplete_trace(scratch):
+    result = recover(scratch, make_core()[:-PAGE])
+    assert "cut short" in result.stderr and "incomplete" in result.stderr
+    assert [p.seq for p in packets(scratch / "t/cpu0")] == [5, 6]
+    assert not is_complete(scratch / "t")
+
+
+@pytest.mark.parametrize("core, message", [
+    (b"", "not an ELF core"),
+    (b"KDUMP   " * 20, "compressed dump"),
+    (make_core()[:16] + b"\2" + make_core()[17:], "not a core file"),
+    (make_core()[:100], "damaged or cut off"),
+    (make_core().replace(b"ltt crash", b"---------"), "no flight recorder"),
+], ids=["empty", "kdump", "program", "headless", "no session"])
+def test_a_useless_file_is_explained(scratch, core, message):
+    result = recover(scratch, core)
+    assert result.status == 1 and message in result.stderr
+    assert not (scratch / "t").exists()
+
+
+def test_a_damaged_core_gives_whole_packets_or_an_error(scratch):
+    generator = random.Random(1)
+    headers = [(0, 120), (PAGE, 112), (2 * PAGE, 200), (4 * PAGE, 24),
+               *((page * PAGE, 64) for page in (8, 12, 16))]
+    statuses = set()
+    for attempt in range(300):
+        core = make_core()
+        for start, size in generator.choices(headers, k=2):
+            core[start + generator.randrange(size)] = generator.choice(
+                [0, 1, 0x7f, 0x80, 0xff])
+        statuses.add(recover(scratch, core, f"t{attempt}").status)
+        for stream in scratch.glob(f"t{attempt}/**/cpu*"):
+            assert packets(stream)
+    assert statuses == {0, 1}
