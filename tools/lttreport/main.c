@@ -3,9 +3,25 @@
 #include <signal.h>
 #include <sys/resource.h>
 
+#include "export/export.h"
+#include "repair.h"
 #include "report/report.h"
 
 #define OPT_TABLES	(OPT_JSON | OPT_SELECT | OPT_TOP)
+
+static void export_main(const struct options *options)
+{
+	if (!options->format)
+		die_usage("'export' needs --format lttng, perfetto or svg");
+	else if (!g_ascii_strcasecmp(options->format, "lttng"))
+		lttng_main(options);
+	else if (!g_ascii_strcasecmp(options->format, "perfetto"))
+		perfetto_main(options);
+	else if (!g_ascii_strcasecmp(options->format, "svg"))
+		svg_main(options);
+	else
+		die_usage("unknown format '%s'; there are lttng, perfetto and svg", options->format);
+}
 
 static const struct command {
 	const char *name, *operands, *help;
@@ -15,8 +31,24 @@ static const struct command {
 } commands[] = {
 	{ "time", "DIR", "user, kernel and waiting time by thread, process, cgroup and CPU",
 	  OPT_TABLES, &time_report, NULL },
+	{ "syscalls", "DIR", "counts, errors and latencies of each syscall",
+	  OPT_TABLES | OPT_HISTOGRAM | OPT_USED, &syscalls_report, NULL },
+	{ "log", "DIR", "a line for each syscall of every process, in the manner of strace",
+	  OPT_JSON | OPT_SELECT | OPT_FAILED | OPT_RAW, NULL, log_main },
+	{ "files", "DIR", "bytes, calls and time for each file and socket",
+	  OPT_TABLES, &files_report, NULL },
+	{ "procs", "DIR", "the tree of processes, with their arguments and how they ended",
+	  OPT_TABLES, &procs_report, NULL },
+	{ "stalls", "DIR", "the slowest calls, and those still blocked at the end",
+	  OPT_TABLES, &stalls_report, NULL },
 	{ "info", "DIR", "what the trace holds, and whether any of it was lost",
 	  OPT_TABLES, &info_report, NULL },
+	{ "html", "DIR -o FILE", "one page with a zoomable timeline and all the tables",
+	  OPT_SELECT | OPT_TOP | OPT_OUTPUT, NULL, html_main },
+	{ "export", "--format FORMAT DIR -o PATH", "the trace for Perfetto or LTTng's readers, or a picture",
+	  OPT_SELECT | OPT_TOP | OPT_OUTPUT | OPT_FORMAT, NULL, export_main },
+	{ "repair", "DIR -o NEW", "copy what can be read of a damaged trace",
+	  OPT_OUTPUT, NULL, repair_main },
 };
 
 static void usage(FILE *file)

@@ -46,7 +46,7 @@ static int parse_number(const char *option, const char *text)
 /* Also takes what $(pidof NAME) and $(pgrep NAME) give. */
 static void parse_pids(GArray *pids, const char *text)
 {
-	char **words = g_strsplit_set(text, ", \n", 0);
+	char **words = g_strsplit_set(text, " ,\n", 0);
 	unsigned int before = pids->len;
 
 	for (char **word = words; *word; word++) {

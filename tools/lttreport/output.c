@@ -17,7 +17,7 @@ struct output {
 	FILE *file;
 	enum output_format format;
 	u64 origin;
-	unsigned int max_rows;
+	unsigned int usual_rows, max_rows;
 	GString *value;		/* the one being put */
 	GString *line;
 	bool started;		/* something precedes, in this object or page */
@@ -38,7 +38,7 @@ struct output *output_open(FILE *file, enum output_format format, u64 origin,
 	out->file = file;
 	out->format = format;
 	out->origin = origin;
-	out->max_rows = max_rows;
+	out->usual_rows = max_rows;
 	out->value = g_string_new(NULL);
 	out->line = g_string_new(NULL);
 	out->columns = g_array_new(false, true, sizeof(struct column));
@@ -139,6 +139,12 @@ void table_begin(struct output *out, const char *key, const char *title)
 	out->in_table = true;
 	out->title = title;
 	out->rows = 0;
+	out->max_rows = out->usual_rows;
+}
+
+void table_show_all(struct output *out)
+{
+	out->max_rows = 0;
 }
 
 bool table_row(struct output *out)

@@ -26,6 +26,8 @@ struct output *output_open(FILE *file, enum output_format format, u64 origin,
 void output_close(struct output *out);
 
 void table_begin(struct output *out, const char *key, const char *title);
+/* Lifts the limit on rows, for this table. */
+void table_show_all(struct output *out);
 /* Begins a row; false if the table is full, and the row is to be left out. */
 bool table_row(struct output *out);
 void table_end(struct output *out);

@@ -12,6 +12,7 @@
 #define PROGRESS_PERIOD_US	(100 * 1000)
 
 static bool progress_visible;
+static s64 progress_due;
 
 static G_GNUC_PRINTF(1, 0) void message(const char *format, va_list args)
 {
@@ -59,16 +60,20 @@ void die_usage(const char *format, ...)
 void progress_show(u64 done, u64 total)
 {
 	s64 now = g_get_monotonic_time();
-	static s64 due;
 
-	if (!due)
-		due = isatty(STDERR_FILENO) ? now + PROGRESS_DELAY_US : G_MAXINT64;
-	if (now < due || !total)
+	if (!progress_due)
+		progress_due = isatty(STDERR_FILENO) ? now + PROGRESS_DELAY_US : G_MAXINT64;
+	if (now < progress_due || !total)
 		return;
-	due = now + PROGRESS_PERIOD_US;
+	progress_due = now + PROGRESS_PERIOD_US;
 	progress_visible = true;
 	fprintf(stderr, "\rlttreport: reading, %3.0f%%",
 		100.0 * MIN(done, total) / total);
+}
+
+void progress_disable(void)
+{
+	progress_due = G_MAXINT64;
 }
 
 void progress_clear(void)

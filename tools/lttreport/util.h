@@ -29,6 +29,7 @@ _Noreturn void die_usage(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 void progress_show(u64 done, u64 total);
 void progress_clear(void);
+void progress_disable(void);
 
 FILE *file_create(const char *path);
 void file_close(FILE *file, const char *path);

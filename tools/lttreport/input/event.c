@@ -24,11 +24,10 @@ struct event_class {
 	GHashTable *syscalls;		/* else by number and ABI */
 };
 
-#define TYPE_NAME(name)		[EV_##name] = #name,
-#define FIELD_NAME(name)	[F_##name] = #name,
+#define QUOTED(name)	#name,
 
-static const char *const type_names[NR_EVENT_TYPES] = { EVENT_TYPES(TYPE_NAME) };
-static const char *const field_names[NR_FIELDS] = { EVENT_FIELDS(FIELD_NAME) };
+static const char *const type_names[] = { [EV_GAP_END] = NULL, EVENT_TYPES(QUOTED) };
+static const char *const field_names[] = { EVENT_FIELDS(QUOTED) };
 
 const char *event_type_name(enum event_type type)
 {

@@ -98,6 +98,7 @@ struct event {
 	u64 time;		/* ns, by the trace's clock */
 	unsigned int cpu;
 	int tid;		/* from the event's context, or the packet's start */
+	u64 lost;		/* in the gap that this ends */
 	const char *name;
 	struct event_class *class;
 	const struct bt_field *payload;

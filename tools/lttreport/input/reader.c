@@ -12,6 +12,7 @@
 struct lane {
 	unsigned int cpu;
 	u64 channel;
+	u64 lost;		/* in its current gap */
 	enum {
 		LANE_COVERED,
 		LANE_ENDING,	/* a gap begins, unless a packet does at once */
@@ -76,17 +77,21 @@ static bool cpu_covered(const struct reader *reader, unsigned int cpu)
 	return true;
 }
 
-static void queue_gap(struct reader *reader, enum event_type type, unsigned int cpu, int tid)
+static void queue_gap(struct reader *reader, enum event_type type, struct lane *lane, int tid)
 {
-	struct event event = { .type = type, .time = reader->now, .cpu = cpu, .tid = tid };
+	struct event event = { .type = type, .time = reader->now, .cpu = lane->cpu, .tid = tid };
 
+	if (type == EV_GAP_END) {
+		event.lost = lane->lost;
+		lane->lost = 0;
+	}
 	g_array_append_val(reader->gaps, event);
 }
 
 static void lane_begin_gap(struct reader *reader, struct lane *lane)
 {
 	if (cpu_covered(reader, lane->cpu))
-		queue_gap(reader, EV_GAP_BEGIN, lane->cpu, TID_UNKNOWN);
+		queue_gap(reader, EV_GAP_BEGIN, lane, TID_UNKNOWN);
 	lane->state = LANE_GAP;
 }
 
@@ -96,7 +101,7 @@ static void lane_cover(struct reader *reader, struct lane *lane, int tid)
 
 	lane->state = LANE_COVERED;
 	if (in_gap && cpu_covered(reader, lane->cpu))
-		queue_gap(reader, EV_GAP_END, lane->cpu, tid);
+		queue_gap(reader, EV_GAP_END, lane, tid);
 }
 
 static void lane_end(struct reader *reader, struct lane *lane)
@@ -341,6 +346,7 @@ static void follow_coverage(struct reader *reader, struct stream *stream)
 	case BT_MESSAGE_TYPE_DISCARDED_EVENTS:
 		bt_message_discarded_events_get_count(stream->head, &count);
 		reader->lost += count;
+		lane->lost += count;
 		if (lttng)
 			stream->lossy = true;
 		else
@@ -412,21 +418,24 @@ bool reader_next(struct reader *reader, struct event *event)
 		if (time >= reader->next_chunk_time &&
 		    reader->next_chunk < reader->trace->chunks->len) {
 			open_next_chunk(reader);
-		} else if (reader->ending && time > reader->now) {
-			begin_due_gaps(reader);
-		} else if (!stream) {
-			return false;
-		} else {
-			/* The dump may run past the time that the CPUs cover. */
-			reader->now = CLAMP(time, reader->now, reader->trace->end);
-			if (stream->type == BT_MESSAGE_TYPE_EVENT) {
-				lend_event(reader, stream, event);
-				return true;
-			}
-			if (stream->lane)
-				follow_coverage(reader, stream);
-			advance_first(reader);
+			continue;
 		}
+		if (reader->ending && time > reader->now) {
+			begin_due_gaps(reader);
+			continue;
+		}
+		if (!stream)
+			return false;
+
+		/* The dump may run past the time that the CPUs cover. */
+		reader->now = CLAMP(time, reader->now, reader->trace->end);
+		if (stream->type == BT_MESSAGE_TYPE_EVENT) {
+			lend_event(reader, stream, event);
+			return true;
+		}
+		if (stream->lane)
+			follow_coverage(reader, stream);
+		advance_first(reader);
 	}
 	*event = g_array_index(reader->gaps, struct event, 0);
 	g_array_remove_index(reader->gaps, 0);

@@ -11,6 +11,7 @@ struct source {
 	bt_graph *graph;
 	unsigned int nr_streams;
 	bt_message_iterator **iterators;
+	const bt_error *deferred;
 
 	/* The argument and the result of a run. */
 	unsigned int wanted;
@@ -155,9 +156,15 @@ unsigned int source_nr_streams(const struct source *source)
 int source_read(struct source *source, unsigned int stream,
 		bt_message_array_const *messages)
 {
+	if (source->deferred) {
+		bt_current_thread_move_error(g_steal_pointer(&source->deferred));
+		return -1;
+	}
 	source->wanted = stream;
 	if (bt_graph_run_once(source->graph))
 		return -1;
+	/* Version 2.0 gives the messages before an error as a success, but sets it. */
+	source->deferred = bt_current_thread_take_error();
 	*messages = source->messages;
 	return source->count;
 }
@@ -167,6 +174,8 @@ void source_close(struct source *source)
 	for (unsigned int i = 0; i < source->nr_streams; i++)
 		bt_message_iterator_put_ref(source->iterators[i]);
 	bt_graph_put_ref(source->graph);
+	if (source->deferred)
+		bt_error_release(source->deferred);
 	g_free(source->iterators);
 	g_free(source);
 }

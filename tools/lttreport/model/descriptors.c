@@ -137,14 +137,42 @@ struct file *fd_file_of(struct model *model, struct thread *thread, int fd,
 	return file && *file->path ? file : NULL;
 }
 
+static bool is_socket(const struct binding *binding, u64 ino)
+{
+	return binding && file_is_socket(binding->file) && binding->file->ino == ino;
+}
+
+int fd_of_socket(const struct thread *thread, u64 ino, int guess)
+{
+	struct binding *binding;
+	GHashTableIter iter;
+	void *fd;
+
+	if (!thread->files)
+		return -1;
+	if (is_socket(binding_of(thread, guess), ino))
+		return guess;
+	g_hash_table_iter_init(&iter, thread->files->bindings);
+	while (g_hash_table_iter_next(&iter, &fd, (void **)&binding))
+		if (is_socket(binding, ino))
+			return GPOINTER_TO_INT(fd);
+	return -1;
+}
+
 void fd_resolve(GString *out, const struct thread *thread, int dirfd, const char *name)
 {
 	const struct file *base = fd_file(thread, dirfd);
+	char unknown[32];
 
-	if (*name)
-		path_join(out, base ? base->path : NULL, name);
-	else
+	if (!*name) {
 		g_string_assign(out, base && dirfd != FD_CWD ? file_name(base) : "");
+		return;
+	}
+	path_join(out, base ? base->path : NULL, name);
+	if (out->str[0] != '/' && dirfd != FD_CWD) {
+		snprintf(unknown, sizeof(unknown), "<fd %d>/", dirfd);
+		g_string_prepend(out, unknown);
+	}
 }
 
 void socket_address(GString *out, const struct event *event)

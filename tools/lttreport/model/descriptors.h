@@ -16,6 +16,8 @@ struct file *fd_file(const struct thread *thread, int fd);
 /* For an event with dev and ino, which can settle a doubt. */
 struct file *fd_file_of(struct model *model, struct thread *thread, int fd,
 			const struct event *event);
+/* A descriptor of this socket, which is likely to be @guess; or -1. */
+int fd_of_socket(const struct thread *thread, u64 ino, int guess);
 /* The full path of @name; it stays relative if its directory is not known. */
 void fd_resolve(GString *out, const struct thread *thread, int dirfd, const char *name);
 /* The address in a socket's event, such as "[::1]:80". */

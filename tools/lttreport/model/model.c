@@ -13,6 +13,7 @@ struct model *model_new(struct trace *trace, u64 from, u64 to, bool track_files)
 	const bool *has = trace->has;
 
 	model->trace = trace;
+	model->machine = machine_find(trace->machine);
 	model->from = from;
 	model->to = to;
 	model->track_files = track_files;

@@ -7,6 +7,7 @@
 #define LTTREPORT_MODEL_H
 
 #include "input/trace.h"
+#include "machine.h"
 
 /* Every moment of a thread or a CPU is in exactly one of these. */
 enum state {
@@ -122,6 +123,7 @@ struct watcher {
 
 struct model {
 	struct trace *trace;
+	const struct machine *machine;
 	u64 from, to;		/* the window: time outside it is not counted */
 	bool track_files;
 	struct watcher watchers[MAX_WATCHERS];

@@ -113,24 +113,28 @@ void schedule_assume(struct model *model, struct cpu *cpu, int tid)
 	cpu_occupy(model, cpu, thread_on(model, cpu, tid, TID_UNKNOWN));
 }
 
+/* A switch names @tid as the thread that leaves, and we had another there. */
+static void correct_current(struct model *model, struct cpu *cpu, int tid)
+{
+	struct thread *current = cpu->current, *named = thread_find(model, tid);
+
+	if (named && named->process == current->process && named->process->leader->exiting)
+		thread_take_id(model, current, tid);
+	else if (named && named->cpu)
+		cpu_lose_current(model, cpu);
+	else
+		schedule_assume(model, cpu, tid);
+}
+
 static void switch_out(struct model *model, struct cpu *cpu, const struct event *event)
 {
 	int tid = event_int(event, F_prev_tid), pid = event_int_or(event, F_prev_pid, TID_UNKNOWN);
-	struct thread *prev = cpu->current, *named;
+	struct thread *prev = cpu->current;
 	enum task_state state;
 
-	if (prev->key != tid) {
-		named = thread_find(model, tid);
-		if (named && named->process == prev->process && prev->process->leader->exiting) {
-			thread_take_id(model, prev, tid);
-		} else if (named && named->cpu) {
-			cpu_lose_current(model, cpu);
-			return;
-		} else {
-			schedule_assume(model, cpu, tid);
-			prev = cpu->current;
-		}
-	}
+	if (prev->key != tid)
+		correct_current(model, cpu, tid);
+	prev = cpu->current;
 	if (!thread_is_real(prev)) {
 		cpu_vacate(model, cpu);
 		return;

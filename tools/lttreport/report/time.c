@@ -179,6 +179,7 @@ static void print_cpus(const struct run *run, struct output *out)
 	bool narrowed = run->options->given & (OPT_PID | OPT_COMM);
 
 	table_begin(out, "cpus", narrowed ? "CPUs, with all their threads (ms)" : "CPUs (ms)");
+	table_show_all(out);
 	for (unsigned int i = 0; i < run->model->cpus->len; i++) {
 		const struct cpu *cpu = run->model->cpus->pdata[i];
 

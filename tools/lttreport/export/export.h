@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef LTTREPORT_EXPORT_H
+#define LTTREPORT_EXPORT_H
+
+#include "report/report.h"
+
+/* The files of these names, which html.c embeds. */
+extern const char page_css[], page_html[], page_js[];
+
+void html_main(const struct options *options);
+void lttng_main(const struct options *options);
+void perfetto_main(const struct options *options);
+void svg_main(const struct options *options);
+
+#endif /* LTTREPORT_EXPORT_H */

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+/* lttreport html: the timeline and every table, in one page that needs nothing else. */
+#include "export.h"
+#include "text.h"
+#include "timeline.h"
+
+#define DEFAULT_ROWS	200
+/* Of a segment, in the page's data. */
+#define SHARES		1000
+
+#define EMBED(name, path)						\
+	asm(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection")
+
+EMBED(page_css, "export/page.css");
+EMBED(page_html, "export/page.html");
+EMBED(page_js, "export/page.js");
+
+static const struct report *const reports[] = {
+	&time_report, &syscalls_report, &files_report, &procs_report, &stalls_report, &info_report,
+};
+
+/* A label's number in the page's list of them; 0 is for none. */
+static unsigned int label_number(GPtrArray *labels, GHashTable *numbers, const char *label)
+{
+	unsigned int number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, label));
+
+	if (number || !label)
+		return number;
+	g_ptr_array_add(labels, (void *)label);
+	g_hash_table_insert(numbers, (void *)label, GUINT_TO_POINTER(labels->len));
+	return labels->len;
+}
+
+/* Each is its length, its label and its state, and for STATE_MIXED the shares. */
+static void append_segments(GString *json, const struct track *track, GPtrArray *labels,
+			    GHashTable *numbers)
+{
+	for (unsigned int i = 0; i < track->segments->len; i++) {
+		const struct segment *segment = &g_array_index(track->segments, struct segment, i);
+
+		g_string_append_printf(json, "%s%llu,%u,%d", i ? "," : "", segment->length,
+				       label_number(labels, numbers, segment->label),
+				       segment->state);
+		for (int state = 0; segment->state == STATE_MIXED && state < NR_STATES; state++)
+			text_int(g_string_append_c(json, ','),
+				 0.5 + (double)segment->in[state] * SHARES / segment->length);
+	}
+}
+
+static void write_data(FILE *file, const struct timeline *timeline)
+{
+	GPtrArray *tracks = timeline_tracks(timeline, 0), *labels = g_ptr_array_new();
+	GString *json = g_string_new(NULL), *name = g_string_new(NULL);
+	GHashTable *numbers = g_hash_table_new(NULL, NULL);
+	const struct run *run = timeline->run;
+	u64 origin = run->trace->begin;
+
+	g_string_printf(json, "{\"from\":%llu,\"to\":%llu,\"quantum\":%llu,\"states\":[",
+			run->model->from - origin, run->model->to - origin, timeline->quantum);
+	for (int state = 0; state < NR_STATES; state++)
+		g_string_append_printf(json, "%s{\"name\":\"%s\",\"colour\":\"%s\"}",
+				       state ? "," : "", state_name(state), state_colour(state));
+	g_string_append(json, "],\"tracks\":[");
+	for (unsigned int i = 0; i < tracks->len; i++) {
+		const struct track *track = tracks->pdata[i];
+
+		track_name(name, track);
+		text_json(g_string_append(json, i ? ",\n{\"name\":" : "\n{\"name\":"), name->str);
+		g_string_append_printf(json, ",\"cpu\":%s,\"begin\":%llu,\"segments\":[",
+				       track->thread ? "false" : "true", track->begin - origin);
+		append_segments(json, track, labels, numbers);
+		fprintf(file, "%s]}", json->str);
+		g_string_truncate(json, 0);
+	}
+	g_string_append(json, "],\n\"labels\":[\"\"");
+	for (unsigned int i = 0; i < labels->len; i++) {
+		text_escape(g_string_truncate(name, 0), labels->pdata[i]);
+		text_json(g_string_append_c(json, ','), name->str);
+	}
+	fprintf(file, "%s]}", json->str);
+
+	g_hash_table_unref(numbers);
+	g_string_free(json, true);
+	g_string_free(name, true);
+	g_ptr_array_unref(labels);
+	g_ptr_array_unref(tracks);
+}
+
+static void write_head(FILE *file, const struct trace *trace)
+{
+	GString *path = g_string_new(NULL), *title = g_string_new(NULL);
+
+	text_escape(path, trace->path);
+	text_markup(title, path->str);
+	fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n", file);
+	fputs("<meta name=\"viewport\" content=\"width=device-width\">\n", file);
+	fputs("<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'\">\n",
+	      file);
+	fprintf(file, "<title>%s</title>\n<style>\n%s</style>\n<h1>%s</h1>\n", title->str,
+		page_css, title->str);
+	g_string_free(path, true);
+	g_string_free(title, true);
+}
+
+void html_main(const struct options *options)
+{
+	void *data[G_N_ELEMENTS(reports)] = { 0 };
+	struct timeline *timeline;
+	struct output *out;
+	struct run run;
+	FILE *file;
+
+	run_open(&run, options, true);
+	run_require(&run, "html", time_report.check(&run));
+	file = file_create(options->output);
+	for (size_t i = 0; i < G_N_ELEMENTS(reports); i++) {
+		const char *missing = reports[i]->check ? reports[i]->check(&run) : NULL;
+
+		if (missing)
+			run_note(&run, "'%s' is left out, as it needs %s", reports[i]->name, missing);
+		else
+			data[i] = reports[i]->start(&run);
+	}
+	timeline = timeline_start(&run);
+	run_read(&run);
+	run_warn(&run, 0);
+
+	write_head(file, run.trace);
+	out = output_open(file, OUTPUT_HTML, run.trace->begin,
+			  options->given & OPT_TOP ? options->top : DEFAULT_ROWS);
+	put_notes(out, run.notes);
+	fputs(page_html, file);
+	for (size_t i = 0; i < G_N_ELEMENTS(reports); i++) {
+		if (!data[i])
+			continue;
+		fprintf(file, "<section id=\"%s\">\n", reports[i]->name);
+		reports[i]->print(data[i], out);
+		fputs("</section>\n", file);
+	}
+	output_close(out);
+	fputs("<script type=\"application/json\" id=\"data\">", file);
+	write_data(file, timeline);
+	fprintf(file, "</script>\n<script>\n%s</script>\n</html>\n", page_js);
+	file_close(file, options->output);
+}

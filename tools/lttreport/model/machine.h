@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The names of the traced machine's errors, signals and flags. No number comes
+ * from the host's headers. What a machine's table lacks is shown as a number.
+ */
+#ifndef LTTREPORT_MACHINE_H
+#define LTTREPORT_MACHINE_H
+
+#include "util.h"
+
+#define ERROR_NOENT	2
+
+enum flag_set {
+	FLAGS_OPEN,
+	FLAGS_PIPE,
+	FLAGS_MAP,
+	FLAGS_SOCKET,
+	/* These are the same everywhere. */
+	FLAGS_PROT,
+	FLAGS_AT,
+	FLAGS_ACCESS,
+	FLAGS_RENAME,
+	FLAGS_CLONE,
+	FLAGS_MSG,
+	FLAGS_CLOSE_RANGE,
+	FLAGS_FILE_TYPE,
+	NR_FLAG_SETS
+};
+
+struct machine;
+
+/* @name is as from uname. */
+const struct machine *machine_find(const char *name);
+/* These strings are never freed. */
+const char *machine_error(const struct machine *machine, int error);
+const char *machine_signal(const struct machine *machine, int signal);
+void machine_flags(const struct machine *machine, GString *out, enum flag_set set, u64 value);
+/* Whether @value has the flag of this name. */
+bool machine_has_flag(const struct machine *machine, enum flag_set set, u64 value,
+		      const char *name);
+
+#endif /* LTTREPORT_MACHINE_H */

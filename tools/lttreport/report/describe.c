@@ -1,0 +1,328 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Semantic events as the arguments of a call, in the manner of strace. */
+#include "describe.h"
+#include "model/descriptors.h"
+#include "text.h"
+
+enum style {
+	END,
+	INT,
+	OCTAL,
+	HEX,
+	ID,		/* a uid or a gid, where -1 means "as it is" */
+	LABEL,
+	STRING,
+	FLAGS,		/* extra: the set */
+	SOME_FLAGS,	/* the same, left out if 0 */
+	PATH,		/* extra: the field with its directory's descriptor */
+	FD,
+	FD_INODE,	/* the event has its dev and ino too */
+	FD_NAMED,	/* the event has its path too */
+	SOCKET,		/* by its inode number */
+	ADDRESS,
+	OFFSET,
+	OPEN_MODE,
+	STATUS,
+	ARGV,
+	SIGNAL,
+	REGISTERS,
+};
+
+struct argument {
+	enum style style;
+	enum field field;
+	int extra;
+};
+
+#define MAX_ARGUMENTS	6
+#define NAME		{ PATH, F_filename, F_dirfd }
+#define OLD_AND_NEW	{ PATH, F_old_name, F_old_dirfd }, { PATH, F_new_name, F_new_dirfd }
+#define BYTES		{ FD_INODE, F_fd }, { INT, F_count }, { OFFSET, F_offset }
+#define TRANSFER	{ FD, F_in_fd }, { FD, F_out_fd }, { INT, F_count }
+#define NEW_SOCKET	{ LABEL, F_family }, { FLAGS, F_type, FLAGS_SOCKET }, { INT, F_protocol }
+
+/* An argument's tail is zero where it has no use for it. */
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+
+static const struct {
+	enum rank rank;
+	struct argument arguments[MAX_ARGUMENTS];
+} layouts[NR_EVENT_TYPES] = {
+	[EV_syscall_args] = { RANK_REGISTERS, { { REGISTERS } } },
+	[EV_fs_open] = { RANK_MAIN, { NAME, { FLAGS, F_flags, FLAGS_OPEN }, { OPEN_MODE } } },
+	[EV_fs_close] = { RANK_INCIDENTAL, { { FD, F_fd } } },
+	[EV_fs_close_range] = { RANK_MAIN, { { INT, F_first }, { INT, F_last },
+					     { FLAGS, F_flags, FLAGS_CLOSE_RANGE } } },
+	[EV_fs_dup] = { RANK_MAIN, { { FD, F_old_fd } } },
+	[EV_fs_pipe] = { RANK_MAIN, { { FD, F_read_fd }, { FD, F_write_fd },
+				      { SOME_FLAGS, F_flags, FLAGS_PIPE } } },
+	[EV_fs_read] = { RANK_MAIN, { BYTES } },
+	[EV_fs_write] = { RANK_MAIN, { BYTES } },
+	[EV_fs_sendfile] = { RANK_MAIN, { TRANSFER } },
+	[EV_fs_splice] = { RANK_MAIN, { TRANSFER } },
+	[EV_fs_uring_read] = { RANK_INCIDENTAL, { { STRING, F_filename } } },
+	[EV_fs_uring_write] = { RANK_INCIDENTAL, { { STRING, F_filename } } },
+	[EV_fs_lookup] = { RANK_INCIDENTAL, { NAME } },
+	[EV_fs_stat] = { RANK_MAIN, { NAME, { STATUS }, { SOME_FLAGS, F_flags, FLAGS_AT } } },
+	[EV_fs_access] = { RANK_MAIN, { NAME, { FLAGS, F_mode, FLAGS_ACCESS },
+					{ SOME_FLAGS, F_flags, FLAGS_AT } } },
+	[EV_fs_unlink] = { RANK_MAIN, { NAME } },
+	[EV_fs_rmdir] = { RANK_MAIN, { NAME } },
+	[EV_fs_mkdir] = { RANK_MAIN, { NAME, { OCTAL, F_mode } } },
+	[EV_fs_rename] = { RANK_MAIN, { OLD_AND_NEW, { SOME_FLAGS, F_flags, FLAGS_RENAME } } },
+	[EV_fs_link] = { RANK_MAIN, { OLD_AND_NEW, { SOME_FLAGS, F_flags, FLAGS_AT } } },
+	[EV_fs_symlink] = { RANK_MAIN, { { STRING, F_target }, NAME } },
+	[EV_fs_chmod] = { RANK_MAIN, { NAME, { OCTAL, F_mode } } },
+	[EV_fs_chown] = { RANK_MAIN, { NAME, { ID, F_owner }, { ID, F_group } } },
+	[EV_fs_truncate] = { RANK_MAIN, { NAME, { INT, F_length } } },
+	[EV_fs_chdir] = { RANK_MAIN, { NAME } },
+	[EV_fs_exec] = { RANK_MAIN, { NAME, { ARGV } } },
+	[EV_mm_mmap] = { RANK_INCIDENTAL, { { INT, F_length }, { FLAGS, F_prot, FLAGS_PROT },
+					    { FLAGS, F_flags, FLAGS_MAP }, { FD_NAMED, F_fd },
+					    { HEX, F_offset } } },
+	[EV_net_socket] = { RANK_MAIN, { NEW_SOCKET } },
+	[EV_net_socketpair] = { RANK_MAIN, { NEW_SOCKET, { FD, F_fd0 }, { FD, F_fd1 } } },
+	[EV_net_bind] = { RANK_MAIN, { { FD, F_fd }, { ADDRESS } } },
+	[EV_net_connect] = { RANK_MAIN, { { FD, F_fd }, { ADDRESS } } },
+	[EV_net_listen] = { RANK_MAIN, { { FD, F_fd }, { INT, F_backlog } } },
+	[EV_net_accept] = { RANK_MAIN, { { SOCKET, F_listen_ino }, { ADDRESS } } },
+	[EV_net_send] = { RANK_INCIDENTAL, { { SOCKET, F_ino } } },
+	[EV_net_recv] = { RANK_INCIDENTAL, { { SOCKET, F_ino },
+					     { SOME_FLAGS, F_flags, FLAGS_MSG } } },
+	[EV_ipc_msg_create] = { RANK_MAIN, { { HEX, F_key }, { OCTAL, F_flags } } },
+	[EV_ipc_sem_create] = { RANK_MAIN, { { HEX, F_key }, { INT, F_nsems },
+					     { OCTAL, F_flags } } },
+	[EV_ipc_shm_create] = { RANK_MAIN, { { HEX, F_key }, { INT, F_size },
+					     { OCTAL, F_flags } } },
+	[EV_sched_process_fork] = { RANK_INCIDENTAL, { { FLAGS, F_clone_flags, FLAGS_CLONE } } },
+	[EV_signal_generate] = { RANK_MAIN, { { INT, F_tid }, { SIGNAL, F_sig } } },
+};
+
+struct context {
+	struct description *description;
+	GString *out, *scratch;
+	struct model *model;
+	struct thread *thread;
+	const struct event *event;
+};
+
+enum rank describe_rank(enum event_type type)
+{
+	return layouts[type].rank;
+}
+
+static void mention(const struct context *c, const char *path)
+{
+	if (!c->description->path->len)
+		g_string_assign(c->description->path, path);
+}
+
+static void show_file(const struct context *c, const char *name)
+{
+	if (!name || !*name)
+		return;
+	g_string_append_c(c->out, '<');
+	text_escape(c->out, name);
+	g_string_append_c(c->out, '>');
+	mention(c, name);
+}
+
+static void show_fd(const struct context *c, int fd, const struct file *file)
+{
+	if (fd == FD_DIRECT)
+		g_string_append(c->out, "direct");
+	else
+		text_int(c->out, fd);
+	show_file(c, file ? file_name(file) : NULL);
+}
+
+static void show_path(const struct context *c, const struct argument *argument)
+{
+	const char *name = event_string(c->event, argument->field);
+	int dirfd = event_int_or(c->event, argument->extra, FD_CWD);
+
+	if (!*name && dirfd != FD_CWD) {
+		show_fd(c, dirfd, fd_file(c->thread, dirfd));
+		return;
+	}
+	fd_resolve(c->scratch, c->thread, dirfd, name);
+	text_quote(c->out, c->scratch->str);
+	mention(c, c->scratch->str);
+}
+
+static void show_socket(const struct context *c, u64 ino)
+{
+	struct file *socket = file_get_socket(c->model->inodes, ino);
+
+	show_file(c, file_name(socket));
+	file_put(socket);
+}
+
+static void show_label(const struct context *c, enum field field)
+{
+	const char *label = event_label(c->event, field);
+
+	if (label)
+		text_escape(c->out, label);
+	else
+		text_int(c->out, event_int(c->event, field));
+}
+
+static void show_address(const struct context *c)
+{
+	g_string_append_c(c->out, '{');
+	show_label(c, F_family);
+	socket_address(c->scratch, c->event);
+	if (c->scratch->len) {
+		g_string_append(c->out, ", ");
+		text_quote(c->out, c->scratch->str);
+	}
+	g_string_append_c(c->out, '}');
+}
+
+static void show_status(const struct context *c)
+{
+	unsigned int mode = event_int(c->event, F_mode);
+
+	if (event_int(c->event, F_ret))
+		return;
+	g_string_append_c(c->out, '{');
+	machine_flags(c->model->machine, c->out, FLAGS_FILE_TYPE, mode & ~07777);
+	g_string_append_printf(c->out, "|%#o, size=%lld}", mode & 07777,
+			       event_int(c->event, F_size));
+}
+
+static void show_argv(const struct context *c)
+{
+	char **argv = event_strings(c->event, F_argv);
+
+	g_string_append_c(c->out, '[');
+	for (char **word = argv; *word; word++) {
+		g_string_append(c->out, word == argv ? "" : ", ");
+		text_quote(c->out, *word);
+	}
+	if (event_int(c->event, F_argv_truncated))
+		g_string_append(c->out, "...");
+	g_string_append_c(c->out, ']');
+	g_strfreev(argv);
+}
+
+static bool creates(const struct context *c)
+{
+	u64 flags = event_int(c->event, F_flags);
+
+	return machine_has_flag(c->model->machine, FLAGS_OPEN, flags, "O_CREAT") ||
+	       machine_has_flag(c->model->machine, FLAGS_OPEN, flags, "O_TMPFILE");
+}
+
+static void show(const struct context *c, const struct argument *argument)
+{
+	s64 value = event_int(c->event, argument->field);
+
+	switch (argument->style) {
+	case INT:
+		text_int(c->out, value);
+		break;
+	case OCTAL:
+		g_string_append_printf(c->out, "%#llo", value);
+		break;
+	case HEX:
+		g_string_append_printf(c->out, "%#llx", value);
+		break;
+	case ID:
+		text_int(c->out, value == G_MAXUINT32 ? -1 : value);
+		break;
+	case LABEL:
+		show_label(c, argument->field);
+		break;
+	case STRING:
+		text_quote(c->out, event_string(c->event, argument->field));
+		if (argument->field == F_filename)
+			mention(c, event_string(c->event, F_filename));
+		break;
+	case FLAGS:
+	case SOME_FLAGS:
+		if (value || argument->style == FLAGS)
+			machine_flags(c->model->machine, c->out, argument->extra, value);
+		break;
+	case PATH:
+		show_path(c, argument);
+		break;
+	case FD:
+		show_fd(c, value, value >= 0 ? fd_file(c->thread, value) : NULL);
+		break;
+	case FD_INODE:
+		show_fd(c, value, fd_file_of(c->model, c->thread, value, c->event));
+		break;
+	case FD_NAMED:
+		text_int(c->out, value);
+		show_file(c, event_string(c->event, F_filename));
+		break;
+	case SOCKET:
+		show_socket(c, value);
+		break;
+	case ADDRESS:
+		show_address(c);
+		break;
+	case OFFSET:
+		if (value >= 0)
+			text_int(g_string_append(c->out, "offset="), value);
+		break;
+	case OPEN_MODE:
+		if (creates(c))
+			g_string_append_printf(c->out, "%#llo", event_int(c->event, F_mode));
+		break;
+	case STATUS:
+		show_status(c);
+		break;
+	case ARGV:
+		show_argv(c);
+		break;
+	case SIGNAL:
+		g_string_append(c->out, machine_signal(c->model->machine, value));
+		break;
+	case REGISTERS:
+		event_format(c->out, c->event);
+		break;
+	case END:
+		break;
+	}
+}
+
+void describe(struct description *description, struct model *model, struct thread *thread,
+	      const struct event *event)
+{
+	const struct argument *arguments = layouts[event->type].arguments;
+	GString *out = description->args;
+	static GString *scratch;
+	struct context c;
+
+	scratch = scratch ?: g_string_new(NULL);
+	c = (struct context){ description, out, scratch, model, thread, event };
+	g_string_truncate(out, 0);
+	g_string_truncate(description->path, 0);
+
+	for (int i = 0; i < MAX_ARGUMENTS && arguments[i].style; i++) {
+		size_t before = out->len, separated;
+
+		if (before)
+			g_string_append(out, ", ");
+		separated = out->len;
+		show(&c, &arguments[i]);
+		if (out->len == separated)
+			g_string_truncate(out, before);
+	}
+}
+
+bool describe_result(const struct event *event, s64 *ret)
+{
+	static const enum field results[] = { F_ret, F_fd, F_id, F_child_tid };
+
+	for (size_t i = 0; i < G_N_ELEMENTS(results); i++) {
+		if (event_has(event, results[i])) {
+			*ret = event_int(event, results[i]);
+			return true;
+		}
+	}
+	return false;
+}

@@ -1,0 +1,261 @@
+// SPDX-License-Identifier: GPL-2.0
+/* lttreport files: what each process did with each file and socket. */
+#include "model/access.h"
+#include "report.h"
+
+enum set { SET_READ, SET_WRITTEN, SET_REMOVED, SET_NOT_FOUND, NR_SETS };
+
+/* One file in one process. */
+struct usage {
+	const struct process *process;
+	const char *name;
+	u64 opens, reads, writes, errors;
+	u64 read_bytes, written_bytes;
+	u64 elapsed;
+	bool in_set[SET_WRITTEN + 1];
+};
+
+/* What a call has used so far; sendfile uses two. */
+struct in_call {
+	struct usage *usages[2];
+};
+
+struct files {
+	struct run *run;
+	struct access_decoder *decoder;
+	GStringChunk *names;
+	GHashTable *usages;
+	GHashTable *sets[NR_SETS];
+	GArray *calls;		/* by the thread's serial */
+};
+
+static const char *check(struct run *run)
+{
+	const bool *has = run->trace->has;
+
+	if (!has[EV_fs_open] && !has[EV_fs_read] && !has[EV_fs_write] && !has[EV_net_send] &&
+	    !has[EV_net_recv])
+		return "fs_open, fs_read, fs_write, net_send or net_recv";
+	run_want(run, "some uses of files are missing", EV_fs_open, EV_fs_read, EV_fs_write,
+		 EV_fs_sendfile, EV_fs_unlink, EV_fs_rename, EV_net_send, EV_net_recv, EV_OTHER);
+	run_want(run, "some paths are unknown or relative", EV_fs_fd_install, EV_fs_close,
+		 EV_fs_chdir, EV_statedump_fd, EV_statedump_cwd, EV_OTHER);
+	run_want(run, "times are missing",
+		 EV_kernel_arch_syscall_entry, EV_kernel_arch_syscall_exit, EV_OTHER);
+	run_want(run, "processes are unknown", EV_sched_switch, EV_OTHER);
+	return NULL;
+}
+
+static unsigned int usage_hash(const void *key)
+{
+	const struct usage *usage = key;
+
+	return g_str_hash(usage->name) ^ g_direct_hash(usage->process);
+}
+
+static gboolean usage_equal(const void *a, const void *b)
+{
+	const struct usage *x = a, *y = b;
+
+	return x->process == y->process && !strcmp(x->name, y->name);
+}
+
+static struct in_call *in_call_of(struct files *files, const struct thread *thread)
+{
+	if (thread->serial >= files->calls->len)
+		g_array_set_size(files->calls, thread->serial + 1);
+	return &g_array_index(files->calls, struct in_call, thread->serial);
+}
+
+static struct usage *usage_of(struct files *files, const struct access *access)
+{
+	struct usage key = { .process = access->thread->process, .name = access->name };
+	struct usage *usage = g_hash_table_lookup(files->usages, &key);
+	const struct call *call = &access->thread->call;
+	struct in_call *in_call;
+
+	if (!usage) {
+		key.name = g_string_chunk_insert_const(files->names, access->name);
+		usage = g_memdup2(&key, sizeof(key));
+		g_hash_table_add(files->usages, usage);
+	}
+	/* The time in io_uring_enter belongs to no one file. */
+	if (call->active && call->syscall && !g_str_has_prefix(call->syscall->name, "io_uring")) {
+		in_call = in_call_of(files, access->thread);
+		in_call->usages[in_call->usages[0] && in_call->usages[0] != usage] = usage;
+	}
+	return usage;
+}
+
+/* Pipes, sockets and files known only by number have no place in a set. */
+static void set_add(struct files *files, enum set set, const char *name)
+{
+	if (name[0] != '/' && (strstr(name, ":[") || g_str_has_prefix(name, "anon_inode:") ||
+			       (name[0] == '<' && g_str_has_suffix(name, ">"))))
+		return;
+	g_hash_table_add(files->sets[set], g_string_chunk_insert_const(files->names, name));
+}
+
+static void usage_mark(struct files *files, struct usage *usage, enum set set)
+{
+	if (!usage->in_set[set])
+		set_add(files, set, usage->name);
+	usage->in_set[set] = true;
+}
+
+static void opened(struct files *files, struct usage *usage, u32 flags)
+{
+	const struct machine *machine = files->run->model->machine;
+
+	usage->opens++;
+	if (machine_has_flag(machine, FLAGS_OPEN, flags, "O_PATH"))
+		return;
+	if (machine_has_flag(machine, FLAGS_OPEN, flags, "O_RDONLY"))
+		usage_mark(files, usage, SET_READ);
+	if (machine_has_flag(machine, FLAGS_OPEN, flags, "O_CREAT") ||
+	    machine_has_flag(machine, FLAGS_OPEN, flags, "O_TRUNC"))
+		usage_mark(files, usage, SET_WRITTEN);
+}
+
+static void moved_bytes(struct files *files, const struct access *access)
+{
+	struct usage *usage = usage_of(files, access);
+	bool read = access->kind == ACCESS_READ;
+
+	*(read ? &usage->reads : &usage->writes) += 1;
+	if (access->ret < 0) {
+		usage->errors++;
+		return;
+	}
+	*(read ? &usage->read_bytes : &usage->written_bytes) += access->ret;
+	usage_mark(files, usage, read ? SET_READ : SET_WRITTEN);
+}
+
+static void on_access(void *data, const struct access *access)
+{
+	struct files *files = data;
+
+	if (!run_counts(files->run, access->thread, files->run->model->now))
+		return;
+	if (access->kind == ACCESS_READ || access->kind == ACCESS_WRITE)
+		moved_bytes(files, access);
+	else if (access->ret == -ERROR_NOENT)
+		set_add(files, SET_NOT_FOUND, access->name);
+	else if (access->ret < 0)
+		return;
+	else if (access->kind == ACCESS_OPEN)
+		opened(files, usage_of(files, access), access->flags);
+	else if (access->kind == ACCESS_LOAD)
+		set_add(files, SET_READ, access->name);
+	else if (access->kind == ACCESS_CHANGE)
+		set_add(files, SET_WRITTEN, access->name);
+	else if (access->kind == ACCESS_REMOVE)
+		set_add(files, SET_REMOVED, access->name);
+}
+
+static void on_event(void *data, struct thread *thread, const struct event *event)
+{
+	access_decode(((struct files *)data)->decoder, thread, event);
+}
+
+static void on_call(void *data, struct thread *thread, const struct call *call)
+{
+	struct in_call *in_call;
+
+	if (!thread_is_real(thread))
+		return;
+	in_call = in_call_of(data, thread);
+	for (size_t i = 0; i < G_N_ELEMENTS(in_call->usages); i++)
+		if (in_call->usages[i])
+			in_call->usages[i]->elapsed += call->end - call->begin;
+	*in_call = (struct in_call){ 0 };
+}
+
+static void *start(struct run *run)
+{
+	static const struct observer observer = { .event = on_event, .call = on_call };
+	struct files *files = g_new(struct files, 1);
+
+	files->run = run;
+	files->decoder = access_decoder_new(run->model, on_access, files);
+	files->names = g_string_chunk_new(1 << 16);
+	files->usages = g_hash_table_new(usage_hash, usage_equal);
+	for (int set = 0; set < NR_SETS; set++)
+		files->sets[set] = g_hash_table_new(NULL, NULL);
+	files->calls = g_array_new(false, true, sizeof(struct in_call));
+	model_watch(run->model, &observer, files);
+	return files;
+}
+
+static int by_bytes(const void *a, const void *b)
+{
+	const struct usage *x = *(struct usage *const *)a, *y = *(struct usage *const *)b;
+
+	return compare(y->read_bytes + y->written_bytes, x->read_bytes + x->written_bytes) ?:
+	       strcmp(x->name, y->name) ?: compare(y->elapsed, x->elapsed);
+}
+
+static int by_string(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static GPtrArray *sorted(GHashTable *set, GCompareFunc order)
+{
+	GPtrArray *array = g_ptr_array_new();
+	GHashTableIter iter;
+	void *key;
+
+	g_hash_table_iter_init(&iter, set);
+	while (g_hash_table_iter_next(&iter, &key, NULL))
+		g_ptr_array_add(array, key);
+	g_ptr_array_sort(array, order);
+	return array;
+}
+
+static void put_usage(struct output *out, const struct usage *usage)
+{
+	const struct process *process = usage->process;
+
+	put_id(out, "pid", "PID", process ? process->pid : TID_UNKNOWN);
+	put_text(out, "comm", "COMM", process && process->leader ? process->leader->comm : NULL);
+	put_int(out, "opens", "OPENS", usage->opens);
+	put_int(out, "reads", "READS", usage->reads);
+	put_bytes(out, "read_bytes", "READ", usage->read_bytes);
+	put_int(out, "writes", "WRITES", usage->writes);
+	put_bytes(out, "written_bytes", "WRITTEN", usage->written_bytes);
+	put_int(out, "errors", "ERRORS", usage->errors);
+	put_duration(out, "elapsed_ns", "ELAPSED", usage->elapsed);
+	put_text(out, "path", "FILE", usage->name);
+}
+
+static void print(void *data, struct output *out)
+{
+	static const char *const labels[NR_SETS][2] = {
+		{ "read", "Read" }, { "written", "Written" }, { "removed", "Removed" },
+		{ "not_found", "Not found" },
+	};
+	struct files *files = data;
+	GPtrArray *rows = sorted(files->usages, by_bytes);
+
+	table_begin(out, "files", "Files");
+	for (unsigned int i = 0; i < rows->len; i++)
+		if (table_row(out))
+			put_usage(out, rows->pdata[i]);
+	table_end(out);
+	g_ptr_array_unref(rows);
+
+	for (int set = 0; set < NR_SETS; set++) {
+		rows = sorted(files->sets[set], by_string);
+		put_list(out, labels[set][0], labels[set][1], rows);
+		g_ptr_array_unref(rows);
+	}
+}
+
+const struct report files_report = {
+	.name = "files",
+	.needs_files = true,
+	.check = check,
+	.start = start,
+	.print = print,
+};

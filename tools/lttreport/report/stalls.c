@@ -1,0 +1,345 @@
+// SPDX-License-Identifier: GPL-2.0
+/* lttreport stalls: the slowest calls, and those that never came back. */
+#include "model/access.h"
+#include "model/descriptors.h"
+#include "report.h"
+
+#define DEFAULT_COUNT	20
+
+struct waker {
+	int tid;		/* 0 for an interrupt; TID_UNKNOWN for no one */
+	char name[48];
+};
+
+/* What is known of the call that a thread is in. */
+struct watch {
+	GString *file;
+	const struct syscall *arg0_of;
+	int arg0;
+	struct waker last;	/* of the sleep that is ending */
+	struct waker waker;	/* of the longest one */
+	u64 longest;
+};
+
+struct stall {
+	int tid, pid;
+	char comm[COMM_SIZE];
+	struct call call;
+	char *file;
+	struct waker waker;
+};
+
+/* What a CPU is serving; both are interned. */
+struct interrupt {
+	const char *handler, *softirq;
+	bool hard;
+};
+
+struct stalls {
+	struct run *run;
+	struct access_decoder *decoder;
+	GPtrArray *watches;	/* by the thread's serial */
+	GArray *interrupts;	/* by CPU */
+	GPtrArray *slowest, *blocked;
+	unsigned int limit;
+	u64 threshold;		/* a call this fast cannot be among the slowest */
+};
+
+static const char *check(struct run *run)
+{
+	if (!run->model->sees_calls || !run->model->sees_switches)
+		return "kernel_arch_syscall_entry, kernel_arch_syscall_exit and sched_switch";
+	run_want(run, "wakers are unknown", EV_sched_waking, EV_OTHER);
+	run_want(run, "blocked time is unknown", EV_sched_wakeup, EV_OTHER);
+	run_want(run, "some files are missing", EV_fs_open, EV_fs_fd_install, EV_fs_read,
+		 EV_fs_write, EV_OTHER);
+	return NULL;
+}
+
+static struct watch *watch_of(struct stalls *stalls, const struct thread *thread)
+{
+	void **slot = array_slot(stalls->watches, thread->serial);
+	struct watch *watch = *slot;
+
+	if (!watch) {
+		watch = g_new0(struct watch, 1);
+		watch->file = g_string_new(NULL);
+		watch->last.tid = TID_UNKNOWN;
+		watch->waker.tid = TID_UNKNOWN;
+		*slot = watch;
+	}
+	return watch;
+}
+
+static struct interrupt *interrupt_of(struct stalls *stalls, unsigned int cpu)
+{
+	if (cpu >= stalls->interrupts->len)
+		g_array_set_size(stalls->interrupts, cpu + 1);
+	return &g_array_index(stalls->interrupts, struct interrupt, cpu);
+}
+
+static void on_access(void *data, const struct access *access)
+{
+	if (access->thread->call.active)
+		g_string_assign(watch_of(data, access->thread)->file, access->name);
+}
+
+static void note_first_argument(struct stalls *stalls, const struct thread *thread,
+				const struct syscall *syscall, const struct event *event)
+{
+	if (!thread || !thread_is_real(thread) || !event_has(event, F_arg0))
+		return;
+	watch_of(stalls, thread)->arg0_of = syscall;
+	watch_of(stalls, thread)->arg0 = event_int(event, F_arg0);
+}
+
+/* A file's event comes when the call is done, so a blocked one has only a register. */
+static const char *file_of(const struct thread *thread, const struct watch *watch)
+{
+	static const char *const take_fd[] = {
+		"read", "readv", "pread64", "preadv", "preadv2", "write", "writev", "pwrite64",
+		"pwritev", "pwritev2", "recvfrom", "recvmsg", "recvmmsg", "sendto", "sendmsg",
+		"sendmmsg", "accept", "accept4", "connect", "fsync", "fdatasync", "syncfs",
+		"flock", "fcntl", "ioctl", "getdents64", "fallocate", "sendfile", "splice", NULL
+	};
+	const struct file *file = watch->arg0 >= 0 ? fd_file(thread, watch->arg0) : NULL;
+
+	if (watch->file->len)
+		return watch->file->str;
+	if (file && watch->arg0_of == thread->call.syscall &&
+	    g_strv_contains(take_fd, watch->arg0_of->name))
+		return file_name(file);
+	return NULL;
+}
+
+static void waking(struct stalls *stalls, const struct thread *current, const struct event *event)
+{
+	const struct thread *thread = thread_find(stalls->run->model, event_int(event, F_tid));
+	const struct interrupt *interrupt = interrupt_of(stalls, event->cpu);
+	bool interrupted = interrupt->hard || interrupt->handler || interrupt->softirq;
+	struct waker *waker;
+
+	if (!thread || !thread->call.active)
+		return;
+	waker = &watch_of(stalls, thread)->last;
+	waker->tid = event_int_or(event, F_waker_tid, interrupted ? 0 : current->tid);
+	if (waker->tid)
+		g_strlcpy(waker->name, current->comm, sizeof(waker->name));
+	else if (interrupt->handler && *interrupt->handler)
+		snprintf(waker->name, sizeof(waker->name), "irq %s", interrupt->handler);
+	else if (interrupt->softirq && !interrupt->hard)
+		snprintf(waker->name, sizeof(waker->name), "softirq %s", interrupt->softirq);
+	else
+		g_strlcpy(waker->name, "interrupt", sizeof(waker->name));
+}
+
+static void on_event(void *data, struct thread *thread, const struct event *event)
+{
+	struct stalls *stalls = data;
+
+	switch (event->type) {
+	case EV_kernel_irq_entry:
+	case EV_kernel_irq_exit:
+		interrupt_of(stalls, event->cpu)->hard = event->type == EV_kernel_irq_entry;
+		break;
+	case EV_irq_handler_entry:
+		interrupt_of(stalls, event->cpu)->handler =
+			g_intern_string(event_string(event, F_name));
+		break;
+	case EV_irq_handler_exit:
+		interrupt_of(stalls, event->cpu)->handler = NULL;
+		break;
+	case EV_softirq_entry:
+		interrupt_of(stalls, event->cpu)->softirq =
+			g_intern_string(event_label(event, F_vec) ?: "");
+		break;
+	case EV_softirq_exit:
+		interrupt_of(stalls, event->cpu)->softirq = NULL;
+		break;
+	case EV_GAP_BEGIN:
+		*interrupt_of(stalls, event->cpu) = (struct interrupt){ 0 };
+		break;
+	case EV_sched_waking:
+		waking(stalls, thread, event);
+		break;
+	case EV_syscall_args:
+		note_first_argument(stalls, thread, thread->call.syscall, event);
+		break;
+	case EV_statedump_thread:
+		note_first_argument(stalls, thread_find(stalls->run->model, event_int(event, F_tid)),
+				    event_syscall(event), event);
+		break;
+	default:
+		access_decode(stalls->decoder, thread, event);
+	}
+}
+
+static void on_span(void *data, struct thread *thread, enum state state, u64 from, u64 to)
+{
+	struct watch *watch;
+
+	if (state != STATE_BLOCKED || !thread->call.active)
+		return;
+	watch = watch_of(data, thread);
+	if (to - from > watch->longest) {
+		watch->longest = to - from;
+		watch->waker = watch->last;
+	}
+	watch->last.tid = TID_UNKNOWN;
+}
+
+static u64 elapsed(const struct call *call)
+{
+	return call->end - call->begin;
+}
+
+static int by_elapsed(const void *a, const void *b)
+{
+	const struct stall *x = *(struct stall *const *)a, *y = *(struct stall *const *)b;
+
+	return compare(elapsed(&y->call), elapsed(&x->call)) ?: compare(x->tid, y->tid);
+}
+
+static void stall_free(void *stall)
+{
+	g_free(((struct stall *)stall)->file);
+	g_free(stall);
+}
+
+static void keep(GPtrArray *list, const struct thread *thread, const struct watch *watch)
+{
+	struct stall *stall = g_new(struct stall, 1);
+
+	*stall = (struct stall){
+		.tid = thread->tid,
+		.pid = thread_pid(thread),
+		.call = thread->call,
+		.file = g_strdup(file_of(thread, watch)),
+		.waker = watch->waker,
+	};
+	memcpy(stall->comm, thread->comm, COMM_SIZE);
+	g_ptr_array_add(list, stall);
+}
+
+static void prune(struct stalls *stalls)
+{
+	GPtrArray *slowest = stalls->slowest;
+
+	g_ptr_array_sort(slowest, by_elapsed);
+	if (!stalls->limit || slowest->len < stalls->limit)
+		return;
+	g_ptr_array_set_size(slowest, stalls->limit);
+	stalls->threshold = elapsed(&((struct stall *)slowest->pdata[stalls->limit - 1])->call);
+}
+
+static void on_call(void *data, struct thread *thread, const struct call *call)
+{
+	struct stalls *stalls = data;
+	struct watch *watch;
+
+	if (!thread_is_real(thread))
+		return;
+	watch = watch_of(stalls, thread);
+	if (call->syscall && run_selects(stalls->run, thread) &&
+	    run_overlaps(stalls->run, call->begin, call->end)) {
+		if (call->outcome == CALL_PENDING && call->blocked)
+			keep(stalls->blocked, thread, watch);
+		else if (call->outcome != CALL_CUT && elapsed(call) > stalls->threshold)
+			keep(stalls->slowest, thread, watch);
+		if (stalls->limit && stalls->slowest->len / 2 >= stalls->limit)
+			prune(stalls);
+	}
+	g_string_truncate(watch->file, 0);
+	/* The dump ends a call that was lost from sight, to begin the one it shows. */
+	if (call->outcome != CALL_CUT || thread->cpu)
+		watch->arg0_of = NULL;
+	watch->last.tid = TID_UNKNOWN;
+	watch->waker.tid = TID_UNKNOWN;
+	watch->longest = 0;
+}
+
+static void *start(struct run *run)
+{
+	static const struct observer observer = { on_event, on_span, on_call };
+	struct stalls *stalls = g_new0(struct stalls, 1);
+
+	stalls->run = run;
+	stalls->decoder = access_decoder_new(run->model, on_access, stalls);
+	stalls->watches = g_ptr_array_new();
+	stalls->interrupts = g_array_new(false, true, sizeof(struct interrupt));
+	stalls->slowest = g_ptr_array_new_with_free_func(stall_free);
+	stalls->blocked = g_ptr_array_new_with_free_func(stall_free);
+	stalls->limit = run->options->given & OPT_TOP ? run->options->top : DEFAULT_COUNT;
+	model_watch(run->model, &observer, stalls);
+	return stalls;
+}
+
+static void put_ending(const struct run *run, struct output *out, const struct stall *stall)
+{
+	const struct waker *waker = &stall->waker;
+	int error = call_error(&stall->call);
+	char text[sizeof(waker->name) + 16];
+
+	if (stall->call.outcome == CALL_RETURNED)
+		put_int(out, "ret", NULL, stall->call.ret);
+	else
+		put_none(out, "ret", NULL);
+	put_text(out, "error", "ERROR", error ? machine_error(run->model->machine, error) : NULL);
+	put_id(out, "waker_tid", NULL, waker->tid ?: TID_UNKNOWN);
+	put_text(out, "waker", NULL, waker->tid == TID_UNKNOWN ? NULL : waker->name);
+	snprintf(text, sizeof(text), waker->tid ? "%s %d" : "%s", waker->name, waker->tid);
+	put_text(out, NULL, "WOKEN BY", waker->tid == TID_UNKNOWN ? NULL : text);
+}
+
+static void print_list(const struct run *run, struct output *out, const GPtrArray *list,
+		       bool ended)
+{
+	for (unsigned int i = 0; i < list->len; i++) {
+		const struct stall *stall = list->pdata[i];
+		const struct call *call = &stall->call;
+
+		if (!table_row(out))
+			continue;
+		put_time(out, "begin_ns", NULL, call->begin);
+		put_bool(out, "entry_seen", NULL, call->entered);
+		if (call->entered)
+			put_time(out, NULL, "START", call->begin);
+		else
+			put_none(out, NULL, "START");
+		put_id(out, "tid", "TID", stall->tid);
+		put_id(out, "pid", NULL, stall->pid);
+		put_text(out, "comm", "COMM", stall->comm);
+		put_text(out, "name", "SYSCALL", call->syscall->name);
+		put_duration(out, "elapsed_ns", "ELAPSED", elapsed(call));
+		put_duration(out, "on_cpu_ns", "ON CPU", call->times.on_cpu);
+		put_duration(out, "fault_ns", "IN FAULTS", call->times.in[STATE_FAULT]);
+		put_duration(out, "runnable_ns", "RUNNABLE", call->times.in[STATE_RUNNABLE]);
+		put_duration(out, "blocked_ns", "BLOCKED", call->times.in[STATE_BLOCKED]);
+		put_duration(out, "unknown_ns", NULL, call->times.in[STATE_UNKNOWN]);
+		if (ended)
+			put_ending(run, out, stall);
+		put_text(out, "path", "FILE", stall->file);
+	}
+	table_end(out);
+}
+
+static void print(void *data, struct output *out)
+{
+	struct stalls *stalls = data;
+
+	prune(stalls);
+	g_ptr_array_sort(stalls->blocked, by_elapsed);
+	table_begin(out, "slowest", "Slowest calls");
+	print_list(stalls->run, out, stalls->slowest, true);
+	table_begin(out, "blocked", "Still blocked at the end");
+	print_list(stalls->run, out, stalls->blocked, false);
+}
+
+const struct report stalls_report = {
+	.name = "stalls",
+	.needs_files = true,
+	.rows = DEFAULT_COUNT,
+	.check = check,
+	.start = start,
+	.print = print,
+};

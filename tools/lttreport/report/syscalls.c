@@ -1,0 +1,239 @@
+// SPDX-License-Identifier: GPL-2.0
+/* lttreport syscalls: counts, errors and latencies, and the set of calls used. */
+#include "histogram.h"
+#include "report.h"
+#include "text.h"
+
+#define BAR_WIDTH	40
+
+struct tally {
+	const struct syscall *syscall;
+	u64 count, errors;
+	GArray *by_error;	/* of struct count */
+	u64 on_cpu;		/* this and the next are of the calls that returned */
+	struct histogram elapsed;
+};
+
+struct syscalls {
+	struct run *run;
+	GPtrArray *by_index;
+	GPtrArray *tallies;
+};
+
+static const char *check(struct run *run)
+{
+	if (!run->trace->has[EV_kernel_arch_syscall_entry])
+		return run->trace->lttng ? "syscall_entry_*" : "kernel_arch_syscall_entry";
+	run_want(run, "calls are counted, but have no results or times",
+		 EV_kernel_arch_syscall_exit, EV_OTHER);
+	run_want(run, "time on a CPU is unknown; so are results and threads, unless events have a tid context",
+		 EV_sched_switch, EV_OTHER);
+	return NULL;
+}
+
+static void count_error(struct tally *tally, const char *name)
+{
+	struct count first = { name, 1 };
+
+	tally->errors++;
+	for (unsigned int i = 0; i < tally->by_error->len; i++) {
+		struct count *count = &g_array_index(tally->by_error, struct count, i);
+
+		if (count->name == name) {
+			count->count++;
+			return;
+		}
+	}
+	g_array_append_val(tally->by_error, first);
+}
+
+static void on_call(void *data, struct thread *thread, const struct call *call)
+{
+	struct syscalls *syscalls = data;
+	struct tally *tally;
+	void **slot;
+
+	if (!call->entered || !call->syscall || !run_counts(syscalls->run, thread, call->begin))
+		return;
+	slot = array_slot(syscalls->by_index, call->syscall->index);
+	tally = *slot;
+	if (!tally) {
+		tally = g_new0(struct tally, 1);
+		tally->syscall = call->syscall;
+		tally->by_error = g_array_new(false, false, sizeof(struct count));
+		g_ptr_array_add(syscalls->tallies, tally);
+		*slot = tally;
+	}
+
+	tally->count++;
+	if (call->outcome != CALL_RETURNED)
+		return;
+	tally->on_cpu += call->times.on_cpu;
+	histogram_add(&tally->elapsed, call->end - call->begin);
+	if (call_error(call))
+		count_error(tally, machine_error(syscalls->run->model->machine, call_error(call)));
+}
+
+static void *start(struct run *run)
+{
+	static const struct observer observer = { .call = on_call };
+	struct syscalls *syscalls = g_new(struct syscalls, 1);
+
+	*syscalls = (struct syscalls){ run, g_ptr_array_new(), g_ptr_array_new() };
+	model_watch(run->model, &observer, syscalls);
+	return syscalls;
+}
+
+static void put_measure(struct output *out, const char *key, const char *heading, bool known,
+			u64 ns)
+{
+	if (known)
+		put_duration(out, key, heading, ns);
+	else
+		put_none(out, key, heading);
+}
+
+/* For JSON: the counts, by the least number of ns in each power of two. */
+static void put_octaves(struct output *out, const struct histogram *histogram)
+{
+	struct count counts[HISTOGRAM_OCTAVES];
+	char names[HISTOGRAM_OCTAVES][24];
+	size_t nr = 0;
+
+	for (int octave = 0; octave < HISTOGRAM_OCTAVES; octave++) {
+		if (!histogram->octaves[octave])
+			continue;
+		snprintf(names[nr], sizeof(names[nr]), "%llu", octave ? 1ULL << octave : 0);
+		counts[nr] = (struct count){ names[nr], histogram->octaves[octave] };
+		nr++;
+	}
+	put_counts(out, "histogram", NULL, counts, nr);
+}
+
+static void print_tallies(const struct syscalls *syscalls, struct output *out)
+{
+	const GPtrArray *tallies = syscalls->tallies;
+	const char *abi_heading = NULL;
+
+	for (unsigned int i = 0; i < tallies->len; i++)
+		if (strcmp(((struct tally *)tallies->pdata[i])->syscall->abi,
+			   syscalls->run->trace->abi))
+			abi_heading = "ABI";
+
+	table_begin(out, "syscalls", "Syscalls");
+	for (unsigned int i = 0; i < tallies->len; i++) {
+		const struct tally *tally = tallies->pdata[i];
+		const struct histogram *elapsed = &tally->elapsed;
+		bool timed = elapsed->count;
+
+		if (!table_row(out))
+			continue;
+		put_text(out, "name", "SYSCALL", tally->syscall->name);
+		put_text(out, "abi", abi_heading, tally->syscall->abi);
+		put_int(out, "count", "COUNT", tally->count);
+		put_int(out, "returned", NULL, elapsed->count);
+		put_int(out, "errors", "ERRORS", tally->errors);
+		put_measure(out, "on_cpu_ns", "ON CPU",
+			    timed && syscalls->run->model->sees_switches, tally->on_cpu);
+		put_measure(out, "elapsed_ns", "ELAPSED", timed, elapsed->sum);
+		put_measure(out, "min_ns", "MIN", timed, elapsed->min);
+		put_measure(out, "p50_ns", "P50", timed, histogram_percentile(elapsed, 50));
+		put_measure(out, "p90_ns", "P90", timed, histogram_percentile(elapsed, 90));
+		put_measure(out, "p99_ns", "P99", timed, histogram_percentile(elapsed, 99));
+		put_measure(out, "max_ns", "MAX", timed, elapsed->max);
+		put_counts(out, "errors_by_name", "ERRORS BY NAME",
+			   (struct count *)tally->by_error->data, tally->by_error->len);
+		put_octaves(out, elapsed);
+	}
+	table_end(out);
+}
+
+static void print_histogram(const struct tally *tally, struct output *out)
+{
+	const struct histogram *elapsed = &tally->elapsed;
+	GString *title = g_string_new(NULL);
+	char bar[BAR_WIDTH + 1];
+	u64 most = 1, seen = 0;
+
+	for (int octave = 0; octave < HISTOGRAM_OCTAVES; octave++)
+		most = MAX(most, elapsed->octaves[octave]);
+	text_escape(title, tally->syscall->name);
+	g_string_append(title, ", by elapsed time");
+
+	table_begin(out, NULL, title->str);
+	table_show_all(out);
+	for (int octave = 0; seen < elapsed->count; octave++) {
+		u64 count = elapsed->octaves[octave];
+
+		seen += count;
+		if (!seen || !table_row(out))
+			continue;
+		memset(bar, 0, sizeof(bar));
+		memset(bar, '#', (count * BAR_WIDTH + most - 1) / most);
+		put_duration(out, NULL, "FROM", octave ? 1ULL << octave : 0);
+		put_int(out, NULL, "COUNT", count);
+		put_text(out, NULL, " ", bar);
+	}
+	table_end(out);
+	g_string_free(title, true);
+}
+
+static int by_name(const void *a, const void *b)
+{
+	const struct syscall *x = (*(struct tally *const *)a)->syscall;
+	const struct syscall *y = (*(struct tally *const *)b)->syscall;
+
+	return strcmp(x->abi, y->abi) ?: strcmp(x->name, y->name);
+}
+
+static int by_time(const void *a, const void *b)
+{
+	const struct tally *x = *(struct tally *const *)a, *y = *(struct tally *const *)b;
+
+	return compare(y->on_cpu, x->on_cpu) ?: compare(y->count, x->count) ?: by_name(a, b);
+}
+
+static void print_used(const struct syscalls *syscalls, struct output *out, const char *title)
+{
+	GPtrArray *tallies = syscalls->tallies, *names = g_ptr_array_new();
+
+	g_ptr_array_sort(tallies, by_name);
+	table_begin(out, "used", title);
+	for (unsigned int i = 0; i < tallies->len; i++) {
+		const struct syscall *syscall = ((struct tally *)tallies->pdata[i])->syscall;
+
+		g_ptr_array_add(names, (void *)syscall->name);
+		if (i + 1 < tallies->len &&
+		    ((struct tally *)tallies->pdata[i + 1])->syscall->abi == syscall->abi)
+			continue;
+		g_ptr_array_add(names, NULL);
+		if (table_row(out)) {
+			put_text(out, "abi", "ABI", syscall->abi);
+			put_words(out, "syscalls", "SYSCALLS", (char **)names->pdata);
+		}
+		g_ptr_array_set_size(names, 0);
+	}
+	table_end(out);
+	g_ptr_array_unref(names);
+}
+
+static void print(void *data, struct output *out)
+{
+	const struct syscalls *syscalls = data;
+	const struct options *options = syscalls->run->options;
+	unsigned int shown = MIN(options->top ?: G_MAXUINT, syscalls->tallies->len);
+
+	g_ptr_array_sort(syscalls->tallies, by_time);
+	if (!(options->given & OPT_USED))
+		print_tallies(syscalls, out);
+	for (unsigned int i = 0; (options->given & OPT_HISTOGRAM) && i < shown; i++)
+		print_histogram(syscalls->tallies->pdata[i], out);
+	print_used(syscalls, out, options->given & OPT_USED ? "Syscalls used" : NULL);
+}
+
+const struct report syscalls_report = {
+	.name = "syscalls",
+	.check = check,
+	.start = start,
+	.print = print,
+};
