@@ -1,0 +1,221 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Faults, traps, interrupts and the work before a return to user mode."""
+
+import collections
+
+import pytest
+
+from harness.checks import ENTRY, EXIT, assert_event, covers, symbol
+from harness.proc import counters, irq_names
+from harness.truth import record
+
+SYSCALL, TRAP, FAULT = "kernel_arch_syscall", "kernel_trap", "kernel_page_fault"
+IRQ, HANDLER, SOFTIRQ = "kernel_irq", "irq_handler", "softirq"
+RETURN = "kernel_user_return"
+# What each pair may lie directly inside; None is the thread's own mode.
+PARENTS = {
+    SYSCALL: {None},
+    TRAP: {None},
+    RETURN: {None, TRAP},
+    FAULT: {SYSCALL, TRAP, RETURN},
+    IRQ: {None, SYSCALL, TRAP, RETURN, FAULT, SOFTIRQ},
+    HANDLER: {IRQ},
+    SOFTIRQ: {None, SYSCALL, TRAP, RETURN, FAULT},
+}
+KERNEL = range(1 << 63, 1 << 64)
+TIF_SIGPENDING = 1 << 2
+
+
+@pytest.fixture(scope="module")
+def run(module_guest, module_scratch):
+    return record(module_guest, f"mode_changes {module_scratch}")
+
+
+@pytest.fixture(scope="module")
+def pairs(run):
+    """(kind, entry, exit, kind of the enclosing pair), as they end.
+
+    A thread's exits may lack an entry only until it is first in user mode.
+    """
+    found, stacks, settled = [], collections.defaultdict(list), set()
+    for event in run.trace:
+        kind, _, edge = event.name.rpartition("_")
+        if kind not in PARENTS or edge not in ("entry", "exit"):
+            continue
+        thread = event.tid or ("idle", event.cpu)
+        stack = stacks[thread]
+        if edge == "entry":
+            stack.append((kind, event))
+            if kind in (SYSCALL, TRAP):
+                settled.add(thread)
+        elif stack:
+            opened, entry = stack.pop()
+            assert opened == kind, f"{event} ends {entry}"
+            parent = stack[-1][0] if stack else None
+            if thread in settled or parent:
+                assert parent in PARENTS[kind], f"{entry} is in {stack}"
+            found.append((kind, entry, event, parent))
+        else:
+            assert thread not in settled, f"{event} has no entry"
+    return found
+
+
+def pairs_in(run, pairs, topic, kind):
+    step, = run.truth.steps(topic)
+    return [pair[1:] for pair in pairs
+            if pair[0] == kind and pair[1].tid == step.tid
+            and step.begin <= pair[1].time <= step.end]
+
+
+def function(name):
+    return symbol("mode_changes", name)
+
+
+def test_pairs_nest_in_every_thread(pairs):
+    assert {kind for kind, *_ in pairs} == set(PARENTS)
+
+
+def test_interrupts_from_user_mode_lie_inside_a_trap(run, pairs):
+    step, = run.truth.steps("trap")
+    spinner, = run.threads_of(step.pid) - {step.pid}
+    # Outside any pair there is only the way from one to the next.
+    assert sum(kind == IRQ and entry.tid == spinner and parent == TRAP
+               for kind, entry, _, parent in pairs) >= 10
+
+
+@pytest.mark.parametrize("topic", ["load", "store"])
+@covers("kernel_page_fault_entry", "kernel_page_fault_exit")
+def test_a_fault_in_user_mode(run, pairs, topic):
+    address = run.truth.one("memory").user
+    (entry, leave, parent), = (pair for pair in pairs_in(run, pairs, topic, FAULT)
+                               if pair[0]["address"] == address)
+    assert_event(entry, address=address, ip=function(topic),
+                 write=topic == "store", user=1)
+    assert_event(leave, address=address)
+    assert parent == TRAP
+
+
+def test_a_fault_in_a_syscall(run, pairs):
+    (entry, _, parent), = (
+        pair for pair in pairs_in(run, pairs, "kernel_fault", FAULT)
+        if not pair[0]["user"])
+    assert_event(entry, address=run.truth.one("memory").kernel, ip=KERNEL,
+                 write=1, user=0)
+    assert parent == SYSCALL
+
+
+@covers("kernel_trap_entry", "kernel_trap_exit")
+def test_a_trap_is_left_for_the_signal_handler(run, pairs):
+    (entry, leave, _), = (
+        pair for pair in pairs_in(run, pairs, "trap", TRAP)
+        if pair[0]["ip"] not in function("handler")
+        and pair[1]["ip"] == function("handler").start)
+    assert_event(entry, ip=function("trap").start)
+    assert_event(leave, ip=function("handler").start)
+
+
+@covers("kernel_user_return_entry", "kernel_user_return_exit")
+def test_a_signal_is_delivered_after_the_syscalls_exit(run):
+    step, = run.truth.steps("return_work")
+    events = run.during(step).of(step.tid).named(
+        ENTRY, EXIT, f"{RETURN}_entry", f"{RETURN}_exit", "signal_deliver")
+    i = [event.name for event in events].index("signal_deliver")
+    syscall_exit, entry, _, leave = events[i - 2:i + 2]
+    assert (syscall_exit.name, leave.name) == (EXIT, f"{RETURN}_exit")
+    # The other bits ask for a reschedule and the like.
+    assert_event(entry, work=lambda work: work & TIF_SIGPENDING)
+    assert_event(leave, ip=function("handler").start)
+
+
+def assert_counts(run, pairs, file, kind, rows):
+    """The pairs between two readings of a file are as many as its rows rose.
+
+    A pair that overlaps a reading may have been counted on either side.
+    """
+    first, last = run.truth[file]
+    before, after = counters(first.text), counters(last.text)
+    rises = [sum(after[row][0][cpu] - before[row][0][cpu] for row in rows)
+             for cpu in range(len(before[rows[0]][0]))]
+    for cpu, rise in enumerate(rises):
+        spans = [(entry.time, leave.time) for name, entry, leave, _ in pairs
+                 if name == kind and entry.cpu == cpu]
+        least = sum(first.end < a and b < last.begin for a, b in spans)
+        most = sum(first.begin <= b and a <= last.end for a, b in spans)
+        assert least <= rise <= most, f"{rows} on CPU {cpu}"
+    return sum(rises)
+
+
+def test_interrupts_are_as_many_as_in_proc(run, pairs):
+    before, after = (counters(fact.text) for fact in run.truth["interrupts"])
+    for row in "LOC", "CAL", "RES":
+        assert sum(after[row][0]) > sum(before[row][0]), row
+    # TLB counts some of CAL again, and NMIs have no pair.
+    rows = [row for row in before if row not in ("TLB", "NMI", "PMI", "RTR")]
+    assert_counts(run, pairs, "interrupts", IRQ, rows)
+
+
+@covers("kernel_irq_entry", "kernel_irq_exit")
+def test_an_interrupt_tells_of_idleness_and_of_pending_softirqs(run):
+    # For each CPU, the softirqs raised and not yet begun, as far as is seen.
+    pending, known, serving = collections.defaultdict(int), set(), set()
+    for event in run.trace:
+        cpu = event.cpu
+        if event.name == "kernel_irq_entry":
+            assert_event(event, idle=event.tid == 0)
+            # Only of a CPU that was at rest is it certain that none waited.
+            if event.tid == 0 and not pending[cpu] and cpu not in serving:
+                known.add(cpu)
+        elif event.name == "softirq_raise":
+            pending[cpu] |= 1 << event["vec"]
+        elif event.name == "softirq_entry":
+            pending[cpu] &= ~(1 << event["vec"])
+            serving.add(cpu)
+        elif event.name == "softirq_exit":
+            serving.discard(cpu)
+        elif event.name == "kernel_irq_exit" and cpu in known:
+            assert_event(event, softirqs=pending[cpu])
+            known.discard(cpu)
+    assert any(event["softirqs"] for event in run.trace.named(f"{IRQ}_exit"))
+
+
+@covers("irq_handler_entry", "irq_handler_exit")
+def test_device_interrupts_are_those_in_proc(run, pairs):
+    names = irq_names(run.truth["interrupts"][0].text)
+    for kind, entry, leave, _ in pairs:
+        if kind == HANDLER:
+            irq = entry["irq"]
+            assert_event(entry, irq=set(names), name=set(names[irq]))
+            assert_event(leave, irq=irq, ret={0, 1})
+    assert any(event["ret"] for event in run.trace.named(f"{HANDLER}_exit"))
+
+    # The count rises before the handler is called, so widen it to its IRQ.
+    widened, handled = [], {}
+    for kind, entry, leave, parent in pairs:
+        if kind == HANDLER:
+            handled[entry.cpu] = entry["irq"]
+        elif kind == IRQ and entry.cpu in handled:
+            widened.append((handled.pop(entry.cpu), entry, leave, parent))
+    assert sum(assert_counts(run, widened, "interrupts", irq, [str(irq)])
+               for irq in names) > 0
+
+
+@covers("softirq_raise", "softirq_entry", "softirq_exit")
+def test_softirqs_are_those_in_proc(run, pairs):
+    rows = list(counters(run.truth["softirqs"][0].text))
+    by_name = []
+    for kind, entry, leave, parent in pairs:
+        if kind == SOFTIRQ:
+            name = rows[entry["vec"]]
+            assert_event(entry, vec=name)
+            assert_event(leave, vec=name)
+            by_name.append((name, entry, leave, parent))
+    rises = {row: assert_counts(run, by_name, "softirqs", row, [row])
+             for row in rows}
+    assert rises["NET_RX"] >= 30 and rises["TIMER"] + rises["SCHED"]
+
+    # Each datagram to the loopback device asks for one.
+    step, = run.truth.steps("trap")
+    raises = [event for event in run.trace.of(step.tid).named("softirq_raise")
+              if event["vec"] == rows.index("NET_RX")]
+    assert len(raises) >= 30
+    assert_event(raises[0], vec="NET_RX")
