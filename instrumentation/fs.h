@@ -85,7 +85,7 @@ LTT_EVENT(fs_pipe, LTT_SCOPE_CALL,
 
 LTT_FS_IO(fs_read, "Bytes were read: read, pread, readv, preadv", start)
 LTT_FS_IO(fs_write, "Bytes were written: write, pwrite, writev, pwritev",
-	  ltt_write_offset(start, *end, ret))
+	  ltt_write_offset(file, start, *end, ret))
 
 #define LTT_FS_TRANSFER(event, description)				\
 	LTT_EVENT(event, LTT_SCOPE_CALL, description,			\

@@ -5,17 +5,29 @@
 #include <linux/irqdesc.h>
 #include <linux/mm.h>
 #include <linux/ptrace.h>
+#include <linux/sched/signal.h>
 
 #include "task.h"
 
-/* The syscall that @task is blocked in, or -1. */
-int ltt_task_syscall(struct task_struct *task)
+/*
+ * In the signal code, the registers still hold a call that has returned. Of the
+ * ptrace stops, those inside a call are the ones that leave a message.
+ */
+static bool stopped_after_syscall(struct task_struct *task)
+{
+	return task_is_stopped(task) || cgroup_task_frozen(task) ||
+	       (task_is_traced(task) && !READ_ONCE(task->ptrace_message));
+}
+
+/* The syscall that @task is blocked in, or -1, and its first argument. */
+int ltt_task_syscall(struct task_struct *task, u64 *arg0)
 {
 	struct syscall_info info;
 
 	if (ltt_task_in_kernel(task) || task->exit_state ||
-	    task_current_syscall(task, &info))
+	    task_current_syscall(task, &info) || stopped_after_syscall(task))
 		return -1;
+	*arg0 = info.data.args[0];
 	return info.data.nr;
 }
 EXPORT_SYMBOL_GPL(ltt_task_syscall);

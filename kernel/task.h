@@ -49,7 +49,7 @@ static inline bool ltt_task_in_kernel(struct task_struct *task)
 }
 
 /* These are for task context, and may sleep. */
-int ltt_task_syscall(struct task_struct *task);
+int ltt_task_syscall(struct task_struct *task, u64 *arg0);
 struct file *ltt_task_exe(struct task_struct *task);
 bool ltt_irq_name(unsigned int irq, char name[LTT_IRQ_NAME_SIZE]);
 

@@ -39,12 +39,16 @@ static __always_inline u64 ltt_file_ino(const struct file *file)
 }
 
 /*
- * An append lands at the end of the file, wherever it was aimed. Devices and
- * some pseudo-files do not move the position at all.
+ * An append lands at the end of the file, wherever it was aimed, and so may end
+ * where it was to begin. Otherwise, a position that stays put is that of a device
+ * or a pseudo-file.
  */
-static __always_inline loff_t ltt_write_offset(loff_t start, loff_t end, ssize_t ret)
+static __always_inline loff_t ltt_write_offset(const struct file *file, loff_t start,
+					       loff_t end, ssize_t ret)
 {
-	return ret > 0 && end != start && end >= ret ? end - ret : start;
+	bool moved = end != start || file->f_flags & O_APPEND;
+
+	return moved && ret > 0 && end >= ret ? end - ret : start;
 }
 
 void ltt_argv_join(char *line, const struct ltt_argv *args, size_t size);

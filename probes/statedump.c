@@ -12,7 +12,7 @@ struct thread_facts {
 	pid_t ppid, vpid, files_tid, fs_tid;
 	unsigned int state, abi;
 	int syscall;
-	u64 cgroup;
+	u64 arg0, cgroup;
 	const char *cgroup_path;
 };
 
@@ -38,6 +38,7 @@ LTT_DUMP_EVENT(statedump_thread,
 	ltt_int(s32, syscall_id, facts->syscall),
 	ltt_text(syscall, ltt_syscall_name(facts->abi, facts->syscall), LTT_NAME_SIZE),
 	ltt_enum(u8, ltt_abis, abi, facts->abi),
+	ltt_hex(u64, arg0, facts->syscall == -1 ? 0 : facts->arg0),
 	ltt_int(s32, files_tid, facts->files_tid),
 	ltt_int(s32, fs_tid, facts->fs_tid));
 
@@ -140,8 +141,9 @@ static int dump_thread(struct ltt_dump *dump, struct shared *shared, struct task
 	facts.fs_tid = owners[SHARED_FS];
 
 	switches = READ_ONCE(task->nvcsw);
-	facts.syscall = ltt_task_syscall(task);
+	facts.syscall = ltt_task_syscall(task, &facts.arg0);
 	facts.abi = ltt_syscall_abi(task, facts.syscall);
+	facts.arg0 &= ltt_syscall_register_mask(facts.abi);
 
 	scoped_guard(rcu) {
 		if (pid_alive(task)) {

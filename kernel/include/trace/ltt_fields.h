@@ -23,7 +23,8 @@
 
 #define LTT_EACH(op, ...)		LTT_JOIN(op, LTT_NOTHING, __VA_ARGS__)
 #define LTT_JOIN(op, separator, ...)					\
-	LTT_PICK(__VA_ARGS__, LTT_MAP16, LTT_MAP15, LTT_MAP14, LTT_MAP13, \
+	LTT_PICK(__VA_ARGS__, LTT_MAP17,				\
+		 LTT_MAP16, LTT_MAP15, LTT_MAP14, LTT_MAP13,		\
 		 LTT_MAP12, LTT_MAP11, LTT_MAP10, LTT_MAP9, LTT_MAP8,	\
 		 LTT_MAP7, LTT_MAP6, LTT_MAP5, LTT_MAP4, LTT_MAP3,	\
 		 LTT_MAP2, LTT_MAP1)(op, separator, __VA_ARGS__)
@@ -32,7 +33,7 @@
 #define LTT_BLANK()			" "
 #define LTT_COMMA()			LTT_UNPACK(,)
 
-#define LTT_PICK(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, map, ...) map
+#define LTT_PICK(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, map, ...) map
 #define LTT_UNPACK(...)			__VA_ARGS__
 #define LTT_CALL(op, kind, ...)		ltt_##op##_##kind(__VA_ARGS__)
 #define LTT_EXPAND(...)			LTT_CALL(__VA_ARGS__)
@@ -54,6 +55,7 @@
 #define LTT_MAP14(op, s, f, ...)	LTT_APPLY(op, f) s() LTT_MAP13(op, s, __VA_ARGS__)
 #define LTT_MAP15(op, s, f, ...)	LTT_APPLY(op, f) s() LTT_MAP14(op, s, __VA_ARGS__)
 #define LTT_MAP16(op, s, f, ...)	LTT_APPLY(op, f) s() LTT_MAP15(op, s, __VA_ARGS__)
+#define LTT_MAP17(op, s, f, ...)	LTT_APPLY(op, f) s() LTT_MAP16(op, s, __VA_ARGS__)
 
 /*
  * The operations that make a TRACE_EVENT. Strings are cut so that two fit in a

@@ -4,7 +4,8 @@
  *
  * Opening the device needs CAP_PERFMON or CAP_SYS_ADMIN in the initial user
  * namespace (else EACCES), and a kernel whose tracing is not locked down (else
- * EPERM). An open file holds at most one session, which ends at the last close.
+ * EPERM, which starting, choosing events and dumping also give after a later
+ * lockdown). An open file holds at most one session, until its last close.
  *
  * Every structure has the same layout for 32-bit and 64-bit callers. Reserved
  * fields and unknown flags must be zero (else EINVAL), and a request of another
@@ -106,8 +107,8 @@ struct ltt_rule {
 
 #define LTT_RULE_PID		1	/* a process (or ESRCH) */
 #define LTT_RULE_UID		2	/* a real uid */
-#define LTT_RULE_CGROUP		3	/* descriptor of a cgroup2 directory: its subtree */
-#define LTT_RULE_SYSCALL	4	/* index of a syscall to keep */
+#define LTT_RULE_CGROUP		3	/* the subtree of an open cgroup2 directory (or EBADF) */
+#define LTT_RULE_SYSCALL	4	/* index of a syscall to keep (or ENOENT) */
 #define LTT_RULE_SLOW		5	/* trigger on a syscall of this many ns or more */
 #define LTT_RULE_SLOW_SYSCALL	6	/* index of a syscall to limit that trigger to */
 #define LTT_RULE_KILLED		7	/* trigger on death by this signal; 0 for any */
