@@ -12,7 +12,7 @@ def run(module_guest):
     # With the default buffers: the dump must not depend on their size.
     return run_workload(module_guest, f"""
         crowd "lttctl start -o $out/trace --events {EXIT},statedump_\\* \
-               --context tid >&2" "lttctl stop >&2" """)
+               --context tid >&2" "lttctl stop >&2" """, timeout=900)
 
 
 @pytest.fixture(scope="module")

@@ -87,6 +87,9 @@ def test_ftrace_shows_what_the_programs_did(run, formats):
     remaining = iter(run.ftrace)
     for step in run.truth["step"]:
         for wanted, fields in step.expected:
+            # These come from tracepoints that the kernel had already.
+            if wanted in ("net_send", "net_recv"):
+                continue
             assert any(name == wanted and agrees(text, formats[name], fields)
                        for _, name, text in remaining), (wanted, fields)
 

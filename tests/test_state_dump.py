@@ -73,10 +73,11 @@ def test_a_thread_has_its_state_its_syscall_and_what_it_shares(run, threads):
         state = STATES[thread.status["State"][:1]]
         states.add(state)
         event, = dumped(run, "statedump_thread", tid=thread.tid)
-        assert_event(
-            event, **identity(thread) | vars(subject),
-            comm=thread.status["Name"], state=state,
-            syscall_id=int(thread.syscall.split()[0]) if subject.syscall else -1)
+        call = thread.syscall.split() if subject.syscall else [b"-1", b"0"]
+        mask = (1 << (32 if subject.abi == "i386" else 64)) - 1
+        assert_event(event, **identity(thread) | vars(subject),
+                     comm=thread.status["Name"], state=state,
+                     syscall_id=int(call[0]), arg0=int(call[1], 0) & mask)
     assert states == set(STATES.values())
 
 

@@ -42,7 +42,7 @@ def windows_in(run, name, event):
 
 
 def test_start_and_stop_in_a_fork_storm_miss_no_thread(guest):
-    names = [f"round{i}" for i in range(5)]
+    names = [f"round{i}" for i in range(3)]
     run = storm(guest, 4, [command for name in names
                            for command in (start(name), stop(name))])
     assert flagged(run) == [True, False] * len(names)

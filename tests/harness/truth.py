@@ -10,6 +10,7 @@ from types import SimpleNamespace
 from urllib.parse import unquote_to_bytes
 
 from .checks import ENTRY, EXIT, assert_event, symbol
+from .guest import RUN_SECONDS
 from .trace import Trace, read_trace
 
 # Enough for every workload even if the consumer never gets to run.
@@ -143,7 +144,7 @@ def check_step(step, events, watched):
         assert inner == [event for event in seen if event.tid == step.tid]
 
 
-def run_workload(guest, script):
+def run_workload(guest, script, timeout=RUN_SECONDS):
     """Run a script in an empty directory of the guest's own /tmp.
 
     Its standard output is the truth. That, and all else that it leaves in
@@ -158,7 +159,7 @@ def run_workload(guest, script):
         ) >>"$out/truth"
         cp -r "$out"/* {directory.name}
         rm -rf "$top"
-    """)
+    """, timeout)
     return Recording(directory)
 
 

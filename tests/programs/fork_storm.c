@@ -25,6 +25,8 @@ static struct {
 	atomic_bool over;
 } *storm;
 
+static int chains;
+
 static bool live(long chain)
 {
 	long long begin;
@@ -36,6 +38,9 @@ static bool live(long chain)
 		     begin, now());
 		storm->owed[chain]--;
 	}
+	/* One chain alone is no storm, and need not slow the commands down. */
+	if (chains == 1)
+		usleep(20000);
 	return !storm->over;
 }
 
@@ -75,7 +80,7 @@ static unsigned long kernel_symbol(const char *name)
 }
 
 /* A flag that was left set writes no event, so it takes a breakpoint to see. */
-static void observe(int window, int chains, unsigned long slow_path)
+static void observe(int window, unsigned long slow_path)
 {
 	struct perf_event_attr breakpoint = {
 		.type = PERF_TYPE_BREAKPOINT,
@@ -106,9 +111,10 @@ static void observe(int window, int chains, unsigned long slow_path)
 int main(int argc, char **argv)
 {
 	unsigned long slow_path = kernel_symbol("syscall_kernel_trace_enter");
-	int chains = argc > 2 ? atoi(argv[1]) : 0, i;
 	pid_t reaper;
+	int i;
 
+	chains = argc > 2 ? atoi(argv[1]) : 0;
 	if (chains < 1 || chains > CHAINS_MAX)
 		errx(2, "usage: fork_storm CHAINS COMMAND...");
 	storm = (void *)must(mmap(NULL, PAGE, PROT_READ | PROT_WRITE,
@@ -126,7 +132,7 @@ int main(int argc, char **argv)
 	}
 
 	for (i = 2; i < argc && !system(argv[i]); i++)
-		observe(i - 2, chains, slow_path);
+		observe(i - 2, slow_path);
 	storm->over = true;
 	return await_child(reaper) || i < argc;
 }

@@ -7,7 +7,6 @@
 
 #define UID	70001
 #define CODE	207
-#define THREAD	(CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD)
 
 static char stack[64 << 10];
 static char *self;
@@ -38,7 +37,7 @@ static pid_t run_process(int (*function)(void *), long argument, int flags)
 
 static pid_t run_thread(void)
 {
-	pid_t tid = must(clone(leave, stack + sizeof(stack), THREAD, NULL));
+	pid_t tid = must(clone(leave, stack + sizeof(stack), BARE_THREAD, NULL));
 
 	/* It is gone from /proc only after its last event. */
 	while (!access(format("/proc/self/task/%d", tid), F_OK))
@@ -74,7 +73,7 @@ static void *births(void *unused)
 	id = STEP(run_process(leave, 0, CLONE_NEWPID));
 	expect_birth(id, id, 1, CLONE_NEWPID);
 	id = STEP(run_thread());
-	expect_birth(id, getpid(), id, THREAD);
+	expect_birth(id, getpid(), id, BARE_THREAD);
 	expect_death(id, getpid(), "lives");
 	return unused;
 }

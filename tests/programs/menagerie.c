@@ -46,7 +46,7 @@ static void *poll_forever(void *unshared)
 	if ((long)unshared & CLONE_FS)
 		must(chdir("/usr"));
 	announce();
-	syscall(SYS_poll, NULL, 0, -1);
+	syscall(SYS_poll, &unshared, 0, -1);
 	return NULL;
 }
 

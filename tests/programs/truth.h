@@ -30,6 +30,7 @@
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
 #define PAGE			4096L
+#define BARE_THREAD		(CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD)
 
 static inline long must_succeed(long ret, const char *what)
 {
