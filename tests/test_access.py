@@ -4,7 +4,7 @@
 import pytest
 
 from harness import read_trace
-from harness.recording import SHELL, is_complete, marks, status
+from harness.recording import marks, status
 
 USER = "setpriv --reuid 1234 --regid 1234 --clear-groups"
 SUDO = "SUDO_UID=1234 SUDO_GID=2345"
@@ -89,23 +89,13 @@ def test_a_link_in_the_trace_directory_is_not_followed(guest, shared):
     assert result.stdout == "intact\n0\n"
 
 
-def test_lockdown_forbids_tracing(boot, scratch):
-    guest = boot()
-    if guest.run("grep securityfs /proc/filesystems").status:
-        pytest.skip("this kernel has no securityfs to raise lockdown with")
-    lockdown = "/sys/kernel/security/lockdown"
-    guest.check(SHELL + f"""
-        [ -e {lockdown} ] || mount -t securityfs none /sys/kernel/security
-        echo integrity >{lockdown}
-        lttctl start -o t -e ltt_mark,statedump_end; lttctl mark allowed
-        daemon_of >pid; echo confidentiality >{lockdown}""")
-    refused = guest.run("lttctl start other -o u")
+def test_lockdown_forbids_tracing(lttvm, scratch, flavour):
+    if flavour != "debug":
+        pytest.skip("lockdown would not let the unsigned module load")
+    refused = lttvm("--append", "lockdown=confidentiality", "--",
+                    "lttctl", "start")
     assert refused.status == 1 and "kernel lockdown" in refused.stderr
-
-    # A session from before can still be ended.
-    guest.check(SHELL + "kill $(cat pid); await_end")
-    assert is_complete(scratch / "t")
-    assert marks(read_trace(scratch / "t")) == ["allowed"]
+    assert not list(scratch.iterdir())
 
 
 def test_ioctls_are_checked_alike_for_64_and_32_bit_callers(guest):

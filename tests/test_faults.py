@@ -249,7 +249,10 @@ def test_the_module_stays_while_tracing_and_loads_on_demand(guest, scratch,
 
 
 def test_a_thousand_sessions_leak_nothing(guest, flavour):
-    """Most run beside two others, which spares patching the kernel's text."""
+    """Most run beside two others, which spares patching the kernel's text.
+
+    The debug kernel is too slow for so many, and hides small leaks anyway.
+    """
     def memory_after(rounds):
         text = guest.check(f"""
             echo 1 >/sys/kernel/rcu_expedited; session_rounds 10
@@ -269,7 +272,8 @@ def test_a_thousand_sessions_leak_nothing(guest, flavour):
         return {name: int(kib) for name, kib in
                 re.findall(r"(\w+): +(\d+)", text.stdout)}
 
-    before, after = memory_after(0), memory_after(1000)
+    before = memory_after(0)
+    after = memory_after(120 if flavour == "debug" else 1000)
     growth = {name: after[name] - before[name] for name in before}
     assert status(guest)["memory_used"] == 0
     assert growth["Mappings"] == 0

@@ -92,14 +92,14 @@ def test_list_agrees_with_the_traces(guest, scratch):
 def test_sizes_can_be_typed_in_many_ways(guest):
     sizes = {"4M": 4 << 20, "4m": 4 << 20, "4MiB": 4 << 20, "4096k": 4 << 20,
              "'64 KB'": 64 << 10, "0.5M": 512 << 10, "20000": 20480}
-    for number, size in enumerate(sizes):
-        guest.check(f"lttctl start s{number} -o /tmp/$$ -e ltt_mark "
-                    f"--subbufs 2 --subbuf-size {size}")
+    guest.check("\n".join(f"lttctl start s{number} -e ltt_mark --flight "
+                          f"--subbufs 2 --subbuf-size {size}"
+                          for number, size in enumerate(sizes)))
     assert [s["subbuf_size"] for s in status(guest)["sessions"]] == list(
         sizes.values())
 
 
-@pytest.mark.parametrize("arguments, message", [
+MISTAKES = [
     ("strat", "did you mean 'start'"),
     ("start --evnets x", "did you mean '--events'"),
     ("start --events fs_opne", "did you mean 'fs_open'"),
@@ -130,12 +130,16 @@ def test_sizes_can_be_typed_in_many_ways(guest):
     ("pause web", "no session 'web'"),
     ("collect", "no boot session"),
     ("list >/dev/full", "No space left"),
-])
-def test_a_mistake_is_named_and_leaves_nothing(guest, scratch, arguments,
-                                               message):
-    result = guest.run(f"lttctl {arguments}")
-    assert result.status in (1, 2)
-    assert message in result.stderr
+]
+
+
+def test_a_mistake_is_named_and_leaves_nothing(guest, scratch):
+    script = "\n".join(f"lttctl 2>&1 {arguments}; echo status $?"
+                       for arguments, _ in MISTAKES)
+    answers = re.findall(r"(.*?)^status (\d+)\n", guest.run(script).stdout,
+                         re.DOTALL | re.MULTILINE)
+    for (_, message), (text, code) in zip(MISTAKES, answers, strict=True):
+        assert message in text and code in ("1", "2")
     assert not list(scratch.iterdir())
 
 
