@@ -156,26 +156,25 @@ def test_interrupts_are_as_many_as_in_proc(run, pairs):
 
 @covers("kernel_irq_entry", "kernel_irq_exit")
 def test_an_interrupt_tells_of_idleness_and_of_pending_softirqs(run):
-    # For each CPU, the softirqs raised and not yet begun, as far as is seen.
-    pending, known, serving = collections.defaultdict(int), set(), set()
+    # CPUs with none pending; and for an interrupt that began so, its raises.
+    clear, raised, masks = set(), {}, set()
     for event in run.trace:
         cpu = event.cpu
         if event.name == "kernel_irq_entry":
             assert_event(event, idle=event.tid == 0)
-            # Only of a CPU that was at rest is it certain that none waited.
-            if event.tid == 0 and not pending[cpu] and cpu not in serving:
-                known.add(cpu)
+            if cpu in clear:
+                raised[cpu] = 0
         elif event.name == "softirq_raise":
-            pending[cpu] |= 1 << event["vec"]
-        elif event.name == "softirq_entry":
-            pending[cpu] &= ~(1 << event["vec"])
-            serving.add(cpu)
-        elif event.name == "softirq_exit":
-            serving.discard(cpu)
-        elif event.name == "kernel_irq_exit" and cpu in known:
-            assert_event(event, softirqs=pending[cpu])
-            known.discard(cpu)
-    assert any(event["softirqs"] for event in run.trace.named(f"{IRQ}_exit"))
+            clear.discard(cpu)
+            if cpu in raised:
+                raised[cpu] |= 1 << event["vec"]
+        elif event.name == "kernel_irq_exit":
+            if cpu in raised:
+                assert_event(event, softirqs=raised.pop(cpu))
+                masks.add(event["softirqs"])
+            if not event["softirqs"]:
+                clear.add(cpu)
+    assert len(masks) > 1
 
 
 @covers("irq_handler_entry", "irq_handler_exit")
