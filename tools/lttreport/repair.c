@@ -262,17 +262,21 @@ static bool repair_metadata(const struct chunk *chunk, const char *directory)
 {
 	char *from = g_build_filename(chunk->path, "metadata", NULL);
 	char *to = g_build_filename(directory, "metadata", NULL);
+	const char *closing;
 	char *text, *end;
 	size_t size;
 	bool torn;
 
 	if (!g_file_get_contents(from, &text, &size, NULL))
 		die("cannot read %s: %s", from, strerror(errno));
-	end = g_strrstr(text, "\n};");
-	end = end ? end + strlen("\n};") : text + strlen(text);
-	end += strspn(end, "\n");
-	torn = end != text + size;
-	write_file(to, text, end - text, "", 0);
+	/* It ends with the environment, whose whole lines are worth closing. */
+	end = g_strrstr(text, ";\n");
+	if (!end)
+		die("%s is beyond repair", from);
+	end += strlen(";\n");
+	closing = end - text >= 4 && !strncmp(end - 4, "\n};", 3) ? "" : "};\n";
+	torn = *closing || end + strspn(end, "\n") != text + size;
+	write_file(to, text, end - text, closing, strlen(closing));
 	if (torn)
 		say(from, "dropped an unfinished declaration at its end");
 	g_free(text);

@@ -24,6 +24,7 @@ struct spool {
 	u64 count, names_size;
 	GArray *calls;		/* by the thread's serial */
 	GString *name;
+	GHashTable *closed_by_exec;	/* "FD PATH" */
 };
 
 static const struct record blank = {
@@ -143,12 +144,37 @@ static void learn(struct spool *spool, const struct thread *thread, const struct
 	}
 }
 
+static const char *binding_key(struct spool *spool, int fd, const char *path)
+{
+	g_string_printf(spool->name, "%d %s", fd, path);
+	return spool->name->str;
+}
+
+bool spool_closed_by_exec(struct spool *spool, int fd, const char *path)
+{
+	return g_hash_table_contains(spool->closed_by_exec, binding_key(spool, fd, path));
+}
+
+static void closed(struct spool *spool, const struct thread *thread, int fd)
+{
+	const struct syscall *syscall = thread->call.syscall;
+	const struct file *file = fd_file(thread, fd);
+
+	if (file && syscall && g_str_has_prefix(syscall->name, "execve"))
+		g_hash_table_add(spool->closed_by_exec, g_strdup(binding_key(spool, fd, file->path)));
+}
+
 static void on_event(void *data, struct thread *thread, const struct event *event)
 {
-	if (event->type == EV_kernel_arch_syscall_entry)
+	if (event->type == EV_kernel_arch_syscall_entry) {
 		entered(data, thread, event);
-	else if (thread && thread_is_real(thread) && thread->call.active)
-		learn(data, thread, event);
+		return;
+	}
+	if (!thread || !thread_is_real(thread) || !thread->call.active)
+		return;
+	if (event->type == EV_fs_close)
+		closed(data, thread, event_int(event, F_fd));
+	learn(data, thread, event);
 }
 
 struct spool *spool_gather(struct trace *trace, bool (*wanted)(const struct syscall *))
@@ -162,6 +188,7 @@ struct spool *spool_gather(struct trace *trace, bool (*wanted)(const struct sysc
 	spool->names = temporary_file();
 	spool->calls = g_array_new(false, true, sizeof(struct open_call));
 	spool->name = g_string_new(NULL);
+	spool->closed_by_exec = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	model_watch(model, &observer, spool);
 	model_run(model);
 	model_free(model);
@@ -187,6 +214,7 @@ void spool_free(struct spool *spool)
 {
 	close(spool->records);
 	close(spool->names);
+	g_hash_table_unref(spool->closed_by_exec);
 	g_array_unref(spool->calls);
 	g_string_free(spool->name, true);
 	g_free(spool);

@@ -21,6 +21,8 @@ struct spool;
 struct spool *spool_gather(struct trace *trace, bool (*wanted)(const struct syscall *));
 /* Those of the next such call, in the order of the entry events. */
 void spool_next(struct spool *spool, struct arguments *arguments);
+/* A file's flags do not show close-on-exec, but a later exec does. */
+bool spool_closed_by_exec(struct spool *spool, int fd, const char *path);
 void spool_free(struct spool *spool);
 
 #endif /* LTTREPORT_ARGUMENTS_H */

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* lttreport html: the timeline and every table, in one page that needs nothing else. */
+#include <math.h>
+
 #include "export.h"
 #include "text.h"
 #include "timeline.h"
@@ -43,7 +45,7 @@ static void append_segments(GString *json, const struct track *track, GPtrArray 
 				       segment->state);
 		for (int state = 0; segment->state == STATE_MIXED && state < NR_STATES; state++)
 			text_int(g_string_append_c(json, ','),
-				 0.5 + (double)segment->in[state] * SHARES / segment->length);
+				 lround((double)segment->in[state] * SHARES / segment->length));
 	}
 }
 

@@ -12,6 +12,7 @@
 #define NORMAL_PRIO	120
 /* LTTng 2.0 takes this off a priority in a switch, but not in a wake-up. */
 #define REALTIME_PRIOS	100
+#define READERS_O_CLOEXEC	02000000
 
 #define ARG_FILENAME	NR_ARGUMENTS
 
@@ -120,7 +121,7 @@ static void write_entry(const struct event *event, const struct arguments *argum
 		g_free(name);
 	}
 	ctf_event(export.ctf, event->cpu, event->time, class->id);
-	for (int i = 0; (field = strchr(field, ':')); i++, field++) {
+	for (int i = 0; class->shape && (field = strchr(field, ':')); i++, field++) {
 		if (class->shape->sources[i] == ARG_FILENAME)
 			ctf_string(export.ctf, arguments->filename);
 		else
@@ -190,6 +191,16 @@ static void put_numbers(const struct event *event, enum field a, enum field b)
 	ctf_number(export.ctf, event_int(event, b));
 }
 
+static void put_descriptor(const struct event *event)
+{
+	const char *path = event_string(event, F_filename);
+	bool goes = spool_closed_by_exec(export.spool, event_int(event, F_fd), path);
+
+	ctf_number(export.ctf, event_int(event, F_fd));
+	ctf_number(export.ctf, event_int(event, F_flags) | (goes ? READERS_O_CLOEXEC : 0));
+	ctf_string(export.ctf, path);
+}
+
 static void put_payload(const struct thread *thread, const struct event *event)
 {
 	enum { WAIT_CPU = 2, ZOMBIE = 4, WAIT = 5 };
@@ -239,8 +250,7 @@ static void put_payload(const struct thread *thread, const struct event *event)
 	case EV_statedump_fd:
 	case EV_fs_fd_install:
 		ctf_number(ctf, thread ? thread_pid(thread) : event_int(event, F_pid));
-		put_numbers(event, F_fd, F_flags);
-		ctf_string(ctf, event_string(event, F_filename));
+		put_descriptor(event);
 		break;
 	default:
 		ctf_number(ctf, event_int(event, F_vec));

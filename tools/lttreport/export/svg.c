@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* lttreport export --format svg: the timeline as a still picture. */
+#include <math.h>
+
 #include "export.h"
 #include "text.h"
 #include "timeline.h"
@@ -42,7 +44,7 @@ static int stacked(const struct column *column, int state)
 
 	while (state--)
 		sum += column->in[state];
-	return sum * BAR + 0.5;
+	return lround(sum * BAR);
 }
 
 static void draw_state(FILE *file, const struct column *columns, int state, int bottom)

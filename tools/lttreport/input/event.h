@@ -58,7 +58,9 @@
 
 enum event_type {
 	EV_OTHER,
-	/* From the reader: nothing is known of the CPU between these two. */
+	/* From the reader: one of ltt's packets began just as the last one ended. */
+	EV_PACKET,
+	/* Also from it: nothing is known of the CPU between these two. */
 	EV_GAP_BEGIN,
 	EV_GAP_END,
 	EVENT_TYPES(EVENT_TYPE_ID)

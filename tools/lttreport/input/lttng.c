@@ -4,12 +4,14 @@
 
 static const char *after(const char *name, const char *prefix)
 {
-	return g_str_has_prefix(name, prefix) ? name + strlen(prefix) : NULL;
+	size_t length = strlen(prefix);
+
+	return strncmp(name, prefix, length) ? NULL : name + length;
 }
 
 static const char *without_compat(const char *name)
 {
-	return after(name, "compat_") ?: name;
+	return g_str_has_prefix(name, "compat_") ? name + strlen("compat_") : name;
 }
 
 /* EV_OTHER if it has our name, or no meaning here. */

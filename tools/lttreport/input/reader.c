@@ -53,7 +53,7 @@ struct reader {
 
 	GPtrArray *lanes;
 	bool ending;		/* some lane may be LANE_ENDING, as of now */
-	GArray *gaps;		/* events that are due before any other */
+	GArray *queue;		/* our own events, which are due before any other */
 	u64 lost, lost_packets;
 };
 
@@ -77,7 +77,7 @@ static bool cpu_covered(const struct reader *reader, unsigned int cpu)
 	return true;
 }
 
-static void queue_gap(struct reader *reader, enum event_type type, struct lane *lane, int tid)
+static void queue_event(struct reader *reader, enum event_type type, struct lane *lane, int tid)
 {
 	struct event event = { .type = type, .time = reader->now, .cpu = lane->cpu, .tid = tid };
 
@@ -85,13 +85,13 @@ static void queue_gap(struct reader *reader, enum event_type type, struct lane *
 		event.lost = lane->lost;
 		lane->lost = 0;
 	}
-	g_array_append_val(reader->gaps, event);
+	g_array_append_val(reader->queue, event);
 }
 
 static void lane_begin_gap(struct reader *reader, struct lane *lane)
 {
 	if (cpu_covered(reader, lane->cpu))
-		queue_gap(reader, EV_GAP_BEGIN, lane, TID_UNKNOWN);
+		queue_event(reader, EV_GAP_BEGIN, lane, TID_UNKNOWN);
 	lane->state = LANE_GAP;
 }
 
@@ -101,7 +101,9 @@ static void lane_cover(struct reader *reader, struct lane *lane, int tid)
 
 	lane->state = LANE_COVERED;
 	if (in_gap && cpu_covered(reader, lane->cpu))
-		queue_gap(reader, EV_GAP_END, lane, tid);
+		queue_event(reader, EV_GAP_END, lane, tid);
+	else if (!in_gap && !reader->trace->lttng)
+		queue_event(reader, EV_PACKET, lane, tid);
 }
 
 static void lane_end(struct reader *reader, struct lane *lane)
@@ -311,7 +313,7 @@ struct reader *reader_open(struct trace *trace)
 	reader->now = trace->begin;
 	reader->heap = g_ptr_array_new();
 	reader->lanes = g_ptr_array_new_with_free_func(g_free);
-	reader->gaps = g_array_new(false, false, sizeof(struct event));
+	reader->queue = g_array_new(false, false, sizeof(struct event));
 	for (unsigned int i = 0; i < trace->silent_cpus->len; i++)
 		lane_get(reader, g_array_index(trace->silent_cpus, int, i), 0);
 	open_next_chunk(reader);
@@ -328,7 +330,7 @@ void reader_close(struct reader *reader)
 		stream_free(reader->heap->pdata[i]);
 	g_ptr_array_unref(reader->heap);
 	g_ptr_array_unref(reader->lanes);
-	g_array_unref(reader->gaps);
+	g_array_unref(reader->queue);
 	g_free(reader);
 }
 
@@ -400,6 +402,9 @@ static void lend_event(struct reader *reader, struct stream *stream, struct even
 	event_load(event, class, source);
 	event->time = reader->now;
 	event->cpu = stream->lane ? stream->lane->cpu : CPU_NONE;
+	/* Any other event needs a thread, and the dump's stream has none. */
+	if (!stream->lane && (event->type < EV_statedump_start || event->type > EV_statedump_end))
+		event->type = EV_OTHER;
 	reader->lent = true;
 }
 
@@ -412,7 +417,7 @@ bool reader_next(struct reader *reader, struct event *event)
 		advance_first(reader);
 	reader->lent = false;
 
-	while (!reader->gaps->len) {
+	while (!reader->queue->len) {
 		stream = reader->heap->len ? reader->heap->pdata[0] : NULL;
 		time = stream ? stream->time : G_MAXUINT64;
 		if (time >= reader->next_chunk_time &&
@@ -437,7 +442,7 @@ bool reader_next(struct reader *reader, struct event *event)
 			follow_coverage(reader, stream);
 		advance_first(reader);
 	}
-	*event = g_array_index(reader->gaps, struct event, 0);
-	g_array_remove_index(reader->gaps, 0);
+	*event = g_array_index(reader->queue, struct event, 0);
+	g_array_remove_index(reader->queue, 0);
 	return true;
 }

@@ -29,7 +29,7 @@ static void check_complete(struct trace *trace, const struct chunk *chunk)
 	struct stat st;
 	int cpu;
 
-	if (chunk_env_int(chunk, "complete") != 1)
+	if (chunk_env_int(chunk, "complete") != 1 || !*streams)
 		set_incomplete(trace, "it is still being recorded, or its recorder did not finish");
 	for (char **name = streams; *name; name++) {
 		char *size = strchr(*name, '='), *path;
@@ -125,6 +125,9 @@ static void inspect_classes(struct trace *trace, const struct chunk *chunk)
 	int64_t epoch;
 	int count;
 
+	if (!source && !trace->lttng)
+		die("the metadata in %s is damaged; 'lttreport repair %s -o NEW' mends a torn end (%s)",
+		    chunk->path, trace->path, source_error());
 	if (!source)
 		die("cannot read %s: %s", chunk->path, source_error());
 	for (unsigned int i = 0; i < source_nr_streams(source); i++) {

@@ -169,7 +169,7 @@ static void uring_bytes(struct access_decoder *decoder, enum access_kind kind)
 	if (g_str_has_prefix(name, "socket:[") &&
 	    decoder->model->trace->has[kind == ACCESS_READ ? EV_net_recv : EV_net_send])
 		return;
-	if (owner && owner != decoder->thread->process)
+	if (owner && (owner != decoder->thread->process || decoder->thread->kernel))
 		decoder->thread = owner->leader;
 	emit(decoder, kind, *name ? name : inode_name(decoder), result(decoder));
 }

@@ -8,7 +8,10 @@
 
 #include "util.h"
 
+/* The same on every architecture. */
 #define ERROR_NOENT	2
+#define SIGNAL_KILL	9
+#define FLAG_EMPTY_PATH	0x1000
 
 enum flag_set {
 	FLAGS_OPEN,

@@ -102,6 +102,10 @@ void model_step(struct model *model, const struct event *event)
 	}
 
 	cpu = cpu_get(model, event->cpu);
+	if (event->type == EV_PACKET) {
+		schedule_event(model, cpu, event);
+		return;
+	}
 	/* One of LTTng's channels may run on while another has a gap. */
 	if (!cpu->covered && event->type != EV_GAP_END)
 		return;

@@ -98,7 +98,7 @@ struct thread {
 
 struct cpu {
 	unsigned int id;
-	bool covered;
+	bool covered, ever_covered;
 	struct thread *current;	/* never NULL */
 	struct thread idle;
 	struct thread nobody;	/* stands in for a thread that the trace does not name */
@@ -141,6 +141,7 @@ struct model {
 	unsigned int uncovered;		/* CPUs */
 	u64 gap_time;			/* when that last rose from 0 */
 	u64 covered_time, covered_at;	/* and fell to 0, also as a sequence number */
+	bool interrupted;		/* some CPU was covered, then not, then again */
 	u64 dump_began, dump_ended;	/* 0 until one has */
 
 	/* What the recorded events allow. */

@@ -113,7 +113,7 @@ void schedule_assume(struct model *model, struct cpu *cpu, int tid)
 	cpu_occupy(model, cpu, thread_on(model, cpu, tid, TID_UNKNOWN));
 }
 
-/* A switch names @tid as the thread that leaves, and we had another there. */
+/* The trace says that @tid is running, and we had another thread there. */
 static void correct_current(struct model *model, struct cpu *cpu, int tid)
 {
 	struct thread *current = cpu->current, *named = thread_find(model, tid);
@@ -235,6 +235,8 @@ static void gap_end(struct model *model, struct cpu *cpu, int tid)
 		if (thread->place == PLACE_UNSEEN)
 			descriptors_doubt(thread);
 
+	model->interrupted |= cpu->ever_covered;
+	cpu->ever_covered = true;
 	cpu->covered = true;
 	if (!--model->uncovered) {
 		model->covered_time = model->now;
@@ -275,6 +277,11 @@ void schedule_event(struct model *model, struct cpu *cpu, const struct event *ev
 	case EV_ltt_filter:
 		if (model->sees_switches)
 			filter_changed(model, cpu, event);
+		break;
+	case EV_PACKET:
+		/* The last switch of a CPU that goes offline shows only here. */
+		if (model->sees_switches && event->tid != cpu->current->key)
+			correct_current(model, cpu, event->tid);
 		break;
 	case EV_GAP_BEGIN:
 		gap_begin(model, cpu);

@@ -23,6 +23,7 @@ enum style {
 	OFFSET,
 	OPEN_MODE,
 	STATUS,
+	STAT_FLAGS,
 	ARGV,
 	SIGNAL,
 	REGISTERS,
@@ -63,7 +64,7 @@ static const struct {
 	[EV_fs_uring_read] = { RANK_INCIDENTAL, { { STRING, F_filename } } },
 	[EV_fs_uring_write] = { RANK_INCIDENTAL, { { STRING, F_filename } } },
 	[EV_fs_lookup] = { RANK_INCIDENTAL, { NAME } },
-	[EV_fs_stat] = { RANK_MAIN, { NAME, { STATUS }, { SOME_FLAGS, F_flags, FLAGS_AT } } },
+	[EV_fs_stat] = { RANK_MAIN, { NAME, { STATUS }, { STAT_FLAGS, F_flags } } },
 	[EV_fs_access] = { RANK_MAIN, { NAME, { FLAGS, F_mode, FLAGS_ACCESS },
 					{ SOME_FLAGS, F_flags, FLAGS_AT } } },
 	[EV_fs_unlink] = { RANK_MAIN, { NAME } },
@@ -274,6 +275,12 @@ static void show(const struct context *c, const struct argument *argument)
 		break;
 	case STATUS:
 		show_status(c);
+		break;
+	case STAT_FLAGS:
+		/* A descriptor in place of a name says as much, and fstat has no flags. */
+		value &= ~FLAG_EMPTY_PATH;
+		if (value)
+			machine_flags(c->model->machine, c->out, FLAGS_AT, value);
 		break;
 	case ARGV:
 		show_argv(c);

@@ -416,6 +416,9 @@ static void on_event(void *data, struct thread *thread, const struct event *even
 		exited(log, thread, event);
 		break;
 	case EV_signal_deliver:
+		/* The kernel ends threads with this, whatever the real cause. */
+		if (event_int(event, F_sig) == SIGNAL_KILL)
+			break;
 		line = (struct line){ .kind = "signal", .thread = thread, .time = event->time };
 		line.name = machine_signal(log->run.model->machine, event_int(event, F_sig));
 		remark(log, line, "---", "%s", line.name);

@@ -51,6 +51,8 @@ static void note_losses(struct run *run)
 	if (trace->lost_packets)
 		run_note(run, "%llu packets were lost; what happened meanwhile is unknown",
 			 trace->lost_packets);
+	if (!trace->lost && !trace->lost_packets && (trace->paused || run->model->interrupted))
+		run_note(run, "the trace has gaps, as from a pause or a missing chunk; what happened in them is unknown");
 }
 
 void run_open(struct run *run, const struct options *options, bool track_files)
@@ -69,8 +71,6 @@ void run_open(struct run *run, const struct options *options, bool track_files)
 	if (trace->incomplete)
 		run_note(run, "the trace is incomplete: %s", trace->incomplete);
 	note_losses(run);
-	if (trace->paused && !trace->lost)
-		run_note(run, "the trace has gaps, as from a pause; what happened in them is unknown");
 	if (chunk_env_int(trace->chunks->pdata[0], "overwritten"))
 		run_note(run, "this flight recording no longer holds its first %s events, so its CPUs begin at different times",
 			 trace_env(trace, "overwritten"));

@@ -14,8 +14,8 @@ struct waker {
 /* What is known of the call that a thread is in. */
 struct watch {
 	GString *file;
-	const struct syscall *arg0_of;
-	int arg0;
+	struct file *argument;
+	const struct syscall *argument_of;
 	struct waker last;	/* of the sleep that is ending */
 	struct waker waker;	/* of the longest one */
 	u64 longest;
@@ -84,17 +84,9 @@ static void on_access(void *data, const struct access *access)
 		g_string_assign(watch_of(data, access->thread)->file, access->name);
 }
 
+/* A file's event comes when the call is done, so a blocked one has only a register. */
 static void note_first_argument(struct stalls *stalls, const struct thread *thread,
 				const struct syscall *syscall, const struct event *event)
-{
-	if (!thread || !thread_is_real(thread) || !event_has(event, F_arg0))
-		return;
-	watch_of(stalls, thread)->arg0_of = syscall;
-	watch_of(stalls, thread)->arg0 = event_int(event, F_arg0);
-}
-
-/* A file's event comes when the call is done, so a blocked one has only a register. */
-static const char *file_of(const struct thread *thread, const struct watch *watch)
 {
 	static const char *const take_fd[] = {
 		"read", "readv", "pread64", "preadv", "preadv2", "write", "writev", "pwrite64",
@@ -102,13 +94,24 @@ static const char *file_of(const struct thread *thread, const struct watch *watc
 		"sendmmsg", "accept", "accept4", "connect", "fsync", "fdatasync", "syncfs",
 		"flock", "fcntl", "ioctl", "getdents64", "fallocate", "sendfile", "splice", NULL
 	};
-	const struct file *file = watch->arg0 >= 0 ? fd_file(thread, watch->arg0) : NULL;
+	int fd = event_int_or(event, F_arg0, -1);
+	struct watch *watch;
 
+	if (!thread || !thread_is_real(thread) || !syscall || fd < 0 ||
+	    !g_strv_contains(take_fd, syscall->name))
+		return;
+	watch = watch_of(stalls, thread);
+	file_put(watch->argument);
+	watch->argument = file_ref(fd_file(thread, fd));
+	watch->argument_of = syscall;
+}
+
+static const char *file_of(const struct thread *thread, const struct watch *watch)
+{
 	if (watch->file->len)
 		return watch->file->str;
-	if (file && watch->arg0_of == thread->call.syscall &&
-	    g_strv_contains(take_fd, watch->arg0_of->name))
-		return file_name(file);
+	if (watch->argument && watch->argument_of == thread->call.syscall)
+		return file_name(watch->argument);
 	return NULL;
 }
 
@@ -252,7 +255,7 @@ static void on_call(void *data, struct thread *thread, const struct call *call)
 	g_string_truncate(watch->file, 0);
 	/* The dump ends a call that was lost from sight, to begin the one it shows. */
 	if (call->outcome != CALL_CUT || thread->cpu)
-		watch->arg0_of = NULL;
+		g_clear_pointer(&watch->argument, file_put);
 	watch->last.tid = TID_UNKNOWN;
 	watch->waker.tid = TID_UNKNOWN;
 	watch->longest = 0;
