@@ -1,0 +1,152 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Writes traces in ltt's format, for cases that a kernel gives only by luck.
+
+The layout is that of docs/trace-format.md. Every number is an s64, except
+that a syscall, given by name, is an enumeration.
+"""
+
+import struct
+
+DUMP = 0xffffffff
+RUNNING, SLEEPING, DEAD = 0, 1, 5
+SYSCALLS = ["read", "write", "openat", "execve", "pause", "exit", "getppid"]
+
+EVENTS = """
+    kernel_arch_syscall_entry kernel_arch_syscall_exit kernel_trap_entry
+    kernel_trap_exit kernel_page_fault_entry kernel_page_fault_exit
+    kernel_irq_entry kernel_irq_exit kernel_user_return_entry
+    kernel_user_return_exit softirq_entry softirq_exit sched_switch
+    sched_waking sched_wakeup sched_wakeup_new sched_process_fork
+    sched_process_exec sched_process_exit task_rename fs_open fs_fd_install
+    fs_close fs_chdir fs_read fs_write
+""".split()
+
+LAYOUT = """/* CTF 1.8 */
+typealias integer { size = 8; align = 8; signed = false; } := u8;
+typealias integer { size = 32; align = 8; signed = false; } := u32;
+typealias integer { size = 32; align = 8; signed = true; } := s32;
+typealias integer { size = 64; align = 8; signed = false; } := u64;
+typealias integer { size = 64; align = 8; signed = true; } := s64;
+trace {
+    major = 1; minor = 8; byte_order = %s;
+    packet.header := struct {
+        u32 magic; u32 stream_id; u32 stream_instance_id;
+    };
+};
+clock { name = monotonic; freq = 1000000000; offset_s = 1700000000; };
+typealias integer { size = 24; align = 8; map = clock.monotonic.value; }
+    := time24;
+typealias integer { size = 64; align = 8; map = clock.monotonic.value; }
+    := time64;
+stream {
+    id = 0;
+    packet.context := struct {
+        time64 timestamp_begin; time64 timestamp_end; u64 events_discarded;
+        u64 packet_seq_num; u32 content_size; u32 packet_size; u32 cpu_id;
+        s32 start_tid;
+    } align(64);
+    event.header := struct {
+        enum : u8 { compact = 0 ... 254, extended = 255 } id;
+        variant <id> {
+            struct { time24 timestamp; } compact;
+            struct { u8 id; time64 timestamp; } extended;
+        } v;
+    };
+};
+"""
+
+
+def type_of(name, value):
+    if name == "syscall_id" and isinstance(value, str):
+        return f"enum : s64 {{ {', '.join(SYSCALLS)} }}"
+    return "string" if isinstance(value, str) else "s64"
+
+
+class Packet:
+    def __init__(self, forge, begin, end, tid, lost):
+        self.forge = forge
+        self.begin, self.end, self.tid, self.lost = begin, end, tid, lost
+        self.last = begin
+        self.events = []
+
+    def add(self, time, name, /, **fields):
+        layout = name, tuple((f, type_of(f, v)) for f, v in fields.items())
+        number = self.forge.classes.setdefault(layout, len(self.forge.classes))
+        order = self.forge.order
+        if time - self.last < 1 << 24:
+            data = bytes([number]) + (time % (1 << 24)).to_bytes(3, order)
+        else:
+            data = bytes([255, number]) + time.to_bytes(8, order)
+        for field, value in fields.items():
+            if field == "syscall_id" and isinstance(value, str):
+                value = SYSCALLS.index(value)
+            data += (value.encode() + b"\0" if isinstance(value, str)
+                     else value.to_bytes(8, order, signed=True))
+        self.last = time
+        self.events.append(data)
+        return self
+
+    def enter(self, time, syscall):
+        return self.add(time, "kernel_arch_syscall_entry", syscall_id=syscall)
+
+    def leave(self, time, ret=0):
+        return self.add(time, "kernel_arch_syscall_exit", ret=ret)
+
+    def wake(self, time, tid):
+        return self.add(time, "sched_wakeup", tid=tid)
+
+    def switch(self, time, prev, state, to):
+        pids = self.forge.pids
+        return self.add(time, "sched_switch", prev_comm=f"t{prev}",
+                        prev_tid=prev, prev_pid=pids.get(prev, prev),
+                        prev_state=state, next_comm=f"t{to}", next_tid=to,
+                        next_pid=pids.get(to, to))
+
+
+class Forge:
+    """`pids` gives the process of each thread that is not its leader."""
+
+    def __init__(self, order="little", pids=None, **env):
+        self.order = order
+        self.pids = pids or {}
+        self.classes = {}
+        self.streams = {}
+        self.env = {"tracer_name": "ltt", "domain": "kernel",
+                    "trace_format": 1, "session_uuid": "forged",
+                    "machine": "x86_64", "abi": "x86_64", "mode": "discard",
+                    "events": " ".join(EVENTS), "complete": 1} | env
+
+    def packet(self, cpu, begin, end, tid=0, lost=0):
+        packet = Packet(self, begin, end, tid, lost)
+        self.streams.setdefault(cpu, []).append(packet)
+        return packet
+
+    def stream(self, cpu):
+        header = {"little": "<", "big": ">"}[self.order] + "4I4Q3Ii"
+        for number, packet in enumerate(self.streams[cpu], 1):
+            events = b"".join(packet.events)
+            bits = 8 * (64 + len(events))
+            yield struct.pack(header, 0xc1fc1fc1, 0, cpu, len(packet.events),
+                              packet.begin, packet.end, packet.lost, number,
+                              bits, bits, 0 if cpu == DUMP else cpu,
+                              packet.tid) + events
+
+    def write(self, directory):
+        directory.mkdir(parents=True)
+        sizes = []
+        for cpu in self.streams:
+            name = "state" if cpu == DUMP else f"cpu{cpu}"
+            size = (directory / name).write_bytes(b"".join(self.stream(cpu)))
+            sizes.append(f"{name}={size}")
+
+        text = LAYOUT % f"{self.order[0]}e"
+        for (name, fields), number in self.classes.items():
+            members = "".join(f"{kind} _{field}; " for field, kind in fields)
+            text += (f'event {{ name = "{name}"; id = {number}; '
+                     f"stream_id = 0; fields := struct {{ {members}}};\n}};\n")
+        text += "env {\n"
+        for key, value in (self.env | {"streams": " ".join(sizes)}).items():
+            text += (f'\t{key} = "{value}";\n' if isinstance(value, str)
+                     else f"\t{key} = {value};\n")
+        (directory / "metadata").write_text(text + "};\n")
+        return directory

@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: GPL-2.0
+"""'time' against the truth, where a nanosecond is an instruction."""
+
+import json
+
+import pytest
+
+from harness import run_host
+from harness.host import FLAVOURS
+from reports import assert_adds_up, having, one, report, times
+
+
+@pytest.fixture(scope="module")
+def phases(module_scratch, flavour):
+    """Each line that the program printed, with its thread's row for then."""
+    printed = run_host(
+        "lttvm", *FLAVOURS[flavour], "--icount", "--cpus", "1", "--", "lttctl",
+        "record", "--subbuf-size", "4M", "-o", "trace", "--", "known_times",
+        cwd=module_scratch).check().stdout
+    lines = [json.loads(line) for line in printed.splitlines()]
+    for line in lines:
+        result = report("time", module_scratch / "trace", "--begin",
+                        f"@{line['begin']}", "--end", f"@{line['end']}")
+        assert_adds_up(result)
+        line |= one(result["threads"], tid=line["tid"])
+        assert line["unknown_ns"] == result["lost"] == 0
+    return lines
+
+
+def test_user_time_in_short_bursts_is_within_one_percent(phases, flavour):
+    bursts = one(phases, phase="bursts")
+    # Lockdep and KASAN lengthen the way into the kernel, before its event.
+    tolerance = 0.01 if flavour == "default" else 0.15
+    assert bursts["user_ns"] == pytest.approx(bursts["instructions"],
+                                              rel=tolerance)
+    assert bursts["user_ns"] >= bursts["instructions"]
+
+
+def test_time_on_a_cpu_agrees_with_the_threads_own_clock(phases):
+    first, second = having(phases, phase="compete")
+    for thread in first, second:
+        ran = sum(ns for state, ns in times(thread).items()
+                  if state not in ("runnable", "blocked"))
+        assert ran == thread["on_cpu_ns"]
+        assert ran == pytest.approx(thread["cpu"], rel=0.01)
+
+
+def test_runnable_time_agrees_with_schedstat(phases):
+    first, second = having(phases, phase="compete")
+    for thread in first, second:
+        assert thread["delay"] > thread["cpu"] / 4
+        assert thread["runnable_ns"] == pytest.approx(thread["delay"],
+                                                      rel=0.02)
+
+
+def test_touching_memory_is_fault_time(phases):
+    touch = one(phases, phase="touch")
+    assert touch["fault_ns"] > 0.6 * touch["on_cpu_ns"]
+    assert touch["syscall_ns"] == 0
+
+
+def test_loopback_traffic_is_softirq_time(phases):
+    loopback, calls = one(phases, phase="loopback"), one(phases, phase="calls")
+    assert loopback["softirq_ns"] > 0.1 * loopback["on_cpu_ns"]
+    assert calls["softirq_ns"] < 0.02 * calls["on_cpu_ns"]

@@ -1,0 +1,168 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Wrong arguments, wrong directories, and damaged traces."""
+
+import os
+import pty
+import shutil
+import subprocess
+
+import pytest
+
+from forge import Forge
+from harness import BIN, read_trace, run_host
+from reports import refusal, report, text
+
+
+def calls(count=3, **keywords):
+    """Two packets of getppid calls, whose results count up from 1."""
+    forge = Forge(**keywords)
+    for number in range(2):
+        begin = number * count * 10
+        packet = forge.packet(0, begin, begin + count * 10, tid=7)
+        for i in range(count):
+            packet.enter(begin + 10 * i + 1, "getppid")
+            packet.leave(begin + 10 * i + 2, number * count + i + 1)
+    return forge
+
+
+@pytest.fixture
+def trace(scratch):
+    return calls().write(scratch / "parent/trace")
+
+
+def test_a_trace_is_found_however_it_is_named(trace):
+    (trace.parent / "latest").symlink_to("trace")
+    for path in f"{trace}/", trace.parent, trace / "metadata":
+        assert report("info", path)["events"] == 12
+    assert "getppid" in run_host("lttreport", "syscalls", ".", "--pid=7",
+                                 cwd=trace).check().stdout
+
+
+def test_what_is_no_trace_is_told_apart(scratch):
+    def why():
+        return refusal("time", scratch / "d")
+
+    assert "No such file or directory" in why()
+    (scratch / "d").mkdir()
+    assert "is empty" in why()
+    (scratch / "d/notes").write_text("x")
+    assert "no trace in" in why()
+    assert "is not a directory" in refusal("time", scratch / "d/notes")
+    (scratch / "d/metadata").write_text("")
+    assert "metadata file is empty" in why()
+    (scratch / "d/metadata").write_text("name: x\n")
+    assert "not CTF 1.8" in why()
+
+
+@pytest.mark.parametrize("env, cause", [
+    ({"trace_format": 2}, "has trace format 2"),
+    ({"tracer_name": "lttng-ust", "domain": "ust"}, "not a kernel trace")])
+def test_another_kind_of_trace_is_refused(scratch, env, cause):
+    assert cause in refusal("info", calls(**env).write(scratch / "trace"))
+
+
+def test_two_traces_are_not_mixed(trace):
+    calls(session_uuid="other").write(trace.parent / "other")
+    assert "more than one trace" in refusal("time", trace.parent)
+
+
+@pytest.mark.parametrize("arguments, cause", [
+    ("tiem", "unknown command 'tiem'"),
+    ("time --jsno", "unknown option '--jsno'"),
+    ("time --failed", "'time' does not take --failed"),
+    ("time --pid cat", "needs a whole number, not 'cat'"),
+    ("time --begin soon", "--begin needs a time"),
+    ("time --begin 20ns --end 10ns", "later than --end"),
+    ("time other", "takes one directory"),
+    ("html", "needs -o"),
+    ("export -o x", "needs --format"),
+    ("export --format xml -o x", "unknown format 'xml'")])
+def test_a_wrong_argument_is_named(trace, arguments, cause):
+    assert cause in refusal(*arguments.split(), trace, status=2)
+
+
+def test_a_selection_of_nothing_says_so(trace):
+    assert "outside the trace" in refusal("time", "--begin", "5", trace)
+    assert "no thread in the trace matches" in text("time", trace, "--comm=x")
+
+
+def test_output_that_cannot_be_written_is_an_error(trace):
+    for command in "time", "log":
+        done = run_host("sh", "-c", f'lttreport {command} "$0" >/dev/full',
+                        trace)
+        assert done.status == 1 and "No space left" in done.stderr
+    assert "is not empty" in refusal("repair", trace, "-o", trace)
+
+
+def test_head_ends_it_quietly(scratch):
+    trace = calls(5000).write(scratch / "trace")
+    done = run_host("sh", "-c", 'trap "" PIPE; lttreport log "$0" | head -1',
+                    trace)
+    assert (done.stdout.count("\n"), done.stderr) == (1, "")
+
+
+def test_a_long_run_shows_progress_on_a_terminal(scratch):
+    """The run is made long by leaving its output unread for a while."""
+    trace = calls(15000).write(scratch / "trace")
+    master, terminal = pty.openpty()
+    subprocess.run(
+        ["sh", "-c", '"$0" log "$1" | (head -c 700000; sleep 0.7; cat)',
+         BIN / "lttreport", trace],
+        stdout=subprocess.DEVNULL, stderr=terminal, check=True)
+    os.set_blocking(master, False)
+    shown = os.read(master, 4096)
+    os.close(master)
+    os.close(terminal)
+    assert b"%" in shown and shown.endswith(b"\r\033[K")
+
+
+def test_an_unfinished_trace_is_announced(scratch):
+    trace = calls(complete=0).write(scratch / "trace")
+    assert report("info", trace)["complete"] is False
+    assert "incomplete" in text("syscalls", trace)
+    assert "incomplete" in run_host("lttreport", "log", trace).check().stderr
+
+
+# A call takes 24 bytes; the second packet has 100 of them.
+DAMAGE = {
+    "a byte short": (lambda data: data[:-1], 199),
+    "cut in a packet": (lambda data: data[:-24 * 40 - 5], 159),
+    "cut in a header": (lambda data: data[:-24 * 100 - 30], 100),
+    "zeroes appended": (lambda data: data + bytes(4096), 200),
+    "end zeroed": (lambda data: data[:-24 * 30] + bytes(24 * 30), 169),
+    "rubbish appended": (lambda data: data + b"rubbish!" * 20, 200),
+}
+
+
+@pytest.mark.parametrize("order", ["little", "big"])
+@pytest.mark.parametrize("kind", DAMAGE)
+def test_repair_saves_every_event_that_is_surely_whole(scratch, kind, order):
+    damage, survivors = DAMAGE[kind]
+    trace = calls(100, order=order).write(scratch / "trace")
+    damaged = damage((trace / "cpu0").read_bytes())
+    (trace / "cpu0").write_bytes(damaged)
+    assert "lttreport repair" in refusal("time", trace)
+
+    assert "dropped the last" in text("repair", trace, "-o", scratch / "new")
+    results = [event["ret"] for event in read_trace(scratch / "new")
+               .named("kernel_arch_syscall_exit")]
+    assert results == list(range(1, survivors + 1))
+    assert report("info", scratch / "new")["complete"] == (survivors == 200)
+    assert (trace / "cpu0").read_bytes() == damaged
+
+
+def test_repair_of_a_real_trace_with_every_file_torn(errands, scratch):
+    trace = shutil.copytree(errands.trace, scratch / "trace")
+    for path in trace.iterdir():
+        os.truncate(path, path.stat().st_size - 9)
+    assert "lttreport repair" in refusal("time", trace)
+    said = text("repair", trace, "-o", scratch / "new")
+    assert all(f"{path}: " in said for path in trace.iterdir())
+
+    def events(directory):
+        return {(e.time, e.cpu, e.name, repr(e.fields))
+                for e in read_trace(directory)}
+
+    whole, saved = events(errands.trace), events(scratch / "new")
+    assert saved < whole and len(whole - saved) < 20
+    assert "incomplete" in text("time", scratch / "new")

@@ -1,0 +1,216 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The exports, through the programs that read them."""
+
+import html
+import json
+import os
+import re
+from collections import Counter, defaultdict
+from xml.etree import ElementTree
+
+import pytest
+
+from forge import RUNNING, Forge
+from harness import run_host
+from reports import having, one, report, text, times
+
+
+def export(kind, trace, path, *options):
+    text("export", trace, "--format", kind, "-o", path, *options)
+    return path
+
+
+@pytest.fixture(scope="module")
+def lttng(errands, module_scratch):
+    return export("lttng", errands.trace, module_scratch / "lttng")
+
+
+def analysis(name, trace, *options):
+    """The tables of one of lttng-analyses' programs, by their class."""
+    done = run_host(f"lttng-{name}-mi", *options, trace,
+                    env={"LC_ALL": "C.UTF-8"}).check()
+    tables = defaultdict(list)
+    for table in json.loads(done.stdout)["results"]:
+        kind = table["class"]
+        tables[kind if isinstance(kind, str) else kind["inherit"]].append(
+            table)
+    return tables
+
+
+def test_lttng_cputop_agrees(errands, lttng):
+    table, = analysis("cputop", lttng, "--limit", 1000)["per-process"]
+    span = table["time-range"]
+    begin, end = span["begin"]["value"], span["end"]["value"]
+    theirs = {row[0]["tid"]: row[-1]["value"] * (end - begin)
+              for row in table["data"]}
+    ours = report("time", errands.trace)["threads"]
+    for tid in errands.pid, errands.waker, errands.victim:
+        assert theirs[tid] == pytest.approx(one(ours, tid=tid)["on_cpu_ns"],
+                                            rel=0.001)
+
+
+def test_lttng_syscallstats_agrees(errands, lttng):
+    table, = analysis("syscallstats", lttng, "--tid", errands.pid)["per-tid"]
+    theirs = {row[0]["name"].removesuffix("64"):
+              (row[1]["value"], row[2]["value"], row[4]["value"])
+              for row in table["data"]}
+    rows = report("syscalls", errands.trace, "--pid", errands.pid)["syscalls"]
+    assert len(theirs) > 20
+    assert theirs == {row["name"].removesuffix("64"):
+                      (row["returned"], row["min_ns"], row["max_ns"])
+                      for row in having(rows, abi="x86_64") if row["returned"]}
+
+
+def test_lttng_iousagetop_agrees(errands, lttng):
+    tables = analysis("iousagetop", lttng, "--limit", 1000)
+    files = report("files", errands.trace, "--pid", errands.pid, "--comm",
+                   "errands")["files"]
+    # It misses sendfile and io_uring, and takes a peek for a read.
+    corrections = {"read_bytes": 111 - 300, "written_bytes": -300 - 123}
+    for table, key in zip(tables["per-process-top"], corrections, strict=True):
+        total, = [row[1]["value"] for row in table["data"]
+                  if row[0]["tid"] == errands.pid]
+        assert total == sum(row[key] for row in files) + corrections[key]
+    written = {row[0]["path"]: row[1]["value"]
+               for row in tables["per-file-top"][1]["data"]}
+    path = "/tmp/errands/dir/data"
+    assert written[path] == one(files, path=path)["written_bytes"]
+
+
+def test_the_lttng_export_reads_back(errands, lttng):
+    assert run_host("babeltrace2", "-o", "dummy", lttng).check().stderr == ""
+    ours, back = (one(report("time", trace)["threads"], tid=errands.waker)
+                  for trace in (errands.trace, lttng))
+    for key in "on_cpu_ns", "runnable_ns", "blocked_ns":
+        assert ours[key] == back[key]
+
+
+def test_the_lttng_export_keeps_losses_and_takes_no_syntax_from_names(scratch):
+    forge = Forge(hostname=r"a\"; }; \\")
+    forge.packet(0, 0, 100, tid=7).enter(10, "read")
+    forge.packet(0, 200, 300, tid=8, lost=42).enter(210, "write")
+    new = export("lttng", forge.write(scratch / "trace"), scratch / "new")
+    assert "discarded 42 events" in run_host("babeltrace2", new).check().stderr
+    assert report("info", new)["hostname"] == "a?; }; ?"
+
+
+def test_perfetto_slices_nest_and_have_our_times(errands, scratch):
+    path = export("perfetto", errands.trace, scratch / "trace.json")
+    events = json.loads(path.read_bytes())["traceEvents"]
+    tracks = defaultdict(list)
+    for event in having(events, ph="X"):
+        begin = round(event["ts"] * 1000)
+        tracks[event["tid"]].append((begin, -round(event["dur"] * 1000)))
+    for slices in tracks.values():
+        ends = []
+        for begin, minus_length in sorted(slices):
+            ends = [end for end in ends if end > begin]
+            assert all(begin - minus_length <= end for end in ends)
+            ends.append(begin - minus_length)
+    assert tracks.keys() <= {e["tid"]
+                             for e in having(events, name="thread_name")}
+
+    spent = Counter()
+    for event in having(events, cat="state", tid=errands.waker):
+        spent[event["name"]] += round(event["dur"] * 1000)
+    ours = times(one(report("time", errands.trace)["threads"],
+                     tid=errands.waker))
+    del ours["syscall"]
+    assert spent == ours
+    assert {"args": '"/tmp/errands/dir/missing", O_RDONLY', "ret": -2,
+            "error": "ENOENT"} in [e["args"]
+                                   for e in having(events, name="openat")]
+
+
+def test_the_picture_has_bars_to_scale_and_names_as_text(errands, scratch):
+    forge = Forge()
+    forge.packet(0, 0, 1000, tid=7).enter(250, "read").switch(
+        500, 7, RUNNING, 0)
+    picture = ElementTree.parse(export("svg", forge.write(scratch / "trace"),
+                                       scratch / "a.svg"))
+    bars = [re.fullmatch(r"M(\d+) \d+h(\d+)v18H\d+z", path.get("d", ""))
+            for path in picture.iter()]
+    assert [(int(bar[1]), int(bar[2])) for bar in bars if bar] == 2 * [
+        (170, 190), (360, 190), (550, 380)]
+
+    picture = ElementTree.parse(export("svg", errands.trace, scratch / "b.svg",
+                                       "--pid", errands.second))
+    assert rf'</script>\x1b"\xfe {errands.second}' in [
+        element.text for element in picture.iter()]
+
+
+def in_browser(page, script):
+    """What a function body returns, when run at the end of the page."""
+    probe = page.with_name("probe.html")
+    probe.write_text(page.read_text() + f"""<script>
+        document.title = JSON.stringify((() => {{ {script} }})());
+    </script>""")
+    done = run_host(
+        "chromium", "--headless", *["--no-sandbox"] * (os.geteuid() == 0),
+        "--disable-gpu", "--disable-background-networking", "--disable-sync",
+        "--disable-component-update", "--no-first-run",
+        "--host-resolver-rules=MAP * ~NOTFOUND", "--window-size=1200,900",
+        f"--user-data-dir={page.parent / 'profile'}", "--dump-dom",
+        probe.as_uri(), env={"HOME": str(page.parent)}).check()
+    return json.loads(html.unescape(
+        re.search("<title>(.*?)</title>", done.stdout)[1]))
+
+
+def test_the_page_shows_the_tables_and_hostile_names_as_text(errands, scratch):
+    text("html", errands.trace, "-o", scratch / "page.html")
+    seen = in_browser(scratch / "page.html", """
+        const all = selector => [...document.querySelectorAll(selector)];
+        all("#tabs button").find(tab => tab.textContent === "files").click();
+        $("filter").value = "script";
+        $("filter").dispatchEvent(new Event("input"));
+        return {
+            tabs: all("#tabs button").map(tab => tab.textContent),
+            shown: all("section:not([hidden]) td").map(td => td.textContent),
+            tracks: view.tracks.filter(t => !t.cpu).map(t => t.name),
+            foreign: all("img, [src], [href]").length,
+        };
+    """)
+    assert seen["tabs"] == ["time", "syscalls", "files", "procs", "stalls",
+                            "info"]
+    assert any("<img src=x onerror=alert(1)>" in td for td in seen["shown"])
+    assert seen["tracks"] == [rf'</script>\x1b"\xfe {errands.second}']
+    assert seen["foreign"] == 0
+
+
+def test_the_timeline_keeps_its_proportions_when_merged_and_zooms(scratch):
+    """A quarter of the first half is syscalls; the second half is one."""
+    forge = Forge()
+    packet = forge.packet(0, 0, 16_000_000, tid=7)
+    for time in range(0, 8_000_000, 100):
+        packet.enter(time + 75, "getppid").leave(time + 100)
+    packet.enter(8_000_000, "read")
+    text("html", forge.write(scratch / "trace"), "-o", scratch / "page.html")
+
+    seen = in_browser(scratch / "page.html", """
+        const box = canvas.getBoundingClientRect();
+        const x = part => LEFT + part * (canvas.clientWidth - LEFT);
+        const at = part => ({ clientX: box.left + x(part),
+                              clientY: box.top + AXIS + PITCH + 5 });
+        const syscallShare = part => {
+            draw();
+            const { data } = canvas.getContext("2d").getImageData(
+                x(part), AXIS + PITCH, 1, BAR);
+            return data.filter((v, i) => i % 4 === 2 && v === rgb[1][2])
+                .length / BAR;
+        };
+        const seen = { quantum: data.quantum,
+                       whole: [syscallShare(0.25), syscallShare(0.6)] };
+
+        canvas.dispatchEvent(new WheelEvent("wheel",
+                                            { deltaY: -800, ...at(0.9) }));
+        seen.zoomed = syscallShare(0.25);
+        canvas.dispatchEvent(new PointerEvent("pointermove", at(0.5)));
+        seen.tip = $("tip").textContent;
+        $("reset").click();
+        seen.reset = syscallShare(0.25);
+        return seen;
+    """)
+    assert seen["quantum"] > 0
+    assert seen["whole"] == [pytest.approx(0.25, abs=0.06), 1]
+    assert (seen["zoomed"], seen["reset"]) == (1, seen["whole"][0])
+    assert ": read\n8 ms from 0.008000000 s\nsyscall  8 ms" in seen["tip"]

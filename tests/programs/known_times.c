@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Spends known amounts of time, for a guest in which a nanosecond is an
+ * instruction. Each phase prints a line of JSON: its name, when it began and
+ * ended, and what the program or the kernel knows of it.
+ */
+#include <arpa/inet.h>
+#include <sys/mman.h>
+
+#include "truth.h"
+
+#define BURSTS		1000
+#define BURST_LOOPS	25000
+#define TOUCHED		(128L << 20)
+#define DATAGRAMS	2000
+#define CALLS		20000
+
+/* Exactly two instructions a round. */
+static void spin(unsigned long rounds)
+{
+	asm volatile("1: dec %0; jnz 1b" : "+r"(rounds));
+}
+
+static void report(const char *phase, long long begin, long long end, const char *facts)
+{
+	note("{\"phase\": \"%s\", \"tid\": %d, \"begin\": %lld, \"end\": %lld%s}",
+	     phase, gettid(), begin, end, facts);
+}
+
+/* Each burst is far shorter than a tick, so sampling would miss them. */
+static void bursts(void)
+{
+	long long begin = now();
+
+	for (int i = 0; i < BURSTS; i++) {
+		spin(BURST_LOOPS);
+		syscall(SYS_getppid);
+		if (i % 4 == 0)
+			usleep(300);
+	}
+	report("bursts", begin, now(), format(", \"instructions\": %d", 2 * BURSTS * BURST_LOOPS));
+}
+
+static long long cpu_time(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+	return time.tv_sec * 1000000000LL + time.tv_nsec;
+}
+
+static long long run_delay(void)
+{
+	return atoll(strchr(read_text("/proc/thread-self/schedstat"), ' '));
+}
+
+static void *compete(void *unused)
+{
+	long long delay = run_delay(), begin = now(), cpu = cpu_time(), end;
+
+	for (int i = 0; i < 100; i++) {
+		spin(200000);
+		close(open("/dev/null", O_RDONLY));
+		if (i % 10 == 0)
+			usleep(1000);
+	}
+	cpu = cpu_time() - cpu;
+	end = now();
+	delay = run_delay() - delay;
+	report("compete", begin, end, format(", \"cpu\": %lld, \"delay\": %lld", cpu, delay));
+	return unused;
+}
+
+static void touch(void)
+{
+	volatile char *memory = mmap(NULL, TOUCHED, PROT_READ | PROT_WRITE,
+				     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	long long begin = now();
+
+	must(memory);
+	for (long offset = 0; offset < TOUCHED; offset += PAGE)
+		memory[offset] = 1;
+	report("touch", begin, now(), "");
+}
+
+static void loopback(void)
+{
+	struct sockaddr_in address = { AF_INET, htons(7001), { htonl(INADDR_LOOPBACK) }, { 0 } };
+	int fd = must(socket(AF_INET, SOCK_DGRAM, 0));
+	long long begin;
+	char byte = 0;
+
+	must(bind(fd, (void *)&address, sizeof(address)));
+	must(connect(fd, (void *)&address, sizeof(address)));
+	begin = now();
+	for (int i = 0; i < DATAGRAMS; i++) {
+		must(send(fd, &byte, 1, 0));
+		must(recv(fd, &byte, 1, 0));
+	}
+	report("loopback", begin, now(), "");
+}
+
+/* Four instructions a call in user mode; any more user time is bias. */
+static void bare_calls(void)
+{
+	unsigned long rounds = CALLS;
+	long long begin = now();
+
+	asm volatile("1: mov %1, %%eax; syscall; dec %0; jnz 1b"
+		     : "+r"(rounds) : "i"(SYS_getppid) : "rax", "rcx", "r11", "memory");
+	report("calls", begin, now(),
+	       format(", \"calls\": %d, \"instructions\": %d", CALLS, 4 * CALLS));
+}
+
+int main(void)
+{
+	pthread_t rival;
+
+	bursts();
+	rival = start_thread(compete, NULL);
+	compete(NULL);
+	pthread_join(rival, NULL);
+	touch();
+	loopback();
+	bare_calls();
+	return 0;
+}
