@@ -105,7 +105,9 @@ static struct ltt_event entry_event __ro_after_init = {
 	.name = "kernel_arch_syscall_entry",
 	.description = "A syscall began; abi is left out where it is the native one",
 	.records = (struct ltt_record *const[]){
-		LTT_FOR_EACH_ABI(LIST_ENTRY) &ltt_record_entry_narrow, NULL
+		LTT_FOR_EACH_ABI(LIST_ENTRY)
+		&ltt_record_entry_narrow,
+		NULL
 	},
 	.flags = LTT_EVENT_DEFAULT,
 	.tracepoint_name = "kernel_arch_syscall_entry",

@@ -31,7 +31,7 @@
 
 #define LTT_NOTHING()
 #define LTT_BLANK()			" "
-#define LTT_COMMA()			LTT_UNPACK(,)
+#define LTT_COMMA()			LTT_UNPACK(LTT_NOTHING(), LTT_NOTHING())
 
 #define LTT_PICK(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, map, ...) map
 #define LTT_UNPACK(...)			__VA_ARGS__
