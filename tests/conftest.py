@@ -8,13 +8,44 @@ from pathlib import Path
 
 import pytest
 
-from harness import TOP, Guest, Machine, run_host
+from harness import TOP, Guest, Machine, run_host, target
 from harness.host import FLAVOURS
+from harness.target import ABIS, DEFAULT_KERNEL, NATIVE
+
+# Every fixture that boots a guest depends on this one.
+BOOTS = "flavour"
 
 
 def pytest_addoption(parser):
+    parser.addoption("--arch", choices=ABIS, default=NATIVE,
+                     help="the guests' architecture")
+    parser.addoption("--kernel", default=DEFAULT_KERNEL,
+                     help="the version of their kernel")
     parser.addoption("--flavour", choices=FLAVOURS, default="default",
-                     help="the kernel that guests boot")
+                     help="its configuration")
+
+
+def pytest_configure(config):
+    target.choose(*map(config.getoption, ("arch", "kernel", "flavour")))
+    config.addinivalue_line(
+        "markers", "host_side: the result cannot depend on the target")
+
+
+def pytest_report_header():
+    return f"target: {target.arch}, Linux {target.kernel}, {target.flavour}"
+
+
+def pytest_collection_modifyitems(config, items):
+    """Only the default target runs the tests of the host's side."""
+    if target.is_default:
+        return
+    kept, left_out = [], []
+    for item in items:
+        wanted = (BOOTS in item.fixturenames
+                  and not item.get_closest_marker("host_side"))
+        (kept if wanted else left_out).append(item)
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = kept
 
 
 def pytest_unconfigure(config):
@@ -43,8 +74,8 @@ def make_directory(parent, name):
 
 
 @pytest.fixture(scope="session")
-def flavour(request):
-    return request.config.getoption("flavour")
+def flavour():
+    return target.flavour
 
 
 @pytest.fixture(scope="session")
@@ -71,7 +102,7 @@ def module_scratch(request, scratch_root):
 @pytest.fixture(scope="session")
 def machine(scratch_root, flavour):
     """The one machine behind `guest` and `module_guest`."""
-    shared = Machine(scratch_root, FLAVOURS[flavour])
+    shared = Machine(scratch_root)
     yield shared
     shared.stop()
 
@@ -92,14 +123,12 @@ def module_guest(machine, module_scratch):
     view.reset()
 
 
-@pytest.fixture
-def boot(scratch, flavour):
-    """boot(LTTVM_OPTION...) gives a new guest, which ends with the test."""
+def booter(directory):
     machines = []
 
     def new_guest(*options):
-        machines.append(Machine(scratch, [*FLAVOURS[flavour], *options]))
-        return Guest(machines[-1], scratch)
+        machines.append(Machine(directory, options))
+        return Guest(machines[-1], directory)
 
     yield new_guest
     for booted in machines:
@@ -107,10 +136,22 @@ def boot(scratch, flavour):
 
 
 @pytest.fixture
+def boot(scratch, flavour):
+    """boot(LTTVM_OPTION...) gives a new guest, which ends with the test."""
+    yield from booter(scratch)
+
+
+@pytest.fixture(scope="module")
+def module_boot(module_scratch, flavour):
+    """The same, for a fixture that records once for many tests."""
+    yield from booter(module_scratch)
+
+
+@pytest.fixture
 def lttvm(scratch, flavour):
     """lttvm(ARGUMENT...) runs the command itself to its end."""
     def run(*arguments, **keywords):
-        return run_host("lttvm", *FLAVOURS[flavour], *arguments,
+        return run_host("lttvm", *target.lttvm_options, *arguments,
                         **{"cwd": scratch} | keywords)
 
     return run

@@ -2,8 +2,9 @@
 """What tests import. docs/testing.md describes it."""
 
 from .guest import Guest, GuestDied, Machine
-from .host import BIN, PROGRAMS, TOP, Result, run_host
+from .host import BIN, TOP, Result, run_host
+from .target import target
 from .trace import Event, Trace, read_trace
 
-__all__ = ["BIN", "PROGRAMS", "TOP", "Event", "Guest", "GuestDied", "Machine",
-           "Result", "Trace", "read_trace", "run_host"]
+__all__ = ["BIN", "TOP", "Event", "Guest", "GuestDied", "Machine", "Result",
+           "Trace", "read_trace", "run_host", "target"]

@@ -1,7 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=dash
 #
-# The guest's half of guest.py. Each request is a line, and so is its reply:
+# agent.sh PROGRAMS
+#
+# The guest's half of guest.py. PROGRAMS is the directory of the workloads, or
+# an archive of it. Each request is a line, and so is its reply:
 #
 #   run JOB   run JOB.sh with its output in JOB.out and JOB.err; the status
 #   reset     undo what the last test left behind; 0 if that worked
@@ -50,6 +53,15 @@ reset() {
 	[ ! -e /sys/module/ltt_nmi_test ] || rmmod ltt_nmi_test || return
 	[ -z "$had_tracer" ] || [ -e /dev/ltt ] || modprobe ltt
 }
+
+# Unpacked into memory, since each page of the shared directory costs a request
+# to the host at each exec.
+programs=$1
+if [ ! -d "$programs" ]; then
+	programs=/run/programs
+	mkdir $programs && tar -xof "$1" -C $programs || exit
+fi
+PATH=$programs:$PATH
 
 had_tracer=
 [ ! -e /dev/ltt ] || had_tracer=1

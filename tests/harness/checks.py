@@ -3,7 +3,8 @@
 
 import functools
 
-from .host import PROGRAMS, run_host
+from .host import run_host
+from .target import target
 
 ENTRY = "kernel_arch_syscall_entry"
 EXIT = "kernel_arch_syscall_exit"
@@ -58,7 +59,8 @@ def covers(*names):
 @functools.cache
 def symbol(program, name):
     """The addresses of a workload's function."""
-    table = run_host("nm", "--print-size", PROGRAMS / program).check().stdout
+    table = run_host(f"{target.cross_compile}nm", "--print-size",
+                     target.programs / program).check().stdout
     (start, size), = (line.split()[:2] for line in table.splitlines()
                       if line.endswith(f" {name}"))
     return range(int(start, 16), int(start, 16) + int(size, 16))

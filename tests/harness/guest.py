@@ -4,12 +4,15 @@
 import os
 import select
 import shlex
+import shutil
 import signal
 import subprocess
+import tarfile
 import tempfile
 from pathlib import Path
 
 from .host import BIN, ENVIRONMENT, Result
+from .target import target
 
 AGENT = Path(__file__).with_name("agent.sh")
 
@@ -28,9 +31,9 @@ class Machine:
     `root` is the directory that both sides can write.
     """
 
-    def __init__(self, root, options):
+    def __init__(self, root, options=()):
         self.root = root
-        self.options = [str(option) for option in options]
+        self.options = [*target.lttvm_options, *map(str, options)]
         self.jobs = Path(tempfile.mkdtemp(prefix="jobs-", dir=root))
         self.count = 0
         self.lttvm = None
@@ -39,11 +42,19 @@ class Machine:
         self.count += 1
         return self.jobs / str(self.count)
 
+    def agent(self):
+        """Its command line. A foreign guest sees nothing outside `root`."""
+        if target.sees_host:
+            return ["sh", AGENT, target.programs]
+        with tarfile.open(self.jobs / "programs.tar", "w") as archive:
+            archive.add(target.programs, ".")
+        return ["sh", shutil.copy(AGENT, self.jobs), archive.name]
+
     def boot(self):
         __tracebackhide__ = True
         with open(self.jobs / "lttvm.err", "wb") as log:
             self.lttvm = subprocess.Popen(
-                [BIN / "lttvm", *self.options, "--", "sh", AGENT],
+                [BIN / "lttvm", *self.options, "--", *self.agent()],
                 cwd=self.root, env=ENVIRONMENT, bufsize=0, stderr=log,
                 stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self.reply(BOOT_SECONDS)

@@ -8,7 +8,6 @@ from pathlib import Path
 
 TOP = Path(__file__).resolve().parents[2]
 BIN = TOP / "build/bin"
-PROGRAMS = TOP / "build/tests"
 
 # The lttvm options that select each kernel.
 FLAVOURS = {"default": [], "debug": ["--debug"], "vanilla": ["--unpatched"]}
@@ -18,7 +17,7 @@ ENVIRONMENT = {
     name: value for name, value in os.environ.items()
     if name in ("HOME", "LTT_CACHE", "XDG_CACHE_HOME")
 } | {
-    "PATH": f"{BIN}:{PROGRAMS}:/usr/sbin:/usr/bin:/sbin:/bin",
+    "PATH": f"{BIN}:/usr/sbin:/usr/bin:/sbin:/bin",
     "LC_ALL": "C",
     "LTT_NO_BUILD": "1",
 }
