@@ -1,20 +1,37 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-#   make                    the default kernel, and the commands in build/bin
+#   make                    a kernel, and the commands in build/bin
 #   make tools              the commands alone
-#   make deps               install the Debian packages that anything here needs
+#   make deps               install the Debian packages that a target needs
 #   make demo [CMD='...']   trace a command in a guest and show the result
-#   make test [DEBUG=1] [TESTS='pytest arguments']
+#   make test [TESTS='pytest arguments']
+#   make test-all           the tests on every target and kernel
+#   make export [OUT=DIR] [KDIR=DIR] [SIGNOFF=1]
+#                           the series, for "git am"
+#   make apply KDIR=DIR     patch a kernel tree; "unapply" undoes it
+#   make check-configs      compile under other kernel configurations
 #   make lint
 #   make bench
 #   make clean              remove build/; the kernel cache stays
 #
-# LTT_NO_BUILD=1 uses the kernels in build/kernel as they are.
+# ARCH=x86_64, KERNEL=6.12 and FLAVOUR=default choose the kernel, and DEBUG=1
+# is short for FLAVOUR=debug. LTT_NO_BUILD=1 uses build/kernel as it is.
 
 MAKEFLAGS += --no-print-directory
 
-C_TOOLS := lttctl lttreport
+include scripts/target.mk
+
+comma := ,
+VERSIONS := $(subst $(comma), ,$(KERNELS))
+override KERNEL := $(call argument,KERNEL,6.12)
+ifneq ($(words $(KERNEL)) $(filter $(VERSIONS),$(KERNEL)),1 $(KERNEL))
+$(error no kernel '$(KERNEL)' for $(ARCH); there are: $(VERSIONS))
+endif
 FLAVOUR := $(if $(filter 1,$(DEBUG)),debug,default)
+
+CHOICE := ARCH=$(ARCH) KERNEL=$(KERNEL) FLAVOUR=$(FLAVOUR)
+TARGET_DEPS := $(ARCH) linux-$(KERNEL)
+C_TOOLS := lttctl lttreport
 
 # CMD is shell code: it must reach the demo without make ever expanding it.
 ifeq ($(origin CMD),command line)
@@ -23,41 +40,69 @@ unexport CMD
 MAKEOVERRIDES :=
 endif
 
-.PHONY: all kernel tools $(C_TOOLS) lttvm programs deps demo test lint bench clean
+# $(call path,NAME): the variable as one word for the shell. Not every shell
+# expands the tilde in NAME=~/dir.
+quote = '$(subst ','\'',$1)'
+path = $(if $(filter ~ ~/%,$(firstword $(value $1))),"$$HOME"$(call \
+	quote,$(subst ^~,,^$(value $1))),$(call quote,$(value $1)))
+
+.PHONY: all kernel tools $(C_TOOLS) cross-lttctl lttvm programs deps demo test \
+	test-all export apply unapply check-configs lint bench clean
 
 all: kernel tools
 
 kernel:
 ifneq ($(LTT_NO_BUILD),1)
-	@scripts/build-kernel $(FLAVOUR)
+	@scripts/build-kernel $(FLAVOUR) $(KERNEL) $(ARCH)
 endif
 
-tools: $(C_TOOLS) lttvm
+tools: $(C_TOOLS) lttvm $(if $(CROSS_COMPILE),cross-lttctl)
 
 $(C_TOOLS):
-	@$(MAKE) -C tools/$@
+	@$(MAKE) -C tools/$@ ARCH=x86_64
+
+cross-lttctl:
+	@$(MAKE) -C tools/lttctl ARCH=$(ARCH)
 
 lttvm:
 	@mkdir -p build/bin
 	@ln -sfn ../../tools/lttvm/__main__.py build/bin/lttvm
 
 programs:
-	@$(MAKE) -C tests
+	@$(MAKE) -C tests ARCH=$(ARCH)
 
 deps:
-	@scripts/install-deps
+	@scripts/install-deps build run test bench lint patches $(TARGET_DEPS)
 
 # These build in their recipes, since under -j a prerequisite would not wait
 # for the packages.
 demo:
-	@scripts/install-deps build run
-	@$(MAKE) all
-	@scripts/demo
+	@scripts/install-deps build run $(TARGET_DEPS)
+	@$(MAKE) all $(CHOICE) FLAVOUR=default
+	@scripts/demo $(ARCH) $(KERNEL)
 
 test:
-	@scripts/install-deps build run test
-	@$(MAKE) all programs
-	@/usr/bin/python3 -m pytest --flavour=$(FLAVOUR) $(TESTS)
+	@scripts/install-deps build run test $(TARGET_DEPS)
+	@$(MAKE) all programs $(CHOICE)
+	@/usr/bin/python3 -m pytest --arch=$(ARCH) --kernel=$(KERNEL) \
+		--flavour=$(FLAVOUR) $(TESTS)
+
+test-all:
+	@scripts/test-all
+
+export:
+	@scripts/install-deps export $(if $(value KDIR),,linux-$(KERNEL))
+	@scripts/export-series $(if $(filter 1,$(SIGNOFF)),--signoff) \
+		$(if $(value KDIR),--tree $(call path,KDIR)) \
+		$(KERNEL) $(if $(value OUT),$(call path,OUT))
+
+apply unapply:
+	$(if $(value KDIR),,$(error name the kernel tree: make $@ KDIR=DIR))
+	@scripts/apply-series $(if $(filter unapply,$@),--undo) $(call path,KDIR)
+
+check-configs:
+	@scripts/install-deps build series configs
+	@scripts/check-configs
 
 lint:
 	@scripts/install-deps build test lint

@@ -1,6 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# For another target: make BUILD=DIR CC=... CFLAGS=-m32 LDFLAGS=-static
+# "make ARCH=arm64" links build/arm64/bin/lttctl statically. With another
+# compiler: make BUILD=DIR CC=... CFLAGS=-m32 LDFLAGS=-static
+
+include ../../scripts/target.mk
+
+ifneq ($(CROSS_COMPILE),)
+BUILD ?= ../../build/$(ARCH)
+CC := $(CROSS_COMPILE)gcc
+# Flags in the environment are meant for the host's compiler.
+CFLAGS := -O2 -g -D_FORTIFY_SOURCE=2
+override LDFLAGS := -static $(if $(filter command line,$(origin LDFLAGS)),$(LDFLAGS))
+ifeq ($(shell command -v $(CC)),)
+$(error $(CC) is not installed; 'make deps ARCH=$(ARCH)' installs it)
+endif
+endif
 
 BUILD ?= ../../build
 BIN := $(BUILD)/bin/lttctl

@@ -24,7 +24,7 @@ class Console:
     def feed(self, data: bytes) -> None:
         *lines, self.partial = (self.partial + data).split(b"\n")
         for line in lines:
-            self.take(line.decode(errors="replace").rstrip("\r"))
+            self.take(line.decode(errors="replace").strip("\r"))
 
     def take(self, line: str) -> None:
         if self.end_mark in line:

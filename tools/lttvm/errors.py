@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 """Failures of lttvm or of the guest's kernel, as opposed to the command's."""
 
-# As in timeout(1), which leaves 126 and 127 to the shell.
+# As in timeout(1).
 TIMED_OUT = 124
 FAILED = 125
+CANNOT_RUN = 126
 
 
 class Failure(Exception):

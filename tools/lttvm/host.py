@@ -5,12 +5,19 @@ import ctypes
 import os
 import shutil
 import signal
+import subprocess
 from pathlib import Path
 
 from .errors import Failure
 
-TOP = Path(__file__).resolve().parents[2]
-BUILD = TOP / "build"
+# This is TOP/tools/lttvm in a checkout, and TOP/lib/ltt/lttvm once installed.
+PACKAGE = Path(__file__).resolve().parent
+INSTALLED = PACKAGE.parent.name != "tools"
+TOP = PACKAGE.parents[2 if INSTALLED else 1]
+BUILD = PACKAGE.parent if INSTALLED else TOP / "build"
+BIN = (TOP if INSTALLED else BUILD) / "bin"
+
+MAKE_VARIABLES = ("MAKEFLAGS", "MAKELEVEL", "MFLAGS")
 SYSTEM_PATH = ["/usr/sbin", "/usr/bin", "/sbin", "/bin"]
 
 PR_SET_PDEATHSIG = 1
@@ -27,11 +34,28 @@ def search_path() -> list[str]:
     return list(dict.fromkeys(os.get_exec_path() + SYSTEM_PATH))
 
 
-def program(name: str) -> str:
+def program(name: str, package: str) -> str:
     path = shutil.which(name, path=":".join(search_path()))
     if not path:
-        raise Failure(f"{name} is not installed; 'make deps' installs it")
+        raise Failure(f"{name} is not installed; it is in Debian's "
+                      f"package {package}")
     return path
+
+
+def may_build() -> bool:
+    return not INSTALLED and os.environ.get("LTT_NO_BUILD") != "1"
+
+
+def run_step(command: list[str], failure: str) -> str:
+    """Run a part of the build, and return what it printed. Standard input
+    and output belong to the guest's command."""
+    step = subprocess.run(
+        command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, check=False,
+        env={name: value for name, value in os.environ.items()
+             if name not in MAKE_VARIABLES})
+    if step.returncode:
+        raise Failure(failure)
+    return os.fsdecode(step.stdout)
 
 
 def die_with_parent() -> None:

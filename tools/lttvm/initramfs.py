@@ -6,23 +6,26 @@ import shlex
 import stat
 from pathlib import Path, PurePosixPath
 
-from . import host
+from . import elf, foreign, host
 from .errors import Failure
 from .kernel import Kernel
+from .machines import Machine
 from .options import Options
 
 SCRIPTS = Path(__file__).parent / "guest"
 
 # They name sockets, directories and users that the guest does not have.
-HOST_ONLY = ("DBUS_", "DISPLAY", "MAKEFLAGS", "MAKELEVEL", "MFLAGS", "OLDPWD",
-             "SSH_", "SUDO_", "TMPDIR", "WAYLAND_", "XDG_RUNTIME_DIR")
+HOST_ONLY = ("DBUS_", "DISPLAY", "OLDPWD", "SSH_", "SUDO_", "TMPDIR",
+             "WAYLAND_", "XDG_RUNTIME_DIR", *host.MAKE_VARIABLES)
 
 
-def environment(cwd: Path) -> dict[str, str]:
+def environment(machine: Machine, cwd: Path) -> dict[str, str]:
+    path = (foreign.PROGRAM_DIRS if machine.foreign
+            else (str(host.BIN), *host.search_path()))
     kept = {name: value for name, value in os.environ.items()
             if not name.startswith(HOST_ONLY)}
     return kept | {
-        "PATH": ":".join([str(host.BUILD / "bin"), *host.search_path()]),
+        "PATH": ":".join(path),
         "PWD": str(cwd),
         "USER": "root",
         "LOGNAME": "root",
@@ -33,31 +36,41 @@ def environment(cwd: Path) -> dict[str, str]:
 
 def settings(options: Options, cwd: Path, end_mark: str) -> bytes:
     """Shell code for the guest's scripts: variables, and env's arguments."""
-    variables = {"cwd": str(cwd), "checkout": str(host.TOP),
-                 "end_mark": end_mark}
+    machine = options.machine
+    variables = {"cwd": str(cwd), "tools": str(host.TOP), "end_mark": end_mark,
+                 "foreign": "yes" if machine.foreign else ""}
     # The host's shell looks the command up; busybox would prefer its applets.
-    words = [*(f"{name}={value}" for name, value in environment(cwd).items()),
-             "/bin/sh", "-c", 'exec "$@"', "lttvm", *options.command]
+    start = 'exec "$@"'
+    if machine.foreign:
+        start = ('command -v -- "$1" >/dev/null || { echo "lttvm: $1: not '
+                 f'found; {foreign.offer(machine)}" >&2; exit 127; }}; '
+                 + start)
+    words = [*(f"{name}={value}"
+               for name, value in environment(machine, cwd).items()),
+             "/bin/sh", "-c", start, "lttvm", *options.command]
     lines = [f"{name}={shlex.quote(value)}"
              for name, value in variables.items()]
     return os.fsencode("\n".join([*lines, f"set -- {shlex.join(words)}\n"]))
 
 
-def read_busybox(path: str) -> bytes:
-    advice = "'make deps' installs busybox-static"
+def read_busybox(machine: Machine) -> bytes:
+    if machine.foreign:
+        return foreign.busybox(machine).read_bytes()
+    path = "/bin/busybox"
+    advice = "lttvm needs Debian's package busybox-static"
     try:
         busybox = Path(path).read_bytes()
     except FileNotFoundError:
         raise Failure(f"{path} is missing; {advice}") from None
-    # The name of a program's interpreter follows its ELF headers.
-    if b"/ld-linux" in busybox[:4096]:
-        raise Failure(f"{path} is dynamically linked; {advice}")
+    program = elf.parse(busybox)
+    if not program or program.interpreter:
+        raise Failure(f"{path} is not statically linked; {advice}")
     return busybox
 
 
 def cpio_entry(name: str, mode: int, data: bytes = b"") -> bytes:
     """One member in the "newc" format, owned by root."""
-    path = name.encode() + b"\0"
+    path = os.fsencode(name) + b"\0"
     fields = (0, mode, 0, 0, 1, 0, len(data), 0, 0, 0, 0, len(path), 0)
     head = b"070701" + b"".join(b"%08x" % field for field in fields) + path
     return b"".join(part + bytes(-len(part) % 4) for part in (head, data))
@@ -75,11 +88,15 @@ def cpio(files: dict[str, bytes]) -> bytes:
 
 
 def build(options: Options, kernel: Kernel, cwd: Path, end_mark: str) -> bytes:
-    # /lttvm becomes /run/lttvm once the host's root is in place.
+    machine = options.machine
+    root = (foreign.root(options.command, machine, cwd) if machine.foreign
+            else {})
+    # /lttvm becomes /run/lttvm once the guest's root is in place.
     kept = kernel.module_tree() | {
-        "busybox": read_busybox(options.machine.busybox),
+        "busybox": read_busybox(machine),
         "run": (SCRIPTS / "run").read_bytes(),
         "settings": settings(options, cwd, end_mark),
     }
     return cpio({"init": (SCRIPTS / "init").read_bytes()}
-                | {f"lttvm/{name}": data for name, data in kept.items()})
+                | {f"lttvm/{name}": data for name, data in kept.items()}
+                | {f"foreign/{name}": data for name, data in root.items()})

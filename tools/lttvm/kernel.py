@@ -1,10 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """A test kernel, as scripts/build-kernel leaves it."""
 
-import os
 import re
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -16,14 +14,15 @@ from .options import Options
 class Kernel:
     def __init__(self, options: Options) -> None:
         """Find the kernel, after bringing it up to date."""
-        if os.environ.get("LTT_NO_BUILD") != "1":
-            build(options)
+        if host.may_build():
+            host.run_step([str(host.TOP / "scripts/build-kernel"),
+                           *build_arguments(options)],
+                          f"could not build the {options.flavour} kernel")
         self.directory = host.BUILD / "kernel" / "-".join(
             [options.version, options.machine.arch, options.flavour])
         self.image = self.directory / "image"
         if not self.image.exists():
-            raise Failure(f"{self.image} is missing; 'scripts/build-kernel "
-                          f"{options.flavour}' builds it")
+            raise Failure(missing(options, self.image))
         self.config = dict(re.findall(
             r"^CONFIG_(\w+)=(.*)", (self.directory / "config").read_text(),
             re.MULTILINE))
@@ -50,7 +49,7 @@ class Kernel:
             for name, data in (modules | lists).items():
                 (tree / name).write_bytes(data)
             depmod = subprocess.run(
-                [host.program("depmod"), "-b", base, release],
+                [host.program("depmod", "kmod"), "-b", base, release],
                 capture_output=True, text=True, check=False)
             if depmod.returncode:
                 raise Failure(f"depmod failed: {depmod.stderr.strip()}")
@@ -58,9 +57,17 @@ class Kernel:
                     for path in tree.iterdir()}
 
 
-def build(options: Options) -> None:
-    # Standard input and output belong to the command.
-    script = host.TOP / "scripts/build-kernel"
-    if subprocess.call([str(script), options.flavour, options.version],
-                       stdin=subprocess.DEVNULL, stdout=sys.stderr):
-        raise Failure(f"could not build the {options.flavour} kernel")
+def build_arguments(options: Options) -> list[str]:
+    return [options.flavour, options.version, options.machine.arch]
+
+
+def missing(options: Options, image: Path) -> str:
+    if not host.INSTALLED:
+        return (f"{image} is missing; 'scripts/build-kernel "
+                f"{' '.join(build_arguments(options))}' builds it")
+    present = sorted(path.parent.name
+                     for path in host.BUILD.glob("kernel/*/image"))
+    return (f"the kernel {image.parent.name} is not installed (there are: "
+            f"{', '.join(present) or 'none'}); in ltt's source, 'make install "
+            f"ARCH={options.machine.arch} KERNEL={options.version} "
+            f"FLAVOUR={options.flavour}' adds it")

@@ -29,7 +29,7 @@ def boots(options: Options, image: Path) -> bool:
 
 def usable(options: Options, image: Path) -> bool:
     system = os.uname()
-    if (options.icount or options.machine.arch != system.machine
+    if (options.icount or options.machine.foreign
             or not os.access("/dev/kvm", os.R_OK | os.W_OK)):
         return False
 

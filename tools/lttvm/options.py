@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from .errors import Failure
-from .machines import MACHINES, Machine
+from .machines import MACHINES, Machine, find
 
 MIN_MEMORY_MIB = 128
 
@@ -68,14 +68,16 @@ def make_parser() -> Parser:
         allow_abbrev=False,
         description="Boot the patched kernel in QEMU and run CMD there as "
         "root, with the tracer loaded. The host's files are read-only, "
-        "except for the current directory.",
+        "except for the current directory. A guest of another architecture "
+        "has only that directory, lttctl and busybox.",
         epilog="The exit status is CMD's, or 124 after a timeout, or 125 if "
         "lttvm or the guest's kernel failed.")
     add = parser.add_argument
     add("--arch", metavar="A", default="x86_64",
-        help=f"architecture: {', '.join(MACHINES)}")
+        help=f"architecture: {', '.join(MACHINES)} (default: %(default)s)")
     add("--kernel", metavar="V", default="6.12",
-        help="kernel version (default: %(default)s)")
+        help="kernel version: 6.12, or 6.1 on x86_64 and arm64 "
+        "(default: %(default)s)")
     flavour = parser.add_mutually_exclusive_group().add_argument
     flavour("--debug", dest="flavour", action="store_const", const="debug",
             help="boot the kernel with lockdep, KASAN and UBSAN")
@@ -101,7 +103,7 @@ def parse(argv: list[str]) -> Options:
     parser = make_parser()
     args = parser.parse_args(argv)
 
-    machine = MACHINES.get(args.arch)
+    machine = find(args.arch)
     if not machine:
         raise Failure(f"architecture '{args.arch}' is not supported; "
                       f"choose from: {', '.join(MACHINES)}")
@@ -120,6 +122,7 @@ def parse(argv: list[str]) -> Options:
     return Options(
         machine=machine, version=args.kernel,
         flavour=args.flavour or "default",
-        cpus=args.cpus or (1 if args.icount else 2), memory_mib=args.memory,
+        cpus=args.cpus or (1 if args.icount else 2),
+        memory_mib=args.memory + -args.memory % machine.memory_unit_mib,
         icount=args.icount, timeout=args.timeout, append=args.append,
         vmcore=args.vmcore, command=command)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from . import host
 from .errors import Failure
+from .machines import Machine
 from .options import Options
 
 # Virtio serial ports 1 to 4; guest/run relies on the order.
@@ -32,7 +33,10 @@ def base_command(options: Options, image: Path, kvm: bool) -> list[str]:
         accel = ["-accel", "tcg", "-icount", "shift=0,sleep=off"]
     else:
         accel = ["-accel", "tcg,thread=multi"]
-    return [host.program(options.machine.qemu), *options.machine.qemu_args,
+    machine = options.machine
+    # Some machines tell QEMU of a panic, and it would exit with the memory.
+    return [host.program(machine.qemu, machine.qemu_package),
+            *machine.qemu_args, "-action", "panic=none",
             *accel, "-nodefaults", "-no-user-config", "-display", "none",
             "-no-reboot", "-kernel", str(image)]
 
@@ -44,13 +48,15 @@ def kernel_args(options: Options, kvm: bool) -> str:
                      *KERNEL_ARGS, *options.append])
 
 
-def devices(bus: str, cwd: Path) -> list[str]:
+def devices(machine: Machine, cwd: Path) -> list[str]:
+    bus = machine.virtio_bus
+    shares = [] if machine.foreign else [("root", "/", "on")]
     args = ["-serial", "chardev:console",
             "-mon", "monitor,mode=control",
             "-device", f"virtio-serial-{bus},max_ports={len(PORTS) + 1}"]
     for number, name in enumerate(PORTS, 1):
         args += ["-device", f"virtserialport,chardev={name},nr={number}"]
-    for tag, path, mode in (("root", "/", "on"), ("cwd", str(cwd), "off")):
+    for tag, path, mode in (*shares, ("cwd", str(cwd), "off")):
         args += ["-fsdev", f"local,id={tag},path={path.replace(',', ',,')},"
                  f"readonly={mode},security_model=none,multidevs=remap",
                  "-device", f"virtio-9p-{bus},fsdev={tag},mount_tag={tag}"]
@@ -77,7 +83,7 @@ class Qemu:
             self.sockets[name], far = socket.socketpair()
             theirs.append(far)
             command += ["-chardev", f"socket,id={name},fd={far.fileno()}"]
-        command += devices(options.machine.virtio_bus, cwd)
+        command += devices(options.machine, cwd)
 
         # In its own session, since Ctrl-C is for lttvm to act on.
         self.process = subprocess.Popen(
