@@ -2,73 +2,47 @@
 /*
  * abi_calls [PROGRAM [ARGUMENT...]]
  *
- * Makes every syscall of x86-64's three ABIs, all from a 64-bit process and
- * all refused by seccomp, and then some that are real. Executes PROGRAM last.
+ * Makes every syscall through each gate that the process has, all refused by
+ * seccomp, and then two that are real. Executes PROGRAM last.
  */
-#include <sys/mman.h>
-
 #include "deny.h"
 
 #define NUMBERS		600
 #define REFUSE		0x600dbad
 
-/* From the i386 table. */
-#define I386_OPEN	5
-#define I386_GETPID	20
+static const struct gate gates[] = { GATES };
 
-static void call_64(const char *abi, long number, const long *args)
+static void call(const char *kind, const struct gate *gate, long number, const long *args)
 {
-	register long r10 asm("r10") = args[3], r8 asm("r8") = args[4], r9 asm("r9") = args[5];
-	long ret, ip;
+	unsigned long ip;
+	long ret = gate->call(number, args, &ip);
 
-	asm volatile("syscall"
-		     : "=a"(ret), "=c"(ip)
-		     : "a"(number), "D"(args[0]), "S"(args[1]), "d"(args[2]),
-		       "r"(r10), "r"(r8), "r"(r9)
-		     : "r11", "memory");
-	note("call abi=%s id=%ld ip=%ld ret=%ld", abi, number, ip, ret);
-}
-
-static void call_32(long number, const long *args)
-{
-	long ret, ip;
-
-	asm volatile("mov %%rbp, %%r12; mov %[last], %%rbp; int $0x80\n"
-		     "1: mov %%r12, %%rbp; lea 1b(%%rip), %[ip]"
-		     : "=a"(ret), [ip] "=r"(ip)
-		     : "a"(number), "b"(args[0]), "c"(args[1]), "d"(args[2]), "S"(args[3]),
-		       "D"(args[4]), [last] "r"(args[5])
-		     : "r12", "memory");
-	note("call abi=i386 id=%ld ip=%ld ret=%ld", number, ip, ret);
+	note("call kind=%s abi=%s id=%ld ip=%lu ret=%ld", kind, gate->abi, number, ip, ret);
 }
 
 int main(int argc, char **argv)
 {
+	/* A static program's strings have 32-bit addresses. */
+	const long open_args[6] = { AT_FDCWD, (long)"through a gate", O_CREAT, 0600 };
+	const struct gate *gate;
 	long args[6], number;
 	int i;
 
-	/* Each has all eight bytes in use, and only seccomp ever sees them. */
+	/* Each has all its bytes in use, and only seccomp ever sees them. */
 	for (i = 0; i < 6; i++)
-		args[i] = 0x8070605040302010 + i * 0x0101010101010101;
-	args[0] = (args[0] & ~0xffffffffL) | REFUSE;
+		args[i] = 0x80706050c0302010 + i * 0x0101010101010101;
+	args[0] = (args[0] & ~0xffffffffUL) | REFUSE;
 	for (i = 0; i < 6; i++)
 		note("argument value=%lu", args[i]);
 	note("process pid=%d", getpid());
-	deny_if(args[0], REFUSE, SECCOMP_RET_ERRNO | EDOM);
+	deny_if_word(FIRST_ARGUMENT, REFUSE, SECCOMP_RET_ERRNO | EDOM);
 
-	for (number = 0; number < NUMBERS; number++) {
-		call_64("x86_64", number, args);
-		call_64("x32", number | __X32_SYSCALL_BIT, args);
-		call_32(number, args);
+	for (gate = gates; gate < gates + ARRAY_SIZE(gates); gate++) {
+		for (number = 0; number < NUMBERS; number++)
+			call("refused", gate, gate->first_number + number, args);
+		call("openat", gate, gate->openat, open_args);
+		call("getpid", gate, gate->getpid, open_args);
 	}
-
-	/* A static program's strings have 32-bit addresses. */
-	args[0] = (long)"by int 0x80";
-	args[1] = O_CREAT;
-	args[2] = 0600;
-	call_32(I386_OPEN, args);
-	call_32(I386_GETPID, args);
-	call_64("x32", SYS_getpid | __X32_SYSCALL_BIT, args);
 
 	if (argc > 1)
 		must(execvp(argv[1], argv + 1));

@@ -10,12 +10,17 @@ static inline char *cgroup_directory(const char *path)
 	return format("/sys/fs/cgroup%s", path);
 }
 
-static inline unsigned long cgroup_id(const char *path)
+/* On a 32-bit kernel, the inode's number is only the lower half of it. */
+static inline unsigned long long cgroup_id(const char *path)
 {
-	struct stat status;
+	unsigned long long id;
+	struct file_handle *handle = malloc(sizeof(*handle) + sizeof(id));
+	int mount;
 
-	must(stat(cgroup_directory(path), &status));
-	return status.st_ino;
+	handle->handle_bytes = sizeof(id);
+	must(name_to_handle_at(AT_FDCWD, cgroup_directory(path), handle, &mount, 0));
+	memcpy(&id, handle->f_handle, sizeof(id));
+	return id;
 }
 
 /* Moves the calling process. */

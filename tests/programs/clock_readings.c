@@ -5,9 +5,9 @@
 #include "truth.h"
 
 #define SOURCES	"/sys/devices/system/clocksource/clocksource0/"
-#define MS	1000000L
+#define MS	1000000LL
 
-static void read_after(long gap)
+static void read_after(long long gap)
 {
 	static int serial;
 	struct timespec time = { gap / (1000 * MS), gap % (1000 * MS) };
@@ -70,9 +70,20 @@ static void use_source(const char *name)
 	read_after(50 * MS);
 }
 
+/* The last that is on offer, which has the lowest rating. */
+static char *worst_source(void)
+{
+	char *all = read_text(SOURCES "available_clocksource"), *name, *last = NULL;
+
+	while ((name = strsep(&all, " \n")))
+		if (*name)
+			last = name;
+	return format("%s\n", last);
+}
+
 int main(void)
 {
-	char *source = read_text(SOURCES "current_clocksource");
+	char *source = read_text(SOURCES "current_clocksource"), *other = worst_source();
 	struct timex before = { };
 
 	must(adjtimex(&before));
@@ -90,10 +101,12 @@ int main(void)
 	step_wall_clock(3600);
 	step_wall_clock(-3600);
 
-	note("source name=%s", quote(source));
-	topic("other_source");
-	use_source("acpi_pm\n");
-	topic("source_restored");
-	use_source(source);
+	note("source name=%s other=%s", quote(source), quote(other));
+	if (strcmp(source, other)) {
+		topic("other_source");
+		use_source(other);
+		topic("source_restored");
+		use_source(source);
+	}
 	return 0;
 }

@@ -9,6 +9,10 @@
 
 #include "truth.h"
 
+#define SYSCALL_NUMBER	offsetof(struct seccomp_data, nr)
+/* Its lower half. */
+#define FIRST_ARGUMENT	(offsetof(struct seccomp_data, args) + 4 * (BYTE_ORDER == BIG_ENDIAN))
+
 static inline void deny_if_word(unsigned int offset, unsigned int value, unsigned int action)
 {
 	struct sock_filter rules[] = {
@@ -21,8 +25,5 @@ static inline void deny_if_word(unsigned int offset, unsigned int value, unsigne
 
 	must(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program));
 }
-
-#define deny_if(member, value, action)					\
-	deny_if_word(offsetof(struct seccomp_data, member), value, action)
 
 #endif /* DENY_H */

@@ -4,13 +4,11 @@
  * Prints, as lines of "NAME NUMBER", what the tests could not know beforehand.
  */
 #include <arpa/inet.h>
-#include <liburing.h>
-#include <linux/sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/sendfile.h>
 
-#include "truth.h"
+#include "ring.h"
 
 #define HOSTILE_NAME	"a\"b\\c\n\033[31m<img src=x onerror=alert(1)>\xff\xe2\x80\xae."
 #define HOSTILE_COMM	"</script>\033\"\xfe"
@@ -50,14 +48,20 @@ static void use_files(void)
 static void use_uring(void)
 {
 	int fd = make_file("ring", 0);
-	struct io_uring_cqe *completion;
-	struct io_uring ring;
+	struct ring ring;
 
-	must(io_uring_queue_init(2, &ring, 0));
-	io_uring_prep_write(io_uring_get_sqe(&ring), fd, buffer, 123, 0);
-	must(io_uring_submit(&ring));
-	must(io_uring_wait_cqe(&ring, &completion));
-	io_uring_queue_exit(&ring);
+	ring_open(&ring, 0);
+	ring_submit(&ring, REQUEST(IORING_OP_WRITE, .fd = fd, .addr = (uintptr_t)buffer, .len = 123));
+	must(ring_reap(&ring));
+	ring_close(&ring);
+}
+
+/* Flags whose values differ among architectures, and an address that may have its top bit. */
+static void use_constants(void)
+{
+	open("flagged", O_RDONLY | O_DIRECT | O_DIRECTORY | O_NOFOLLOW);
+	note("mapped %lu", must(mmap(NULL, 12345, PROT_READ,
+				     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_LOCKED, -1, 0)));
 }
 
 static void use_sockets(void)
@@ -153,19 +157,21 @@ static void lives(char *self)
 
 int main(int argc, char **argv)
 {
-	long ret;
+	static const struct gate gates[] = { GATES };
+	const struct gate *last = &gates[ARRAY_SIZE(gates) - 1];
+	unsigned long ip;
 
 	if (argc > 1 && !strcmp(argv[1], "second thread"))
 		return 7;
 	note("pid %d", getpid());
 	use_files();
+	use_constants();
 	use_sockets();
 	stall();
 	lives(link_target("/proc/self/exe"));
 	/* Last, since a ring that is being torn down interrupts other calls. */
 	use_uring();
 
-	/* The 32-bit getpid. */
-	asm volatile("int $0x80" : "=a"(ret) : "a"(20) : "r8", "r9", "r10", "r11", "memory");
-	return ret != getpid();
+	/* Of another ABI, if the process can use one. */
+	return last->call(last->getpid, (long [6]){ }, &ip) != getpid();
 }

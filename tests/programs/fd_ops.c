@@ -2,9 +2,12 @@
 /* Each way for a descriptor to appear or to go, once. */
 #include <linux/close_range.h>
 #include <sys/eventfd.h>
+#include <sys/statfs.h>
 
 #include "pass_fd.h"
 #include "truth.h"
+
+#define PID_FS_MAGIC	0x50494446
 
 static int file;
 
@@ -19,16 +22,18 @@ static void duplicates(void)
 {
 	topic("dup");
 	expect_dup(CALL(dup, file), file);
-	expect_dup(CALL(dup2, file, 40), file);
+	expect_dup(CALL(DUP2(file, 40)), file);
 	expect_dup(CALL(fcntl, file, F_DUPFD, 40), file);
 	expect_dup(CALL(fcntl, file, F_DUPFD_CLOEXEC, 300), file);
 	CALL(dup3, STDOUT_FILENO, 40, O_CLOEXEC);
 	expect("fs_close fd=40 ret=0");
 	expect_dup(40, STDOUT_FILENO);
 	expect_dup(FAIL(EBADF, dup, 99), 99);
-	expect_dup(FAIL(EBADF, dup2, 99, 40), 99);
+	expect_dup(FAIL(EBADF, DUP2(99, 40)), 99);
+#ifdef SYS_dup2
 	CALL(dup2, file, file);
 	expect("fs_dup fd=%d old_fd=%d", file, file);
+#endif
 }
 
 static void expect_pipe(const int *ends, int flags)
@@ -43,7 +48,7 @@ static void pipes(void)
 	int ends[2];
 
 	topic("pipe");
-	CALL(pipe, ends);
+	CALL(PIPE(ends));
 	expect_pipe(ends, 0);
 	CALL(pipe2, ends, O_CLOEXEC | O_NONBLOCK);
 	expect_pipe(ends, O_CLOEXEC | O_NONBLOCK);
@@ -54,6 +59,7 @@ static void pipes(void)
 static void other_sources(void)
 {
 	sigset_t signals = { };
+	struct statfs file_system;
 	struct parcel parcel;
 	int pair[2], self;
 
@@ -61,14 +67,17 @@ static void other_sources(void)
 	expect_install(CALL(eventfd2, 0, EFD_NONBLOCK));
 	expect_install(CALL(epoll_create1, 0));
 	expect_install(CALL(timerfd_create, CLOCK_MONOTONIC, 0));
-	expect_install(CALL(signalfd4, -1, &signals, sizeof(long), 0));
+	expect_install(CALL(signalfd4, -1, &signals, (long)_NSIG / 8, 0));
 	expect_install(CALL(inotify_init1, 0));
 	expect_install(CALL(memfd_create, "in memory", 0));
 	self = getpid();
 	self = CALL(pidfd_open, self, 0);
-	/* Its inode has a type, which fstat() hides. */
+	/* Where pidfds have a file system, their inodes have a type that fstat() hides. */
+	must(fstatfs(self, &file_system));
 	expect("fs_fd_install fd=%d filename=%s flags=%d mode=%u %s", self, path_of(self),
-	       fcntl(self, F_GETFL), status_of(self).st_mode | S_IFREG, identity_of(self));
+	       fcntl(self, F_GETFL),
+	       status_of(self).st_mode | (file_system.f_type == PID_FS_MAGIC ? S_IFREG : 0),
+	       identity_of(self));
 	expect_install(CALL(pidfd_getfd, self, file, 0));
 
 	must(socketpair(AF_UNIX, SOCK_DGRAM, 0, pair));

@@ -6,7 +6,6 @@
  * copy the table, one at a time. Each notes /proc's view of its table often.
  */
 #include <dirent.h>
-#include <liburing.h>
 #include <linux/close_range.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
@@ -15,7 +14,7 @@
 #include <sys/timerfd.h>
 
 #include "pass_fd.h"
-#include "truth.h"
+#include "ring.h"
 
 /* The range in play. It is wide enough for the table to be resized. */
 #define FIRST	3
@@ -71,25 +70,25 @@ static void pass_one(void)
 
 static void use_ring(void)
 {
-	int victim = any_fd();
-	struct io_uring_sqe *sqe;
-	struct io_uring ring;
+	struct io_uring_sqe request;
+	struct ring ring;
 
-	must(io_uring_queue_init(1, &ring, 0));
-	sqe = io_uring_get_sqe(&ring);
 	switch (below(3)) {
 	case 0:
-		io_uring_prep_close(sqe, victim);
+		request = REQUEST(IORING_OP_CLOSE, .fd = any_fd());
 		break;
 	case 1:
-		io_uring_prep_openat(sqe, AT_FDCWD, "ring", O_CREAT | cloexec(), 0600);
+		request = REQUEST(IORING_OP_OPENAT, .fd = AT_FDCWD, .addr = (uintptr_t)"ring",
+				  .open_flags = O_CREAT | cloexec(), .len = 0600);
 		break;
 	default:
-		io_uring_prep_socket(sqe, AF_INET, SOCK_DGRAM | cloexec(), 0, 0);
+		request = REQUEST(IORING_OP_SOCKET, .fd = AF_INET, .off = SOCK_DGRAM | cloexec());
 	}
-	sqe->flags |= below(2) ? IOSQE_ASYNC : 0;
-	must(io_uring_submit_and_wait(&ring, 1));
-	io_uring_queue_exit(&ring);
+	request.flags = below(2) ? IOSQE_ASYNC : 0;
+	ring_open(&ring, 0);
+	ring_submit(&ring, request);
+	ring_reap(&ring);
+	ring_close(&ring);
 }
 
 static void make_special(void)
@@ -142,7 +141,7 @@ static void delegate(void)
 	if (below(2)) {
 		pthread_join(start_thread(visit, NULL), NULL);
 	} else {
-		pid = must(syscall(SYS_clone, SIGCHLD | (below(2) ? CLONE_FILES : 0), 0, 0, 0, 0));
+		pid = fork_with(below(2) ? CLONE_FILES : 0);
 		if (!pid) {
 			visit(NULL);
 			if (below(2))
@@ -171,7 +170,7 @@ static void operate(void)
 		close(any_fd());
 		break;
 	case 5:
-		syscall(SYS_dup2, any_fd(), any_fd());
+		dup2(any_fd(), any_fd());
 		break;
 	case 6:
 		dup3(any_fd(), any_fd(), cloexec());

@@ -5,14 +5,16 @@
 
 #include "truth.h"
 
-#define FAR	(6L << 32)
+#define FAR	(6LL << 32)
+/* More than 32 bits, if a size can be. */
+#define HUGE	(sizeof(long) > 4 ? (long)FAR : 1L << 30)
 
-static char data[PAGE];
+static char data[4096];
 static const struct iovec parts[] = { { data, 10 }, { data, 0 }, { data, 20 } };
 
-static void expect_io(const char *event, int fd, long count, long offset, long ret)
+static void expect_io(const char *event, int fd, long count, off_t offset, long ret)
 {
-	expect("fs_%s fd=%d count=%ld offset=%ld %s ret=%ld", event, fd, count, offset,
+	expect("fs_%s fd=%d count=%ld offset=%lld %s ret=%ld", event, fd, count, (long long)offset,
 	       identity_of(fd), ret);
 }
 
@@ -25,14 +27,14 @@ static void writes(void)
 	expect_io("write", fd, 100, 0, CALL(write, fd, data, 100));
 	expect_io("write", fd, 30, 100, CALL(writev, fd, parts, 3));
 	expect_io("write", fd, 0, 130, CALL(write, fd, data, 0));
-	expect_io("write", fd, 30, 130, CALL(pwritev2, fd, parts, 3, -1L, 0L, 0));
+	expect_io("write", fd, 30, 130, CALL(pwritev2, fd, parts, 3, -1L, -1L, 0));
 	expect_io("write", fd, 30, 7, CALL(pwritev, fd, parts, 3, 7L, 0L));
-	expect_io("write", fd, 5, FAR, CALL(pwrite64, fd, data, 5, FAR));
+	expect_io("write", fd, 5, FAR, CALL(pwrite64, fd, data, 5, WIDE(FAR)));
 	expect_io("write", fd, 9, 160, FAIL(EFAULT, write, fd, NULL, 9));
 
 	/* An append lands at the end, wherever it was aimed. */
 	expect_io("write", log, 6, FAR + 5, CALL(write, log, data, 6));
-	expect_io("write", log, 7, FAR + 11, CALL(pwrite64, log, data, 7, 3L));
+	expect_io("write", log, 7, FAR + 11, CALL(pwrite64, log, data, 7, WIDE(3)));
 	expect_io("write", fd, 30, FAR + 18, CALL(pwritev2, fd, parts, 3, 0L, 0L, RWF_APPEND));
 	/* As when a log is rotated: the position is the same before and after. */
 	must(ftruncate(fd, 0));
@@ -54,16 +56,16 @@ static void reads(void)
 	topic("read");
 	expect_io("read", fd, 100, 0, CALL(read, fd, data, 100));
 	expect_io("read", fd, 30, 100, CALL(readv, fd, parts, 3));
-	expect_io("read", fd, 30, 130, CALL(preadv2, fd, parts, 3, -1L, 0L, 0));
+	expect_io("read", fd, 30, 130, CALL(preadv2, fd, parts, 3, -1L, -1L, 0));
 	expect_io("read", fd, 100, 150, CALL(read, fd, data, 100));
 	expect_io("read", fd, 30, 9, CALL(preadv, fd, parts, 3, 9L, 0L));
-	expect_io("read", far, 64, FAR, CALL(pread64, far, data, 64, FAR));
+	expect_io("read", far, 64, FAR, CALL(pread64, far, data, 64, WIDE(FAR)));
 
 	must(pipe2(ends, O_NONBLOCK));
 	expect_io("read", ends[0], 16, -1, FAIL(EAGAIN, read, ends[0], data, 16));
 	must(write(ends[1], data, 5));
 	expect_io("read", ends[0], 30, -1, CALL(readv, ends[0], parts, 3));
-	expect_io("read", ends[0], 4, -1, FAIL(ESPIPE, pread64, ends[0], data, 4, 2L));
+	expect_io("read", ends[0], 4, -1, FAIL(ESPIPE, pread64, ends[0], data, 4, WIDE(2)));
 	FAIL(EBADF, read, 99, data, 1);
 }
 
@@ -84,16 +86,16 @@ static void transfers(void)
 	expect_transfer("sendfile", in, out, 50, CALL(copy_file_range, in, NULL, out, NULL, 50, 0));
 	expect_transfer("splice", in, one[1], 40, CALL(splice, in, NULL, one[1], NULL, 40, 0));
 	expect_transfer("splice", one[0], two[1], 99, CALL(tee, one[0], two[1], 99, 0));
-	expect_transfer("sendfile", in, out, FAR, CALL(sendfile, out, in, NULL, FAR));
+	expect_transfer("sendfile", in, out, HUGE, CALL(sendfile, out, in, NULL, HUGE));
 	expect_transfer("sendfile", in, 99, 1, FAIL(EBADF, sendfile, 99, in, NULL, 1));
 	expect_transfer("splice", in, out, 1, FAIL(EINVAL, splice, in, NULL, out, NULL, 1, 0));
 }
 
-static void map(int error, long length, int prot, int flags, int fd, long offset)
+static void map(int error, long length, int prot, int flags, int fd, long long offset)
 {
-	long ret = FAIL(error, mmap, NULL, length, prot, flags, fd, offset);
+	long ret = FAIL(error, MMAP(NULL, length, prot, flags, fd, offset));
 
-	expect("mm_mmap address=%ld length=%ld prot=%d flags=%d fd=%d offset=%ld filename=%s %s ret=%d",
+	expect("mm_mmap address=%lu length=%ld prot=%d flags=%d fd=%d offset=%lld filename=%s %s ret=%d",
 	       error ? 0 : ret, length, prot, flags, fd, offset, path_of(fd), identity_of(fd),
 	       -error);
 }
@@ -105,7 +107,7 @@ static void mappings(void)
 	topic("mmap");
 	map(0, 100, PROT_READ, MAP_PRIVATE, fd, 0);
 	map(0, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd, FAR);
-	map(0, FAR, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	map(0, HUGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 	map(EACCES, PAGE, PROT_WRITE, MAP_SHARED, must(open("mapped", O_RDONLY)), PAGE);
 	must(unlink("mapped"));
 	map(0, PAGE, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 2 * PAGE);

@@ -7,7 +7,6 @@
  * in the midst of this, and after each comes a window in which the chains note
  * their calls, and those that took the flag's slow path are counted.
  */
-#include <linux/hw_breakpoint.h>
 #include <linux/perf_event.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
@@ -25,7 +24,7 @@ static struct {
 	atomic_bool over;
 } *storm;
 
-static int chains;
+static int chains, cpus, counters[CPUS_MAX];
 
 static bool live(long chain)
 {
@@ -33,7 +32,7 @@ static bool live(long chain)
 
 	if (storm->owed[chain]) {
 		begin = now();
-		syscall(SYS_getpgrp);
+		syscall(SYS_getppid);
 		note("call window=%d tid=%d begin=%lld end=%lld", storm->window, gettid(),
 		     begin, now());
 		storm->owed[chain]--;
@@ -67,50 +66,48 @@ static void start_chain(long chain)
 	_exit(0);
 }
 
-static unsigned long kernel_symbol(const char *name)
+/* A flag that was left set writes no event, so it takes a kprobe to see. */
+static void plant_counters(void)
 {
-	char *line = NULL, *wanted = format(" %s\n", name);
-	FILE *symbols = fopen("/proc/kallsyms", "r");
-	size_t size;
+	struct perf_event_attr probe = {
+		.type = atoi(read_text("/sys/bus/event_source/devices/kprobe/type") ?: "-1"),
+		.size = sizeof(probe),
+		.kprobe_func = (unsigned long)SLOW_PATH,
+	};
 
-	while (symbols && getline(&line, &size, symbols) > 0)
-		if (strstr(line, wanted))
-			return strtoul(line, NULL, 16);
-	errx(1, "the kernel has no %s", name);
+	for (cpus = 0; cpus < sysconf(_SC_NPROCESSORS_ONLN); cpus++)
+		counters[cpus] = must(syscall(SYS_perf_event_open, &probe, -1, cpus, -1,
+					      PERF_FLAG_FD_CLOEXEC));
 }
 
-/* A flag that was left set writes no event, so it takes a breakpoint to see. */
-static void observe(int window, unsigned long slow_path)
+static long long slow_calls(void)
 {
-	struct perf_event_attr breakpoint = {
-		.type = PERF_TYPE_BREAKPOINT,
-		.size = sizeof(breakpoint),
-		.bp_type = HW_BREAKPOINT_X,
-		.bp_addr = slow_path,
-		.bp_len = sizeof(long),
-	};
-	int cpus = sysconf(_SC_NPROCESSORS_ONLN), counters[CPUS_MAX], i;
 	long long count, total = 0;
+	int cpu;
 
-	for (i = 0; i < cpus; i++)
-		counters[i] = must(syscall(SYS_perf_event_open, &breakpoint, -1, i, -1, 0));
+	for (cpu = 0; cpu < cpus; cpu++) {
+		must(read(counters[cpu], &count, sizeof(count)));
+		total += count;
+	}
+	return total;
+}
+
+static void observe(int window)
+{
+	long long before = slow_calls();
+	int i;
+
 	storm->window = window;
 	for (i = 0; i < chains; i++)
 		storm->owed[i] = CALLS;
 	for (i = 0; i < chains; i++)
 		while (storm->owed[i])
 			usleep(2000);
-	for (i = 0; i < cpus; i++) {
-		must(read(counters[i], &count, sizeof(count)));
-		close(counters[i]);
-		total += count;
-	}
-	note("window index=%d slow_calls=%lld", window, total);
+	note("window index=%d slow_calls=%lld", window, slow_calls() - before);
 }
 
 int main(int argc, char **argv)
 {
-	unsigned long slow_path = kernel_symbol("syscall_kernel_trace_enter");
 	pid_t reaper;
 	int i;
 
@@ -119,6 +116,7 @@ int main(int argc, char **argv)
 		errx(2, "usage: fork_storm CHAINS COMMAND...");
 	storm = (void *)must(mmap(NULL, PAGE, PROT_READ | PROT_WRITE,
 				  MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+	plant_counters();
 	reaper = must(fork());
 	if (!reaper) {
 		must(prctl(PR_SET_CHILD_SUBREAPER, 1));
@@ -132,7 +130,7 @@ int main(int argc, char **argv)
 	}
 
 	for (i = 2; i < argc && !system(argv[i]); i++)
-		observe(i - 2, slow_path);
+		observe(i - 2);
 	storm->over = true;
 	return await_child(reaper) || i < argc;
 }

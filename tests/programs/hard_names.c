@@ -17,7 +17,7 @@ static void untouched_page(void)
 	mapped = (char *)must(mmap(NULL, 2 * PAGE, PROT_READ, MAP_PRIVATE, fd, 0)) + PAGE - 6;
 
 	topic("untouched");
-	expect_open(CALL(open, mapped, O_CREAT, 0600), AT_FDCWD, name, O_CREAT, 0600);
+	expect_open(CALL(OPEN(mapped, O_CREAT, 0600)), AT_FDCWD, name, O_CREAT, 0600);
 }
 
 static void any_bytes(void)
@@ -36,8 +36,8 @@ static void any_bytes(void)
 
 	topic("bytes");
 	for (i = 0; i < ARRAY_SIZE(names); i++)
-		expect_open(CALL(open, names[i], O_CREAT, 0600), AT_FDCWD, names[i], O_CREAT, 0600);
-	expect_open(FAIL(ENOENT, open, "", O_RDONLY, 0), AT_FDCWD, "", O_RDONLY, 0);
+		expect_open(CALL(OPEN(names[i], O_CREAT, 0600)), AT_FDCWD, names[i], O_CREAT, 0600);
+	expect_open(FAIL(ENOENT, OPEN("", O_RDONLY, 0)), AT_FDCWD, "", O_RDONLY, 0);
 }
 
 /* A full path of @length bytes, whose directories exist. */
@@ -59,16 +59,16 @@ static void long_paths(void)
 	int dir;
 
 	topic("long");
-	expect_open(CALL(open, from, O_CREAT, 0600), AT_FDCWD, from, O_CREAT, 0600);
-	CALL(rename, from, to);
+	expect_open(CALL(OPEN(from, O_CREAT, 0600)), AT_FDCWD, from, O_CREAT, 0600);
+	CALL(RENAME(from, to));
 	expect("fs_rename old_dirfd=%d old_name='%s' new_dirfd=%d new_name='%s' flags=0 ret=0",
 	       AT_FDCWD, from, AT_FDCWD, to);
-	CALL(symlink, to, from);
+	CALL(SYMLINK(to, from));
 	expect("fs_symlink target='%s' dirfd=%d filename='%s' ret=0", to, AT_FDCWD, from);
 
 	/* No name is better than part of one. */
 	topic("too_long");
-	expect_open(FAIL(ENAMETOOLONG, open, excessive, O_RDONLY, 0), AT_FDCWD, "", O_RDONLY, 0);
+	expect_open(FAIL(ENAMETOOLONG, OPEN(excessive, O_RDONLY, 0)), AT_FDCWD, "", O_RDONLY, 0);
 	beyond[-1] = '\0';
 	dir = must(open(excessive, O_RDONLY));
 	expect_open(CALL(openat, dir, beyond, O_CREAT, 0600), dir, beyond, O_CREAT, 0600);

@@ -15,14 +15,14 @@ static void *show(void *unused)
 	must(prctl(PR_GET_NAME, name));
 	topic("identity");
 	FAIL(EBADF, close, -1);
-	note("identity tid=%d pid=%d comm=%s uid=%d cgroup=%lu", gettid(), getpid(), quote(name),
+	note("identity tid=%d pid=%d comm=%s uid=%d cgroup=%llu", gettid(), getpid(), quote(name),
 	     getuid(), cgroup_id(cgroup));
 	return unused;
 }
 
 static void expect_group(const char *event, const char *path, const char *rest)
 {
-	expect("%s cgroup_path=%s cgroup=%lu hierarchy=0 %s", event, quote(path),
+	expect("%s cgroup_path=%s cgroup=%llu hierarchy=0 %s", event, quote(path),
 	       cgroup_id(path), rest);
 }
 

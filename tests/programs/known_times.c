@@ -15,12 +15,6 @@
 #define DATAGRAMS	2000
 #define CALLS		20000
 
-/* Exactly two instructions a round. */
-static void spin(unsigned long rounds)
-{
-	asm volatile("1: dec %0; jnz 1b" : "+r"(rounds));
-}
-
 static void report(const char *phase, long long begin, long long end, const char *facts)
 {
 	note("{\"phase\": \"%s\", \"tid\": %d, \"begin\": %lld, \"end\": %lld%s}",
@@ -103,11 +97,9 @@ static void loopback(void)
 /* Four instructions a call in user mode; any more user time is bias. */
 static void bare_calls(void)
 {
-	unsigned long rounds = CALLS;
 	long long begin = now();
 
-	asm volatile("1: mov %1, %%eax; syscall; dec %0; jnz 1b"
-		     : "+r"(rounds) : "i"(SYS_getppid) : "rax", "rcx", "r11", "memory");
+	call_repeatedly(CALLS);
 	report("calls", begin, now(),
 	       format(", \"calls\": %d, \"instructions\": %d", CALLS, 4 * CALLS));
 }

@@ -8,7 +8,7 @@
 #define UID	70001
 #define CODE	207
 
-static char stack[64 << 10];
+static char stack[64 << 10] __attribute__((aligned(16)));
 static char *self;
 static int status;
 
@@ -50,7 +50,7 @@ static void expect_birth(pid_t tid, pid_t pid, pid_t vtid, int flags)
 {
 	expect("sched_process_fork child_tid=%d child_pid=%d child_vtid=%d %s %s", tid, pid, vtid,
 	       format("parent_tid=%d parent_pid=%d comm='lives'", gettid(), getpid()),
-	       format("clone_flags=%u uid=%d cgroup=%lu kernel_thread=0", flags, UID,
+	       format("clone_flags=%u uid=%d cgroup=%llu kernel_thread=0", flags, UID,
 		      cgroup_id("/")));
 	expect("sched_wakeup_new tid=%d target_cpu=%d", tid, sched_getcpu());
 }

@@ -10,7 +10,7 @@ int main(void)
 	/* Only one fits in a sub-buffer of the smallest size. */
 	topic("rename");
 	for (i = 0; i < 2; i++) {
-		FAIL(ENAMETOOLONG, rename, from, to);
+		FAIL(ENAMETOOLONG, RENAME(from, to));
 		expect("fs_rename old_dirfd=%d old_name='%s' new_dirfd=%d new_name='%s' flags=0 ret=%d",
 		       AT_FDCWD, from, AT_FDCWD, to, -ENAMETOOLONG);
 	}

@@ -5,7 +5,6 @@
  * Runs COMMAND while threads of many kinds keep still, and notes of each what
  * /proc does not tell: the name of its syscall, and with whom it shares.
  */
-#include <poll.h>
 #include <sys/eventfd.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -13,8 +12,10 @@
 #include "cgroups.h"
 
 #define GROUP		"/menagerie"
-#define I386_PAUSE	29
 
+static const struct gate gates[] = { GATES };
+/* Of another ABI, if the process can use one. */
+static const struct gate *const last_gate = &gates[ARRAY_SIZE(gates) - 1];
 static int ready[2];
 
 static void note_subject(pid_t tid, const char *syscall, const char *abi, pid_t files, pid_t fs)
@@ -46,16 +47,17 @@ static void *poll_forever(void *unshared)
 	if ((long)unshared & CLONE_FS)
 		must(chdir("/usr"));
 	announce();
-	syscall(SYS_poll, &unshared, 0, -1);
+	syscall(SYS_ppoll, &unshared, 0, NULL, NULL, 0L);
 	return NULL;
 }
 
-static void *pause_as_i386(void *unused)
+static void *poll_through_last_gate(void *unused)
 {
-	long ret = I386_PAUSE;
+	const long args[6] = { (long)&ready };
+	unsigned long ip;
 
 	announce();
-	asm volatile("int $0x80" : "+a"(ret) : : "memory");
+	last_gate->call(last_gate->ppoll, args, &ip);
 	return unused;
 }
 
@@ -67,7 +69,7 @@ static void contained(void)
 	must(setresuid(70001, 0, 0));
 	start_thread(poll_forever, NULL);
 	announce();
-	pause();
+	block_in_ppoll();
 }
 
 static void threaded(void)
@@ -85,15 +87,15 @@ static void threaded(void)
 	for (i = 0; i < ARRAY_SIZE(unshared); i++) {
 		start_thread(poll_forever, (void *)unshared[i]);
 		tid = announced();
-		await_blocked(tid, SYS_poll);
-		note_subject(tid, "poll", "x86_64", unshared[i] & CLONE_FILES ? tid : pid,
+		await_blocked(tid, SYS_ppoll);
+		note_subject(tid, "ppoll", ABI, unshared[i] & CLONE_FILES ? tid : pid,
 			     unshared[i] & CLONE_FS ? tid : pid);
 	}
-	start_thread(pause_as_i386, NULL);
+	start_thread(poll_through_last_gate, NULL);
 	tid = announced();
-	await_blocked(tid, I386_PAUSE);
-	note_subject(tid, "pause", "i386", pid, pid);
-	pause();
+	await_blocked(tid, last_gate->ppoll);
+	note_subject(tid, "ppoll", last_gate->abi, pid, pid);
+	block_in_ppoll();
 }
 
 static void spinning(void)
@@ -139,8 +141,8 @@ static void start_container(void)
 	must(setns(outside, CLONE_NEWPID));
 	announced();
 	announced();
-	await_blocked(pid, SYS_pause);
-	note_subject(pid, "pause", "x86_64", pid, pid);
+	await_blocked(pid, SYS_ppoll);
+	note_subject(pid, "ppoll", ABI, pid, pid);
 	note("container pid=%d", pid);
 }
 
@@ -156,22 +158,22 @@ int main(int argc, char **argv)
 	must(mkdir(cgroup_directory(GROUP), 0755));
 
 	pid = spawn(threaded, 0);
-	await_blocked(pid, SYS_pause);
-	note_subject(pid, "pause", "x86_64", pid, pid);
+	await_blocked(pid, SYS_ppoll);
+	note_subject(pid, "ppoll", ABI, pid, pid);
 	start_container();
 
 	pid = spawn(spinning, 0);
 	announced();
-	note_subject(pid, "", "x86_64", pid, pid);
+	note_subject(pid, "", ABI, pid, pid);
 
 	/* Its last syscall has returned, though /proc still shows the number. */
 	pid = spawn(stopped, 0);
 	await_child(pid);
-	note_subject(pid, "", "x86_64", pid, pid);
+	note_subject(pid, "", ABI, pid, pid);
 
 	pid = spawn(zombie, 0);
 	must(waitid(P_PID, pid, &info, WEXITED | WNOWAIT));
-	note_subject(pid, "", "x86_64", 0, 0);
+	note_subject(pid, "", ABI, 0, 0);
 
 	status = system(argv[1]);
 	while (nr_children--) {

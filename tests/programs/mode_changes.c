@@ -6,6 +6,7 @@
  * a device interrupt.
  */
 #include <linux/membarrier.h>
+#include <setjmp.h>
 #include <sys/mman.h>
 
 #include "addresses.h"
@@ -24,14 +25,21 @@ static TRACED long store(volatile char *address)
 
 static TRACED long trap(void)
 {
-	asm volatile("ud2");
+	asm volatile(ILLEGAL_INSTRUCTION);
 	return 0;
 }
 
-static TRACED void handler(int sig, __attribute__((unused)) siginfo_t *info, void *context)
+static sigjmp_buf after_trap;
+
+static TRACED void handler(int sig)
 {
 	if (sig == SIGILL)
-		((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP] += 2;
+		siglongjmp(after_trap, 1);
+}
+
+static long survive_trap(void)
+{
+	return sigsetjmp(after_trap, 1) ? 0 : trap();
 }
 
 static char *fresh_memory(void)
@@ -58,13 +66,13 @@ static void faults(void)
 
 static void traps(void)
 {
-	struct sigaction action = { .sa_sigaction = handler, .sa_flags = SA_SIGINFO };
+	struct sigaction action = { .sa_handler = handler };
 	pid_t pid = getpid();
 
 	must(sigaction(SIGILL, &action, NULL));
 	must(sigaction(SIGUSR1, &action, NULL));
 	topic("trap");
-	STEP(trap());
+	STEP(survive_trap());
 	topic("return_work");
 	STEP(syscall(SYS_tkill, pid, SIGUSR1));
 }
@@ -79,7 +87,7 @@ static void note_counts(const char *name)
 
 static volatile bool spinning, done;
 
-static void *spin(void *unused)
+static void *keep_busy(void *unused)
 {
 	pin_to(1);
 	for (spinning = true; !done;)
@@ -99,7 +107,7 @@ static void interrupts(const char *file)
 	note_counts("interrupts");
 	note_counts("softirqs");
 
-	spinner = start_thread(spin, NULL);
+	spinner = start_thread(keep_busy, NULL);
 	while (!spinning)
 		usleep(1000);
 	for (i = 0; i < 30; i++) {

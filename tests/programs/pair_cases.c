@@ -2,24 +2,38 @@
 /*
  * Syscalls that do not simply enter and return, each case in its own process.
  *
- * A thread's part in a case starts with getpgrp(), and from there on it makes
+ * A thread's part in a case starts with getppid(), and from there on it makes
  * no call but those that are written here.
  */
-#include <poll.h>
+#include <linux/futex.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/ptrace.h>
-#include <sys/user.h>
 
 #include "deny.h"
 
+static const struct gate gates[] = { GATES };
 static const char *current_case;
 static int ends[2];
 static char byte;
 
+static struct {
+	long result;		/* of the case's last call(), as its caller saw it */
+	int futex;
+} *shared;
+
+static long call_with(long number, const long *args)
+{
+	unsigned long ip;
+
+	return shared->result = gates[0].call(number, args, &ip);
+}
+
+#define call(number, ...)	call_with(number, (long [6]){ __VA_ARGS__ })
+
 static void begin_as(const char *role)
 {
 	note("thread case=%s role=%s tid=%d", current_case, role, gettid());
-	syscall(SYS_getpgrp);
+	syscall(SYS_getppid);
 }
 
 static void begin(void)
@@ -43,11 +57,15 @@ HANDLER(do_nothing)
 {
 }
 
+/*
+ * A call that is rolled back leaves its number in the result's register on
+ * x86, and its first argument elsewhere. Here and below, they are the same.
+ */
 static void denied(unsigned int action)
 {
-	deny_if(nr, SYS_getuid, action);
+	deny_if_word(SYSCALL_NUMBER, SYS_getpid, action);
 	begin();
-	syscall(SYS_getuid);
+	call(SYS_getpid, SYS_getpid);
 }
 
 static void seccomp_errno(void)
@@ -77,83 +95,93 @@ static void seccomp_kill_thread(void)
 	pthread_join(start_thread(die_alone, NULL), NULL);
 }
 
-/* Starts a child that will call getuid() and exit with the result. */
-static pid_t stop_at_getuid(void)
-{
-	pid_t pid = must(fork());
-
-	if (!pid) {
-		must(ptrace(PTRACE_TRACEME, 0, 0, 0));
-		begin();
-		/* A stop that is no syscall. */
-		asm volatile("int3");
-		_exit(syscall(SYS_getuid));
-	}
-	await_child(pid);
-	return pid;
-}
-
 static void resume(int request, pid_t pid)
 {
 	must(ptrace(request, pid, 0, 0));
 	await_child(pid);
 }
 
-#define poke(pid, reg, value)						\
-	must(ptrace(PTRACE_POKEUSER, pid, offsetof(struct user_regs_struct, reg), value))
+/* Starts a child, and stops it when its next call will be getpid(). */
+static pid_t stop_before_getpid(void)
+{
+	pid_t pid = must(fork());
+
+	if (!pid) {
+		note("thread case=%s role=main tid=%d", current_case, gettid());
+		must(ptrace(PTRACE_TRACEME, 0, 0, 0));
+		kill(getpid(), SIGSTOP);
+		syscall(SYS_getppid);
+		call(SYS_getpid);
+		_exit(0);
+	}
+	await_child(pid);
+	resume(PTRACE_SYSCALL, pid);
+	resume(PTRACE_SYSCALL, pid);
+	return pid;
+}
 
 static void ptrace_number(void)
 {
-	pid_t pid = stop_at_getuid();
+	pid_t pid = stop_before_getpid();
 
 	resume(PTRACE_SYSCALL, pid);
-	poke(pid, orig_rax, SYS_gettid);
+	must(set_syscall_number(pid, SYS_sched_yield));
 	resume(PTRACE_CONT, pid);
 }
 
 static void ptrace_result(void)
 {
-	pid_t pid = stop_at_getuid();
+	pid_t pid = stop_before_getpid();
 
 	resume(PTRACE_SYSCALL, pid);
 	note("stop time=%lld", now());
 	resume(PTRACE_SYSCALL, pid);
 	note("stop time=%lld", now());
-	poke(pid, rax, 42);
+	must(poke_register(pid, RESULT_REGISTER, 42));
 	resume(PTRACE_CONT, pid);
 }
 
+#ifdef PT_SYSEMU
 static void ptrace_sysemu(void)
 {
-	pid_t pid = stop_at_getuid();
+	pid_t pid = stop_before_getpid();
 
 	resume(PTRACE_SYSEMU, pid);
-	poke(pid, rax, 43);
+	must(poke_register(pid, RESULT_REGISTER, 43));
 	resume(PTRACE_CONT, pid);
 }
+#endif
 
 static volatile char selector;
 
 HANDLER(emulate)
 {
 	selector = SYSCALL_DISPATCH_FILTER_ALLOW;
-	((ucontext_t *)context)->uc_mcontext.gregs[REG_RAX] = 44;
+	CONTEXT_RESULT((ucontext_t *)context) = 44;
 }
 
 static void user_dispatch(void)
 {
 	handle(SIGSYS, emulate, 0);
-	must(prctl(PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON, 0, 0, &selector));
+	if (prctl(PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_ON, 0, 0, &selector))
+		return;
 	begin();
 	selector = SYSCALL_DISPATCH_FILTER_BLOCK;
-	syscall(SYS_getuid);
+	call(SYS_getpid);
+}
+
+HANDLER(change_register)
+{
+	CONTEXT_RESULT((ucontext_t *)context) = LONG_MAX / 3;
 }
 
 static void sigreturn_register(void)
 {
-	handle(SIGTRAP, do_nothing, 0);
+	pid_t pid = getpid();
+
+	handle(SIGUSR1, change_register, 0);
 	begin();
-	asm volatile("int3" : : "a"(-0x123456789abcL));
+	call(SYS_kill, pid, SIGUSR1);
 }
 
 HANDLER(feed_pipe)
@@ -168,8 +196,9 @@ static pid_t block_in_read(int flags)
 	handle(SIGUSR1, feed_pipe, flags);
 	pid = must(fork());
 	if (!pid) {
+		must(dup2(ends[0], SYS_read));
 		begin();
-		syscall(SYS_read, ends[0], &byte, 1);
+		call(SYS_read, SYS_read, (long)&byte, 1);
 		_exit(0);
 	}
 	await_blocked(pid, SYS_read);
@@ -186,27 +215,42 @@ static void interrupted(void)
 	must(kill(block_in_read(0), SIGUSR1));
 }
 
+static void stop(pid_t pid)
+{
+	must(kill(pid, SIGSTOP));
+	await_child(pid);
+}
+
+/* With no handler to run, arm does not even leave the kernel. */
+static void restart_unhandled(void)
+{
+	pid_t pid = block_in_read(0);
+
+	stop(pid);
+	must(write(ends[1], &byte, 1));
+	must(kill(pid, SIGCONT));
+}
+
 static void restart_block(void)
 {
-	struct pollfd readable = { ends[0], POLLIN, 0 };
+	struct timespec hour = { 3600, 0 };
 	pid_t pid = must(fork());
 
 	if (!pid) {
 		begin();
-		syscall(SYS_poll, &readable, 1, -1);
+		call(SYS_futex, (long)&shared->futex, FUTEX_WAIT, 0, (long)&hour);
 		return;
 	}
-	await_blocked(pid, SYS_poll);
-	must(kill(pid, SIGSTOP));
-	await_child(pid);
-	must(write(ends[1], &byte, 1));
+	await_blocked(pid, SYS_futex);
+	stop(pid);
+	shared->futex = 1;
 	must(kill(pid, SIGCONT));
 }
 
 static void first_return(void)
 {
 	begin();
-	if (!syscall(SYS_fork))
+	if (!fork_with(0))
 		_exit(0);
 	if (!vfork())
 		_exit(0);
@@ -218,7 +262,7 @@ static void *stand_by(void *unused)
 {
 	begin_as("other");
 	bystander_tid = syscall(SYS_gettid);
-	syscall(SYS_pause);
+	block_in_ppoll();
 	return unused;
 }
 
@@ -227,13 +271,13 @@ static void exit_group(void)
 	start_thread(stand_by, NULL);
 	while (!bystander_tid)
 		usleep(1000);
-	await_blocked(bystander_tid, SYS_pause);
+	await_blocked(bystander_tid, SYS_ppoll);
 	begin();
 }
 
 static void *exec_from_here(void *unused)
 {
-	await_blocked(getpid(), SYS_pause);
+	await_blocked(getpid(), SYS_ppoll);
 	begin_as("other");
 	must(execl("/proc/self/exe", "pair_cases", "--exit", NULL));
 	return unused;
@@ -243,19 +287,26 @@ static void exec_in_thread(void)
 {
 	start_thread(exec_from_here, NULL);
 	begin();
-	syscall(SYS_pause);
+	block_in_ppoll();
 }
 
 static void invalid_numbers(void)
 {
-	static const long numbers[] = { 400, 65535, 65536, 0x3fffffff, -1, INT_MIN };
+	static const long numbers[] = { INVALID_NUMBERS };
 	unsigned int i;
 
+	for (i = 0; i < ARRAY_SIZE(numbers); i++)
+		note("invalid number=%ld", numbers[i]);
 	begin();
 	for (i = 0; i < ARRAY_SIZE(numbers); i++)
-		syscall(numbers[i]);
-	/* The kernel reads only the lower half. */
-	syscall(1L << 32 | SYS_getuid);
+		call(numbers[i]);
+}
+
+/* Some kernels read only the lower half. */
+static void wide_number(void)
+{
+	begin();
+	call((long)(1LL << 32 | SYS_getpid));
 }
 
 #define CASE(function)	{ #function, function }
@@ -265,9 +316,13 @@ static const struct {
 	void (*run)(void);
 } cases[] = {
 	CASE(seccomp_errno), CASE(seccomp_trap), CASE(seccomp_kill), CASE(seccomp_kill_thread),
-	CASE(ptrace_number), CASE(ptrace_result), CASE(ptrace_sysemu), CASE(user_dispatch),
-	CASE(sigreturn_register), CASE(restart), CASE(interrupted), CASE(restart_block),
+	CASE(ptrace_number), CASE(ptrace_result), CASE(user_dispatch), CASE(sigreturn_register),
+	CASE(restart), CASE(interrupted), CASE(restart_unhandled), CASE(restart_block),
 	CASE(first_return), CASE(exit_group), CASE(exec_in_thread), CASE(invalid_numbers),
+	CASE(wide_number),
+#ifdef PT_SYSEMU
+	CASE(ptrace_sysemu),
+#endif
 };
 
 int main(int argc, __attribute__((unused)) char **argv)
@@ -276,6 +331,9 @@ int main(int argc, __attribute__((unused)) char **argv)
 
 	if (argc > 1)
 		_exit(0);
+	note("program abi=%s getpid=%d read=%d", ABI, SYS_getpid, SYS_read);
+	shared = (void *)must(mmap(NULL, PAGE, PROT_READ | PROT_WRITE,
+				   MAP_SHARED | MAP_ANONYMOUS, -1, 0));
 	/* So that a case's own children can be waited for too. */
 	must(prctl(PR_SET_CHILD_SUBREAPER, 1));
 	for (i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -287,6 +345,7 @@ int main(int argc, __attribute__((unused)) char **argv)
 		}
 		while (wait(NULL) > 0)
 			;
+		note("result case=%s ret=%ld", current_case, shared->result);
 	}
 	return 0;
 }

@@ -47,7 +47,7 @@ static void note_thread(const char *task)
 		return;
 	cgroup += strlen("0::");
 	*strchr(cgroup, '\n') = '\0';
-	note("thread tid=%d status=%s cgroup_path=%s cgroup=%lu syscall=%s cwd=%s exe=%s",
+	note("thread tid=%d status=%s cgroup_path=%s cgroup=%llu syscall=%s cwd=%s exe=%s",
 	     last_number(task), quote(status), quote(cgroup), cgroup_id(cgroup),
 	     quote(read_text(format("%s/syscall", task)) ?: ""),
 	     quote(link_target(format("%s/cwd", task)) ?: ""),

@@ -38,8 +38,8 @@ static void *terminate_child(void *unused)
 	pid_t child = must(fork());
 
 	if (!child)
-		_exit(pause());
-	await_blocked(child, SYS_pause);
+		_exit(block_in_ppoll());
+	await_blocked(child, SYS_ppoll);
 	note("victim pid=%d", child);
 
 	topic("fatal");

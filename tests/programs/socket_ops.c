@@ -79,7 +79,7 @@ static void failures(void)
 	expect_socket(FAIL(EAFNOSUPPORT, socket, 1000, SOCK_RAW, 3), 1000, SOCK_RAW, 3);
 	FAIL(EOPNOTSUPP, listen, udp, 1);
 	expect("net_listen fd=%d ino=%lu backlog=1 ret=%d", udp, ino_of(udp), -EOPNOTSUPP);
-	FAIL(EINVAL, accept, tcp, NULL, NULL);
+	FAIL(EINVAL, ACCEPT(tcp, NULL, NULL));
 	expect("net_accept fd=%d ino=0 listen_ino=%lu family=AF_UNSPEC address='' port=0",
 	       -EINVAL, ino_of(tcp));
 	FAIL(EPIPE, sendto, tcp, data, 1, MSG_NOSIGNAL, NULL, 0);

@@ -29,6 +29,7 @@ int main(void)
 
 	expect_object("shm", CALL(shmget, IPC_PRIVATE, 1L, 0600), IPC_PRIVATE, 0600, "size=1");
 	expect_object("shm", CALL(shmget, KEY, 12345L, NEW), KEY, NEW, "size=12345");
-	expect_object("shm", FAIL(EINVAL, shmget, KEY, 1L << 33, 0), KEY, 0, "size=0x200000000");
+	expect_object("shm", FAIL(EINVAL, shmget, KEY, LONG_MAX, 0), KEY, 0,
+		      format("size=%ld", LONG_MAX));
 	return 0;
 }

@@ -14,6 +14,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/sched.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -28,13 +29,21 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "arch/arch.h"
+
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
-#define PAGE			4096L
+#define PAGE			((long)getpagesize())
 #define BARE_THREAD		(CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD)
+
+/* Half of all 32-bit addresses are negative too. */
+static inline bool is_error(long ret)
+{
+	return ret < 0 && ret > -4096;
+}
 
 static inline long must_succeed(long ret, const char *what)
 {
-	if (ret < 0)
+	if (is_error(ret))
 		err(1, "%s", what);
 	return ret;
 }
@@ -103,7 +112,7 @@ static inline long step_end(const char *call, int line, int error, long ret)
 
 	if (ret == -1)
 		ret = -errno;
-	if (error ? ret != -error : ret < 0)
+	if (error ? ret != -error : is_error(ret))
 		errx(1, "line %d: result %ld, but error %d was intended", line, ret, error);
 	note("step line=%d call=%s pid=%d tid=%d begin=%lld end=%lld ret=%ld",
 	     line, call, getpid(), gettid(), step_began, end, ret);
@@ -111,8 +120,10 @@ static inline long step_end(const char *call, int line, int error, long ret)
 }
 
 /* A step that is exactly one syscall; its arguments must make no other. */
-#define FAIL(error, name, ...)						\
+#define FAIL_AS(error, name, ...)					\
 	(step_begin(), step_end(#name, __LINE__, error, syscall(SYS_##name, ##__VA_ARGS__)))
+/* By way of another, so that a macro of arch/calls.h can stand for the arguments. */
+#define FAIL(...)	FAIL_AS(__VA_ARGS__)
 #define CALL(...)	FAIL(0, __VA_ARGS__)
 
 /* A step of any number of syscalls. */
@@ -158,13 +169,10 @@ static inline void expect_install(int fd)
 	       must(fcntl(fd, F_GETFL)), status_of(fd).st_mode, identity_of(fd));
 }
 
-/* A 64-bit kernel adds this to every open, and glibc defines it as 0. */
-#define KERNEL_O_LARGEFILE	0100000
-
 static inline void expect_open(int fd, int dirfd, const char *name, int flags, int mode)
 {
 	expect("fs_open fd=%d filename=%s dirfd=%d flags=%d mode=%d %s", fd, quote(name),
-	       dirfd, flags | KERNEL_O_LARGEFILE, mode, identity_of(fd));
+	       dirfd, flags | FORCED_O_LARGEFILE, mode, identity_of(fd));
 	if (fd >= 0)
 		expect_install(fd);
 }
@@ -226,6 +234,20 @@ static inline pthread_t start_thread(void *(*function)(void *), void *argument)
 	if (errno)
 		err(1, "pthread_create");
 	return thread;
+}
+
+/* Like fork(), which takes no flags; clone()'s arguments have no one order. */
+static inline pid_t fork_with(int flags)
+{
+	struct clone_args args = { .flags = flags, .exit_signal = SIGCHLD };
+
+	return must(syscall(SYS_clone3, &args, sizeof(args)));
+}
+
+/* pause(), by a syscall that every ABI has. */
+static inline int block_in_ppoll(void)
+{
+	return syscall(SYS_ppoll, NULL, 0, NULL, NULL, 0L);
 }
 
 static inline void await_blocked(pid_t tid, long number)

@@ -4,47 +4,53 @@
  *
  * io_uring's operations, run by the submitter, a worker or the polling thread.
  */
-#include <liburing.h>
+#include <linux/openat2.h>
 
 #include "addresses.h"
+#include "ring.h"
 
 /* What an event shows for a direct descriptor. */
 #define DIRECT	INT_MAX
 
-/* Newer than Debian 12's headers. */
-enum { OP_READ_MULTISHOT = 49, OP_FIXED_FD_INSTALL = 54, OP_FTRUNCATE, OP_BIND, OP_LISTEN };
+/* Newer than Debian 12's headers, and than Linux 6.1. */
+enum {
+	IORING_OP_READ_MULTISHOT = 49,
+	IORING_OP_FIXED_FD_INSTALL = 54,
+	IORING_OP_FTRUNCATE,
+	IORING_OP_BIND,
+	IORING_OP_LISTEN,
+};
 
-static struct io_uring ring;
-static struct io_uring_sqe *sqe;
+static struct ring ring;
 static unsigned int mode_flags;
-static char data[PAGE];
+static char data[4096];
 static struct iovec parts[] = { { data, 10 }, { data, 20 } };
 
-static void submit(unsigned int flags)
+static long perform(struct io_uring_sqe request)
 {
-	sqe->flags |= flags | mode_flags;
-	must(io_uring_submit(&ring));
+	request.flags |= mode_flags;
+	ring_submit(&ring, request);
+	return ring_reap(&ring);
 }
 
-/* As a syscall would return it. */
-static long reap(void)
+static bool kernel_has(int op)
 {
-	struct io_uring_cqe *cqe;
-	int ret;
+	struct io_uring_probe probe = { };
 
-	must(io_uring_wait_cqe(&ring, &cqe));
-	ret = cqe->res;
-	io_uring_cqe_seen(&ring, cqe);
-	errno = -ret;
-	return ret < 0 ? -1 : ret;
+	ring_register(&ring, IORING_REGISTER_PROBE, &probe, 0);
+	return op <= probe.last_op;
 }
 
-#define io_uring_prep_op(sqe, op, ...)	io_uring_prep_rw(op, sqe, __VA_ARGS__)
-#define PREPARE(op, ...) (sqe = io_uring_get_sqe(&ring), io_uring_prep_##op(sqe, __VA_ARGS__))
-#define FINISH(error, flags)						\
-	(step_begin(), submit(flags), step_end("any", __LINE__, error, reap()))
-#define RUN_AS(error, flags, ...)	(PREPARE(__VA_ARGS__), FINISH(error, flags))
-#define RUN(...)			RUN_AS(0, 0, __VA_ARGS__)
+#define FAILS(error, op, ...)						\
+	(step_begin(), step_end("any", __LINE__, error, perform(REQUEST(IORING_OP_##op, __VA_ARGS__))))
+#define RUN(...)		FAILS(0, __VA_ARGS__)
+
+/* A request's members mean different things to each operation; these are the common ones. */
+#define ON(file, pointer, size)	.fd = file, .addr = (uintptr_t)(pointer), .len = size
+#define SECOND(pointer)		.addr2 = (uintptr_t)(pointer)
+#define PEER(file, address)	ON(file, &(address), 0), .off = (address).size
+#define IN_SLOT(slot)		.file_index = (slot) + 1
+#define FIXED			.flags = IOSQE_FIXED_FILE
 
 static void expect_io(const char *event, int fd, int ret)
 {
@@ -58,14 +64,15 @@ static void opens(int dir)
 	int fd;
 
 	topic("open");
-	fd = RUN(openat, dir, "new", O_RDWR | O_CREAT, 0640);
+	fd = RUN(OPENAT, ON(dir, "new", 0640), .open_flags = O_RDWR | O_CREAT);
 	expect_open(fd, dir, "new", O_RDWR | O_CREAT, 0640);
-	expect_open(RUN(openat2, AT_FDCWD, "dir/new", &how), AT_FDCWD, "dir/new", O_RDONLY, 0);
+	expect_open(RUN(OPENAT2, ON(AT_FDCWD, "dir/new", sizeof(how)), SECOND(&how)),
+		    AT_FDCWD, "dir/new", O_RDONLY, 0);
 	/* This is tried without blocking first, and must still be told once. */
-	expect_open(RUN_AS(ENOENT, 0, openat, dir, "absent", O_RDONLY, 0), dir, "absent", 0, 0);
-	RUN(close, fd);
+	expect_open(FAILS(ENOENT, OPENAT, ON(dir, "absent", 0)), dir, "absent", 0, 0);
+	RUN(CLOSE, .fd = fd);
 	expect("fs_close fd=%d ret=0", fd);
-	RUN_AS(EBADF, 0, close, fd);
+	FAILS(EBADF, CLOSE, .fd = fd);
 	expect("fs_close fd=%d ret=%d", fd, -EBADF);
 }
 
@@ -75,27 +82,31 @@ static void paths(int dir)
 	struct statx status;
 
 	topic("paths");
-	RUN(mkdirat, dir, "sub", 0700);
+	RUN(MKDIRAT, ON(dir, "sub", 0700));
 	expect("fs_mkdir dirfd=%d filename='sub' mode=%d ret=0", dir, 0700);
-	RUN(unlinkat, dir, "sub", AT_REMOVEDIR);
+	RUN(UNLINKAT, ON(dir, "sub", 0), .unlink_flags = AT_REMOVEDIR);
 	expect("fs_rmdir dirfd=%d filename='sub' ret=0", dir);
-	RUN(linkat, dir, "a", AT_FDCWD, "b", 0);
+	RUN(LINKAT, ON(dir, "a", AT_FDCWD), SECOND("b"));
 	expect("fs_link old_dirfd=%d old_name='a' new_dirfd=%d new_name='b' flags=0 ret=0",
 	       dir, AT_FDCWD);
-	RUN(renameat, AT_FDCWD, "b", dir, "c", 0);
+	RUN(RENAMEAT, ON(AT_FDCWD, "b", dir), SECOND("c"));
 	expect("fs_rename old_dirfd=%d old_name='b' new_dirfd=%d new_name='c' flags=0 ret=0",
 	       AT_FDCWD, dir);
-	RUN(symlinkat, "c", dir, "d");
+	RUN(SYMLINKAT, ON(dir, "c", 0), SECOND("d"));
 	expect("fs_symlink target='c' dirfd=%d filename='d' ret=0", dir);
-	RUN(statx, dir, "d", 0, STATX_BASIC_STATS, &status);
+	RUN(STATX, ON(dir, "d", STATX_BASIC_STATS), SECOND(&status));
 	expect("fs_stat dirfd=%d filename='d' flags=0 mode=%u size=77 %s ret=0", dir,
 	       status_of(fd).st_mode, identity_of(fd));
-	RUN(unlinkat, dir, "c", 0);
+	RUN(UNLINKAT, ON(dir, "c", 0));
 	expect("fs_unlink dirfd=%d filename='c' ret=0", dir);
-	RUN(op, OP_FTRUNCATE, fd, NULL, 0, 9);
-	expect("fs_truncate filename=%s length=9 ret=0", path_of(fd));
-	RUN_AS(ENOENT, 0, getxattr, "user.x", data, "absent", 1);
+	FAILS(ENOENT, GETXATTR, ON(0, "user.x", 1), SECOND(data), .addr3 = (uintptr_t)"absent");
 	expect("fs_lookup dirfd=%d filename='absent' ret=%d", AT_FDCWD, -ENOENT);
+
+	if (kernel_has(IORING_OP_FTRUNCATE)) {
+		topic("ftruncate");
+		RUN(FTRUNCATE, .fd = fd, .off = 9);
+		expect("fs_truncate filename=%s length=9 ret=0", path_of(fd));
+	}
 }
 
 static void transfers(void)
@@ -103,25 +114,25 @@ static void transfers(void)
 	struct iovec whole = { data, sizeof(data) };
 	int fd = make_file("data", 0), ends[2];
 
-	must(io_uring_register_buffers(&ring, &whole, 1));
+	ring_register(&ring, IORING_REGISTER_BUFFERS, &whole, 1);
 	must(pipe(ends));
 
 	topic("io");
-	expect_io("write", fd, RUN(write, fd, data, 100, 0));
-	expect_io("write", fd, RUN(writev, fd, parts, 2, 100));
-	expect_io("write", fd, RUN(write_fixed, fd, data, 7, 130, 0));
-	expect_io("read", fd, RUN(read, fd, data, 200, 0));
-	expect_io("read", fd, RUN(readv, fd, parts, 2, 0));
-	expect_io("read", fd, RUN(read_fixed, fd, data, 50, 100, 0));
-	expect_io("read", ends[1], RUN_AS(EBADF, 0, read, ends[1], data, 1, 0));
-	expect_io("write", -1, RUN_AS(EBADF, 0, write, 99, data, 1, 0));
+	expect_io("write", fd, RUN(WRITE, ON(fd, data, 100)));
+	expect_io("write", fd, RUN(WRITEV, ON(fd, parts, 2), .off = 100));
+	expect_io("write", fd, RUN(WRITE_FIXED, ON(fd, data, 7), .off = 130));
+	expect_io("read", fd, RUN(READ, ON(fd, data, 200)));
+	expect_io("read", fd, RUN(READV, ON(fd, parts, 2)));
+	expect_io("read", fd, RUN(READ_FIXED, ON(fd, data, 50), .off = 100));
+	expect_io("read", ends[1], FAILS(EBADF, READ, ON(ends[1], data, 1)));
+	expect_io("write", -1, FAILS(EBADF, WRITE, ON(99, data, 1)));
 
 	/* A read that has to wait, and is ended by another process. */
 	if (!must(fork())) {
 		usleep(50000);
 		_exit(write(ends[1], data, 11) != 11);
 	}
-	expect_io("read", ends[0], RUN(read, ends[0], data, 64, 0));
+	expect_io("read", ends[0], RUN(READ, ON(ends[0], data, 64)));
 	must(wait(NULL));
 }
 
@@ -131,19 +142,16 @@ static void multishot(void)
 	int ends[2];
 
 	must(pipe(ends));
-	PREPARE(provide_buffers, data, 64, 4, 1, 0);
-	submit(0);
-	must(reap());
+	must(perform(REQUEST(IORING_OP_PROVIDE_BUFFERS, ON(4, data, 64), .buf_group = 1)));
 
 	topic("multishot");
 	must(write(ends[1], data, 5));
-	PREPARE(op, OP_READ_MULTISHOT, ends[0], NULL, 0, 0);
-	sqe->buf_group = 1;
-	expect_io("read", ends[0], FINISH(0, IOSQE_BUFFER_SELECT));
-	STEP((must(write(ends[1], data, 6)), reap()));
+	expect_io("read", ends[0],
+		  RUN(READ_MULTISHOT, .fd = ends[0], .buf_group = 1, .flags = IOSQE_BUFFER_SELECT));
+	STEP((must(write(ends[1], data, 6)), ring_reap(&ring)));
 	expect("fs_write fd=%d count=6 offset=-1 %s ret=6", ends[1], identity_of(ends[1]));
 	expect_io("read", ends[0], 6);
-	STEP((close(ends[1]), reap()));
+	STEP((close(ends[1]), ring_reap(&ring)));
 	expect("fs_close fd=%d ret=0", ends[1]);
 	expect_io("read", ends[0], 0);
 }
@@ -154,68 +162,89 @@ static void sockets(void)
 	int listener, client, server;
 
 	topic("sockets");
-	listener = RUN(socket, AF_INET, SOCK_STREAM, 0, 0);
+	listener = RUN(SOCKET, .fd = AF_INET, .off = SOCK_STREAM);
 	expect_socket(listener, AF_INET, SOCK_STREAM, 0);
-	expect_endpoint("net_bind", listener, address,
-			RUN(op, OP_BIND, listener, &address, 0, address.size));
+	must(bind(listener, &address.any, address.size));
 	address = address_of(listener);
 	client = must(socket(AF_INET, SOCK_STREAM, 0));
 	expect_endpoint("net_connect", client, address,
-			RUN_AS(ECONNREFUSED, 0, connect, client, &address.any, address.size));
+			FAILS(ECONNREFUSED, CONNECT, PEER(client, address)));
 
-	RUN(op, OP_LISTEN, listener, NULL, 3, 0);
-	expect("net_listen fd=%d ino=%lu backlog=3 ret=0", listener, ino_of(listener));
+	must(listen(listener, 3));
 	client = must(socket(AF_INET, SOCK_STREAM, 0));
-	expect_endpoint("net_connect", client, address,
-			RUN(connect, client, &address.any, address.size));
-	server = RUN(accept, listener, NULL, NULL, 0);
+	expect_endpoint("net_connect", client, address, RUN(CONNECT, PEER(client, address)));
+	server = RUN(ACCEPT, .fd = listener);
 	expect_accept(server, listener, client);
-	RUN(send, client, data, 9, 0);
+	RUN(SEND, ON(client, data, 9));
 	expect("net_send ino=%lu ret=9", ino_of(client));
 }
 
-/* Only an ordinary descriptor for it lets fstat() see a direct one's file. */
-static int install(int slot)
+static void listeners(void)
 {
-	PREPARE(op, OP_FIXED_FD_INSTALL, slot, NULL, 0, 0);
-	submit(IOSQE_FIXED_FILE);
-	return must(reap());
+	struct address address = loopback(AF_INET, 0);
+	int fd = must(socket(AF_INET, SOCK_STREAM, 0));
+
+	topic("listen");
+	expect_endpoint("net_bind", fd, address, RUN(BIND, PEER(fd, address)));
+	RUN(LISTEN, .fd = fd, .len = 3);
+	expect("net_listen fd=%d ino=%lu backlog=3 ret=0", fd, ino_of(fd));
+}
+
+/* fstat() cannot see a direct descriptor's socket, but it is the one that is new. */
+static unsigned long new_unix_socket(void)
+{
+	static char *before = "";
+	char *all = read_text("/proc/net/unix"), *line;
+	unsigned long ino, found = 0;
+
+	for (line = all; (line = strchr(line, '\n')); line++)
+		if (sscanf(line, "%*s %*s %*s %*s %*s %*s %lu", &ino) == 1 && ino &&
+		    !strstr(before, format(" %lu ", ino)) && !strstr(before, format(" %lu\n", ino)))
+			found = ino;
+	before = all;
+	return found;
 }
 
 static void direct_descriptors(void)
 {
 	struct address address = unix_address("listener");
 	int listener = must(socket(AF_UNIX, SOCK_STREAM, 0)), fd;
+	unsigned long ino;
 
 	must(bind(listener, &address.any, address.size));
 	must(listen(listener, 1));
-	must(io_uring_register_files_sparse(&ring, 4));
+	ring_register(&ring, IORING_REGISTER_FILES, (int []){ -1, -1, -1, -1 }, 4);
 
 	topic("direct");
-	RUN(openat_direct, AT_FDCWD, "direct", O_RDWR | O_CREAT, 0600, 1);
-	fd = install(1);
+	RUN(OPENAT, ON(AT_FDCWD, "direct", 0600), .open_flags = O_RDWR | O_CREAT, IN_SLOT(1));
+	fd = must(open("direct", O_RDONLY));
 	expect("fs_open fd=%d filename='direct' dirfd=%d flags=%d mode=%d %s", DIRECT, AT_FDCWD,
-	       O_RDWR | O_CREAT | KERNEL_O_LARGEFILE, 0600, identity_of(fd));
-	expect_io("write", fd, RUN_AS(0, IOSQE_FIXED_FILE, write, 1, data, 33, 0));
-	expect_io("read", fd, RUN_AS(0, IOSQE_FIXED_FILE, read, 1, data, 64, 0));
-	expect_install(RUN_AS(0, IOSQE_FIXED_FILE, op, OP_FIXED_FD_INSTALL, 1, NULL, 0, 0));
+	       O_RDWR | O_CREAT | FORCED_O_LARGEFILE, 0600, identity_of(fd));
+	expect_io("write", fd, RUN(WRITE, ON(1, data, 33), FIXED));
+	expect_io("read", fd, RUN(READ, ON(1, data, 64), FIXED));
 	/* Slot 1 is not descriptor 1, which stays open. */
-	RUN(close_direct, 1);
-	RUN_AS(EBADF, 0, close_direct, 1);
+	RUN(CLOSE, IN_SLOT(1));
+	FAILS(EBADF, CLOSE, IN_SLOT(1));
 	expect("fs_close fd=%d ret=%d", DIRECT, -EBADF);
 
-	RUN(socket_direct, AF_UNIX, SOCK_STREAM, 0, 2, 0);
+	new_unix_socket();
+	RUN(SOCKET, .fd = AF_UNIX, .off = SOCK_STREAM, IN_SLOT(2));
 	expect("net_socket fd=%d family=AF_UNIX type=%d protocol=0", DIRECT, SOCK_STREAM);
-	fd = install(2);
-	RUN_AS(0, IOSQE_FIXED_FILE, connect, 2, &address.any, address.size);
-	expect("net_connect fd=%d ino=%lu %s ret=0", DIRECT, ino_of(fd), address_fields(address));
-	RUN(accept_direct, listener, NULL, NULL, 0, 3);
-	expect("net_accept fd=%d ino=%lu listen_ino=%lu %s", DIRECT, ino_of(install(3)),
-	       ino_of(listener), address_fields(address_of(fd)));
+	ino = new_unix_socket();
+	RUN(CONNECT, PEER(2, address), FIXED);
+	expect("net_connect fd=%d ino=%lu %s ret=0", DIRECT, ino, address_fields(address));
+	RUN(ACCEPT, .fd = listener, IN_SLOT(3));
+	expect("net_accept fd=%d ino=%lu listen_ino=%lu family=AF_UNIX address='' port=0", DIRECT,
+	       new_unix_socket(), ino_of(listener));
+
+	if (kernel_has(IORING_OP_FIXED_FD_INSTALL)) {
+		topic("install");
+		expect_install(RUN(FIXED_FD_INSTALL, .fd = 3, FIXED));
+	}
 
 	/* The file opens, but there is no such slot: one request, one result. */
 	topic("bad_slot");
-	fd = RUN_AS(EINVAL, 0, openat_direct, AT_FDCWD, "direct", O_RDONLY, 0, 9);
+	fd = FAILS(EINVAL, OPENAT, ON(AT_FDCWD, "direct", 0), IN_SLOT(9));
 	expect_open(fd, AT_FDCWD, "direct", O_RDONLY, 0);
 }
 
@@ -227,15 +256,17 @@ int main(int argc, char **argv)
 		errx(2, "usage: uring_ops inline|async|sqpoll");
 	if (!strcmp(argv[1], "async"))
 		mode_flags = IOSQE_ASYNC;
-	must(io_uring_queue_init(8, &ring, strcmp(argv[1], "sqpoll") ? 0 : IORING_SETUP_SQPOLL));
+	ring_open(&ring, strcmp(argv[1], "sqpoll") ? 0 : IORING_SETUP_SQPOLL);
 
 	opens(dir);
 	paths(dir);
 	transfers();
 	/* Another thread's events would race with those of the write. */
-	if (!strcmp(argv[1], "inline"))
+	if (!strcmp(argv[1], "inline") && kernel_has(IORING_OP_READ_MULTISHOT))
 		multishot();
 	sockets();
+	if (kernel_has(IORING_OP_LISTEN))
+		listeners();
 	direct_descriptors();
 	return 0;
 }
