@@ -2,6 +2,7 @@
 /* The reads and writes of io_uring. */
 #include <linux/io_uring_types.h>
 
+#include "compat.h"
 #include "path.h"
 #include "values.h"
 

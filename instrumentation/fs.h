@@ -18,12 +18,12 @@ LTT_EVENT(fs_open, LTT_SCOPE_CALL,
 	ltt_int(u64, ino, ltt_file_ino(file)))
 
 #define LTT_FS_DESCRIPTOR(number, file, path)				\
-	ltt_int(s32, fd, number),					\
-	ltt_string(filename, path),					\
-	ltt_hex(u32, flags, (file)->f_flags),				\
-	ltt_oct(u16, mode, file_inode(file)->i_mode),			\
-	ltt_int(u32, dev, ltt_file_dev(file)),				\
-	ltt_int(u64, ino, ltt_file_ino(file))
+	PARAMS(ltt_int(s32, fd, number),				\
+	       ltt_string(filename, path),				\
+	       ltt_hex(u32, flags, (file)->f_flags),			\
+	       ltt_oct(u16, mode, file_inode(file)->i_mode),		\
+	       ltt_int(u32, dev, ltt_file_dev(file)),			\
+	       ltt_int(u64, ino, ltt_file_ino(file)))
 
 LTT_EVENT(fs_fd_install, LTT_SCOPE_CALL,
 	"A descriptor appeared, by whatever means; filename is as in /proc/PID/fd",

@@ -25,9 +25,9 @@ LTT_EVENT(net_socketpair, LTT_SCOPE_CALL,
 	ltt_int(s32, ret, ret))
 
 #define LTT_NET_ADDRESS(address)					\
-	ltt_enum(u16, ltt_families, family, (address)->family),		\
-	ltt_text(address, (address)->text, sizeof((address)->text)),	\
-	ltt_int(u16, port, (address)->port)
+	PARAMS(ltt_enum(u16, ltt_families, family, (address)->family),	\
+	       ltt_text(address, (address)->text, sizeof((address)->text)), \
+	       ltt_int(u16, port, (address)->port))
 
 #define LTT_NET_ENDPOINT(event, description)				\
 	LTT_EVENT(event, LTT_SCOPE_CALL, description,			\

@@ -5,9 +5,9 @@
  */
 
 LTT_EVENT_FN(kernel_arch_syscall_entry, ltt_flag_get, ltt_flag_put,
-	TP_PROTO(struct pt_regs *regs, int id),
+	TP_PROTO(struct pt_regs *regs, long id),
 	TP_ARGS(regs, id),
-	ltt_int(s32, syscall_id, id),
+	ltt_int(s32, syscall_id, ltt_syscall_id(id)),
 	ltt_hex(u64, ip, instruction_pointer(regs)),
 	ltt_int(u8, abi, ltt_syscall_abi(current, id)))
 

@@ -7,6 +7,7 @@
 #include <linux/slab.h>
 
 #include "channel.h"
+#include "compat.h"
 #include "crash.h"
 #include "filter.h"
 

@@ -11,6 +11,8 @@
 
 #include "clock.h"
 
+#ifdef ltt_cycles
+
 struct ltt_clock ltt_clock ____cacheline_aligned = {
 	.seq = SEQCNT_ZERO(ltt_clock.seq),
 };
@@ -60,3 +62,5 @@ void ltt_clock_stop(void)
 	pvclock_gtod_unregister_notifier(&update_notifier);
 	unregister_pm_notifier(&power_notifier);
 }
+
+#endif /* ltt_cycles */

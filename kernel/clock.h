@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* CLOCK_MONOTONIC, read inline. */
+/* CLOCK_MONOTONIC, read inline where the architecture has a counter for it. */
 #ifndef _LTT_CLOCK_H
 #define _LTT_CLOCK_H
 
+#include <linux/ktime.h>
 #include <linux/seqlock.h>
-#include <linux/timekeeping.h>
 
-#include "arch.h"
+#include "port.h"
+
+#ifdef ltt_cycles
 
 /* The timekeeper's own line from cycles to nanoseconds. */
 struct ltt_clock {
@@ -45,5 +47,20 @@ static __always_inline u64 ltt_clock_now(void)
 /* The clock may be read only between these. */
 void ltt_clock_start(void);
 void ltt_clock_stop(void);
+
+#else
+
+#define ltt_clock_now()		ktime_get_mono_fast_ns()
+
+static __always_inline bool ltt_clock_try(u64 *now)
+{
+	*now = ltt_clock_now();
+	return true;
+}
+
+static inline void ltt_clock_start(void) { }
+static inline void ltt_clock_stop(void) { }
+
+#endif /* ltt_cycles */
 
 #endif /* _LTT_CLOCK_H */

@@ -66,8 +66,8 @@ static long get_syscall(struct ltt_syscall_info *info)
 	if (!call)
 		return -ENOENT;
 	info->id = call->value;
-	strscpy_pad(info->abi, ltt_abis[abi].name);
-	strscpy_pad(info->name, call->name);
+	strscpy_pad(info->abi, ltt_abis[abi].name, sizeof(info->abi));
+	strscpy_pad(info->name, call->name, sizeof(info->name));
 	return 0;
 }
 

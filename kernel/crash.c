@@ -51,7 +51,7 @@ static int publish(struct list_head *index, struct ltt_crash_index *header,
 		for (i = 0; i < header->count; i++, object += PAGE_SIZE)
 			entry->pages[i] = page_to_phys(vmalloc_to_page(object));
 		barrier();
-		strscpy(entry->magic, LTT_CRASH_MAGIC);
+		strscpy(entry->magic, LTT_CRASH_MAGIC, sizeof(entry->magic));
 	}
 	return 0;
 }

@@ -29,8 +29,8 @@ struct ltt_dump {
 	} while (0)
 
 #define LTT_DUMP_EVENT(event, description, proto, ...)			\
-	LTT_RECORD(event, PARAMS(proto), __VA_ARGS__)			\
-	LTT_DEFINE_EVENT(event, LTT_EVENT_DEFAULT | LTT_EVENT_STATEDUMP, description)
+	PARAMS(LTT_RECORD(event, PARAMS(proto), __VA_ARGS__)		\
+	       LTT_DEFINE_EVENT(event, LTT_EVENT_DEFAULT | LTT_EVENT_STATEDUMP, description))
 
 /* Room for one event with one path. Making it may sleep. */
 bool ltt_dump_has_room(const struct ltt_dump *dump);

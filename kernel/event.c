@@ -70,8 +70,8 @@ void ltt_event_describe(const struct ltt_event *event, struct ltt_event_info *in
 	struct seq_buf text;
 
 	info->flags = event->flags & ~LTT_EVENT_SWITCH;
-	strscpy(info->name, event->name);
-	strscpy(info->description, event->description);
+	strscpy(info->name, event->name, sizeof(info->name));
+	strscpy(info->description, event->description, sizeof(info->description));
 
 	seq_buf_init(&text, info->fields, sizeof(info->fields));
 	for (field = event->records[0]->fields; field->name; field++) {

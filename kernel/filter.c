@@ -10,6 +10,7 @@
 #include <linux/mm.h>
 #include <linux/ptrace.h>
 #include <linux/sched/signal.h>
+#include <linux/sched/task_stack.h>
 #include <linux/vmalloc.h>
 #include <trace/events/sched.h>
 #include <trace/events/task.h>

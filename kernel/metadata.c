@@ -83,8 +83,12 @@ static void write_number(struct seq_buf *out, const struct ltt_field *field)
 	if (!label)
 		return;
 	seq_buf_puts(out, " {\n");
-	for (; label->name; label++)
+	for (; label->name; label++) {
+		/* Readers refuse a label whose value the field cannot hold. */
+		if (field->bits < BITS_PER_TYPE(label->value) && label->value >> field->bits > 0)
+			continue;
 		seq_buf_printf(out, "\t\t\t\"%s\" = %d,\n", label->name, label->value);
+	}
 	seq_buf_puts(out, "\t\t}");
 }
 

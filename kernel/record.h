@@ -74,16 +74,16 @@ static __always_inline void ltt_shift_form(struct ltt_stream *stream, u32 ids)
 	stream->pos[stream->pos[0] == LTT_ID_EXTENDED] += ids;
 }
 
-/* The most that a field may take, as a term of a sum. */
-#define ltt_size_number(name, value, type, ...)	+ sizeof(type)
-#define ltt_size_hex48(name, value)		+ sizeof(u64)
-#define ltt_size_text(name, value, size)	+ (size)
-#define ltt_size_comm(name, value)		+ TASK_COMM_LEN
+/* The most that a field may take, added to the record's. */
+#define ltt_size_number(name, value, type, ...)	(__size += sizeof(type))
+#define ltt_size_hex48(name, value)		(__size += sizeof(u64))
+#define ltt_size_text(name, value, size)	(__size += (size))
+#define ltt_size_comm(name, value)		(__size += TASK_COMM_LEN)
 #define ltt_size_argv(name, value)					\
-	+ sizeof(u8) + sizeof(u32) + min((value)->size, stream->argv_max)
+	(__size += sizeof(u8) + sizeof(u32) + min((value)->size, stream->argv_max))
 
 #define ltt_store_number(name, value, type, ...) ltt_put(__pos, type, value);
-#define ltt_store_hex48(name, value)		__pos = ltt_put_48(__pos, value);
+#define ltt_store_hex48(name, value)		{ __pos = ltt_put_48(__pos, value); }
 #define ltt_store_text(name, value, size)	ltt_store_string(ltt_put_text(__pos, value, size))
 #define ltt_store_comm(name, value)		ltt_store_string(ltt_put_comm(__pos, value))
 #define ltt_store_string(put)						\
@@ -96,8 +96,10 @@ static __always_inline void ltt_shift_form(struct ltt_stream *stream, u32 ids)
 		__pos = __end;						\
 	}
 #define ltt_store_argv(name, value)					\
-	__pos = ltt_put_argv(stream, __pos, value, __step);		\
-	__step *= ltt_field_forms(LTT_FIELD_STRINGS);
+	{								\
+		__pos = ltt_put_argv(stream, __pos, value, __step);	\
+		__step *= ltt_field_forms(LTT_FIELD_STRINGS);		\
+	}
 
 #define LTT_NUMBER(name, type, base, labels)				\
 	{ name, labels, LTT_FIELD_NUMBER, BITS_PER_TYPE(type), base, is_signed_type(type) }
@@ -108,9 +110,9 @@ static __always_inline void ltt_shift_form(struct ltt_stream *stream, u32 ids)
 #define ltt_describe_text(name, ...)		{ #name, NULL, LTT_FIELD_STRING },
 #define ltt_describe_comm(name, ...)		{ #name, NULL, LTT_FIELD_COMM },
 #define ltt_describe_argv(name, ...)					\
-	LTT_NUMBER(#name "_truncated", u8, 10, NULL),			\
-	LTT_NUMBER(#name "_length", u32, 10, NULL),			\
-	{ #name, NULL, LTT_FIELD_STRINGS },
+	PARAMS(LTT_NUMBER(#name "_truncated", u8, 10, NULL),		\
+	       LTT_NUMBER(#name "_length", u32, 10, NULL),		\
+	       { #name, NULL, LTT_FIELD_STRINGS }),
 
 /* Write an event of the record @name, or count it as lost. */
 #define ltt_write(name, stream, ...)	ltt_serialize_##name(stream, false, __VA_ARGS__)
@@ -135,13 +137,14 @@ static __always_inline void ltt_shift_form(struct ltt_stream *stream, u32 ids)
 	static __always_inline bool					\
 	ltt_serialize_##name(struct ltt_stream *stream, bool __try, proto) \
 	{								\
-		size_t __size = 0 LTT_EACH(size, __VA_ARGS__);		\
+		size_t __size = 0;					\
 		u32 __id = ltt_record_##name.id;			\
 		u32 __step __maybe_unused = 1;				\
 		unsigned long __flags;					\
 		bool __reserved;					\
 		u8 *__pos;						\
 									\
+		LTT_JOIN(size, LTT_COMMA, __VA_ARGS__);			\
 		local_irq_save(__flags);				\
 		__reserved = ltt_stream_reserve(stream, __id, __size, __try, &__pos); \
 		if (likely(__reserved)) {				\

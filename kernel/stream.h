@@ -9,11 +9,11 @@
 #define _LTT_STREAM_H
 
 #include <linux/percpu.h>
-#include <linux/unaligned.h>
 #include <uapi/linux/ltt.h>
 #include <asm/local.h>
 
 #include "clock.h"
+#include "compat.h"
 
 struct ltt_channel;
 struct ltt_filter;

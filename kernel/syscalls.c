@@ -1,10 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Look-ups in the tables of syscall names. */
+/* The tables of syscall names, which the Makefile generates, and look-ups in them. */
 #include "syscalls.h"
+
+#define ABI_LABEL(abi, name)	{ abi, name },
+
+const struct ltt_label ltt_abis[LTT_NR_ABIS + 1] = { LTT_FOR_EACH_ABI(ABI_LABEL) };
+
+const struct ltt_label ltt_syscalls[LTT_NR_ABIS][LTT_SYSCALL_SLOTS] = {
+#include "syscall_names.h"
+};
+
+#define for_each_abi_syscall(abi, call)					\
+	for (call = ltt_syscalls[abi]; call->name; call++)
 
 #define for_each_syscall(abi, call)					\
 	for ((abi) = 0; (abi) < LTT_NR_ABIS; (abi)++)			\
-		for (call = ltt_syscalls[abi]; call->name; call++)
+		for_each_abi_syscall(abi, call)
 
 unsigned int ltt_syscall_count(void)
 {
@@ -45,7 +56,7 @@ const char *ltt_syscall_name(unsigned int abi, int id)
 {
 	const struct ltt_label *call;
 
-	for (call = ltt_syscalls[abi]; call->name; call++)
+	for_each_abi_syscall(abi, call)
 		if (call->value == id)
 			return call->name;
 	return "";

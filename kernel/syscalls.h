@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The names of syscalls, which the architecture supplies, and sets of them. */
+/* The names of syscalls, and sets of them. */
 #ifndef _LTT_SYSCALLS_H
 #define _LTT_SYSCALLS_H
 
 #include <linux/bitmap.h>
 #include <linux/nospec.h>
 
-#include "arch.h"
 #include "event.h"
+#include "port.h"
 
 extern const struct ltt_label ltt_abis[LTT_NR_ABIS + 1];
 extern const struct ltt_label ltt_syscalls[LTT_NR_ABIS][LTT_SYSCALL_SLOTS];

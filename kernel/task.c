@@ -6,7 +6,9 @@
 #include <linux/mm.h>
 #include <linux/ptrace.h>
 #include <linux/sched/signal.h>
+#include <linux/sched/task_stack.h>
 
+#include "port.h"
 #include "task.h"
 
 /*
@@ -19,13 +21,25 @@ static bool stopped_after_syscall(struct task_struct *task)
 	       (task_is_traced(task) && !READ_ONCE(task->ptrace_message));
 }
 
+static bool entered_by_syscall(struct task_struct *task)
+{
+	bool syscall;
+
+	if (!try_get_task_stack(task))
+		return false;
+	syscall = ltt_regs_of_syscall(task_pt_regs(task));
+	put_task_stack(task);
+	return syscall;
+}
+
 /* The syscall that @task is blocked in, or -1, and its first argument. */
 int ltt_task_syscall(struct task_struct *task, u64 *arg0)
 {
 	struct syscall_info info;
 
 	if (ltt_task_in_kernel(task) || task->exit_state ||
-	    task_current_syscall(task, &info) || stopped_after_syscall(task))
+	    task_current_syscall(task, &info) || !entered_by_syscall(task) ||
+	    stopped_after_syscall(task))
 		return -1;
 	*arg0 = info.data.args[0];
 	return info.data.nr;

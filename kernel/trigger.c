@@ -41,11 +41,12 @@ static void trigger_fire(struct ltt_triggers *triggers, u32 type, u64 value)
 	ltt_channel_wake(triggers->channel);
 }
 
-static void slow_entry(void *data, struct pt_regs *regs, int id)
+static void slow_entry(void *data, struct pt_regs *regs, long id)
 {
 	struct ltt_triggers *triggers = data;
 
-	if (!triggers->some_syscalls || ltt_syscall_set_has(&triggers->syscalls, id))
+	if (!triggers->some_syscalls ||
+	    ltt_syscall_set_has(&triggers->syscalls, ltt_syscall_id(id)))
 		triggers->entered[current->pid] = ticks_now();
 }
 

@@ -9,7 +9,7 @@
 #include <linux/ptrace.h>
 #include <linux/un.h>
 
-#include "arch.h"
+#include "port.h"
 
 struct ltt_address {
 	u16 family;

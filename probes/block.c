@@ -14,10 +14,10 @@ static const struct ltt_label operations[] = {
 };
 
 #define LTT_REQUEST(rq)							\
-	ltt_int(u32, dev, (rq)->q->disk ?				\
-			  new_encode_dev(disk_devt((rq)->q->disk)) : 0), \
-	ltt_int(u64, sector, blk_rq_trace_sector(rq)),			\
-	ltt_enum(u8, operations, op, (__force u8)req_op(rq))
+	PARAMS(ltt_int(u32, dev, (rq)->q->disk ?			\
+				 new_encode_dev(disk_devt((rq)->q->disk)) : 0), \
+	       ltt_int(u64, sector, blk_rq_trace_sector(rq)),		\
+	       ltt_enum(u8, operations, op, (__force u8)req_op(rq)))
 
 LTT_PROBE(block_rq_issue, block_rq_issue, LTT_SCOPE_CPU,
 	"A request was given to a block driver",

@@ -6,9 +6,9 @@
 #include "probe.h"
 
 #define LTT_CGROUP(group, name)						\
-	ltt_int(s32, hierarchy, (group)->root->hierarchy_id),		\
-	ltt_int(u64, cgroup, cgroup_id(group)),				\
-	ltt_string(cgroup_path, name)
+	PARAMS(ltt_int(s32, hierarchy, (group)->root->hierarchy_id),	\
+	       ltt_int(u64, cgroup, cgroup_id(group)),			\
+	       ltt_string(cgroup_path, name))
 
 LTT_PROBE(cgroup_mkdir, cgroup_mkdir, LTT_SCOPE_ALL,
 	"A cgroup was made; hierarchy 0 is cgroup2",

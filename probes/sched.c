@@ -12,10 +12,10 @@ static const char no_comm[TASK_COMM_LEN];
 
 /* NULL is a thread that the filter hides. */
 #define LTT_SIDE(side, task)						\
-	ltt_comm(side##_comm, (task) ? (task)->comm : no_comm),		\
-	ltt_int(s32, side##_tid, (task) ? (task)->pid : -1),		\
-	ltt_int(s32, side##_pid, (task) ? (task)->tgid : -1),		\
-	ltt_int(s16, side##_prio, (task) ? (task)->prio : 0)
+	PARAMS(ltt_comm(side##_comm, (task) ? (task)->comm : no_comm),	\
+	       ltt_int(s32, side##_tid, (task) ? (task)->pid : -1),	\
+	       ltt_int(s32, side##_pid, (task) ? (task)->tgid : -1),	\
+	       ltt_int(s16, side##_prio, (task) ? (task)->prio : 0))
 
 LTT_RECORD(sched_switch,
 	TP_PROTO(struct task_struct *prev, unsigned int state, struct task_struct *next),
@@ -23,12 +23,15 @@ LTT_RECORD(sched_switch,
 	ltt_enum(u8, ltt_task_states, prev_state, state),
 	LTT_SIDE(next, next))
 
-/* Only TASK_DEAD marks the last switch: a zombie may yet be preempted. */
+/*
+ * Only TASK_DEAD marks the last switch: a zombie may yet be preempted. A signal
+ * that cancels a sleep may leave @state stale.
+ */
 static __always_inline unsigned int switch_state(bool preempt, unsigned int state)
 {
 	if (unlikely(state & TASK_DEAD))
 		return LTT_TASK_DEAD;
-	return preempt || state == TASK_RUNNING ? 0 : __task_state_index(state, 0);
+	return preempt || task_is_running(current) ? 0 : __task_state_index(state, 0);
 }
 
 static void probe_switch(void *data, bool preempt, struct task_struct *prev,

@@ -8,7 +8,7 @@
 #include <trace/events/ltt/all.h>
 
 #undef LTT_EVENT
-#define LTT_EVENT(name, ...)	&ltt_event_##name,
+#define LTT_EVENT(name, ...)	(&ltt_event_##name),
 struct ltt_event *const ltt_site_events[] = {
 #include <trace/events/ltt/all.h>
 	NULL

@@ -13,29 +13,32 @@ LTT_RECORD(entry_narrow,
 	ltt_hex48(ip, ip))
 
 /* One record for each ABI, since a number's name depends on it. */
-#define DEFINE_ENTRY(n)							\
+#define DEFINE_ENTRY(n, name)						\
 	LTT_RECORD(entry_##n,						\
 		TP_PROTO(int id, unsigned long ip),			\
 		ltt_enum(s32, ltt_syscalls[n], syscall_id, id),		\
 		ltt_hex(u64, ip, ip),					\
 		ltt_enum(u8, ltt_abis, abi, n))
-#define LIST_ENTRY(n)	&ltt_record_entry_##n,
-#define WRITE_ENTRY(n)							\
-	if (abi == (n))							\
-		ltt_write(entry_##n, stream, id, ip);
+#define LIST_ENTRY(n, name)	(&ltt_record_entry_##n),
+#define WRITE_ENTRY(n, name)						\
+	{								\
+		if (abi == (n))						\
+			ltt_write(entry_##n, stream, id, ip);		\
+	}
 
 LTT_FOR_EACH_ABI(DEFINE_ENTRY)
 
 LTT_RECORD(exit_narrow, TP_PROTO(long ret), ltt_int(s32, ret, ret))
 LTT_RECORD(exit_wide, TP_PROTO(long ret), ltt_int(s64, ret, ret))
 
-static __always_inline bool entry_is_narrow(int id, u64 ip)
+static __always_inline bool entry_is_narrow(long id, u64 ip)
 {
 	return id == (u16)id && !ltt_syscall_abi(current, id) && !(ip >> 48);
 }
 
-static noinline void write_entry(struct ltt_stream *stream, unsigned long ip, int id)
+static noinline void write_entry(struct ltt_stream *stream, unsigned long ip, long number)
 {
+	int id = ltt_syscall_id(number);
 	unsigned int abi = ltt_syscall_abi(current, id);
 
 	if (entry_is_narrow(id, ip)) {
@@ -53,7 +56,7 @@ static noinline void write_exit(struct ltt_stream *stream, long ret)
 		ltt_write(exit_wide, stream, ret);
 }
 
-static void probe_entry(void *data, struct pt_regs *regs, int id)
+static void probe_entry(void *data, struct pt_regs *regs, long id)
 {
 	struct ltt_stream *stream = ltt_this_stream(data);
 	unsigned long ip = instruction_pointer(regs);
@@ -85,12 +88,12 @@ static noinline void filter_exit(struct ltt_stream *stream, long ret)
 		write_exit(stream, ret);
 }
 
-static void probe_filtered_entry(void *data, struct pt_regs *regs, int id)
+static void probe_filtered_entry(void *data, struct pt_regs *regs, long id)
 {
 	struct ltt_stream *stream = ltt_this_stream(data);
 
 	if (stream->filter->threads[current->pid] || ltt_filter_passes(stream->filter, current))
-		filter_entry(stream, regs, id);
+		filter_entry(stream, regs, ltt_syscall_id(id));
 }
 
 static void probe_filtered_exit(void *data, long ret)
@@ -136,7 +139,7 @@ LTT_RECORD(syscall_args,
 	ltt_hex(u64, arg4, args[4]),
 	ltt_hex(u64, arg5, args[5]))
 
-static void ltt_probe_syscall_args(void *data, struct pt_regs *regs, int id)
+static void ltt_probe_syscall_args(void *data, struct pt_regs *regs, long id)
 {
 	struct ltt_stream *stream = ltt_this_stream(data);
 	unsigned long args[6];

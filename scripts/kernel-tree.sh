@@ -17,17 +17,35 @@ die() { say "$@"; exit 1; }
 
 # tree_select VERSION: set the paths that the functions below work on.
 tree_select() {
-	patches=$top/patches/$1
+	version=$1
+	patches=$top/patches
 	tarball=/usr/src/linux-source-$1.tar.xz
 	cache=$(realpath -m "${LTT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ltt}")
 	cache+=/linux-$1
 
-	[[ -f $patches/series ]] ||
-		die "no patches for Linux $1; there are some for: $(cd "$top/patches" && echo *)"
+	[[ -f $patches/$1/series ]] ||
+		die "no patches for Linux $1; there are some for: $(cd "$patches" && echo [0-9]*)"
 	[[ -f $tarball ]] ||
 		die "$tarball is missing; 'make deps' installs linux-source-$1"
 	[[ $cache != *[[:space:]:]* ]] ||
 		die "the kernel cannot be built under '$cache'; set LTT_CACHE to a path without spaces or colons"
+	target_select x86_64
+}
+
+# target_select ARCH: after tree_select, build for another architecture.
+target_select() {
+	local files=("$top"/arch/*/"$1".target)
+
+	[[ -f ${files[0]} ]] ||
+		die "no architecture '$1'; there are: $(basename -s .target "$top"/arch/*/*.target | xargs)"
+	arch=$1
+	arch_dir=${files[0]%/*}
+	# shellcheck source=arch/x86/x86_64.target
+	. "${files[0]}"
+	[[ ,$KERNELS, == *,$version,* ]] ||
+		die "there is no port of Linux $version to $arch, only of $KERNELS"
+	[[ -z $CROSS_COMPILE ]] || command -v "${CROSS_COMPILE}gcc" >/dev/null ||
+		die "${CROSS_COMPILE}gcc is missing; 'scripts/install-deps $arch' installs it"
 }
 
 # Held until the script exits: clones share the cache.
@@ -41,7 +59,8 @@ tree_lock() {
 
 tree_release() { stat -Lc '%s %Y' "$tarball"; }
 
-series() { sed -e 's/#.*//' -e '/^\s*$/d' "$patches/series"; }
+# The version's patches, as paths under $patches.
+series() { sed -e 's/\s*#.*//' -e '/^$/d' "$patches/$version/series"; }
 
 # The kernel's files that the series edits.
 patched_files() {
@@ -61,7 +80,7 @@ overlay_files() {
 			[[ ${seen[$from/$file]-} ]] || echo "$from/$file $to/$file"
 			seen[$from/$file]=1
 		done < <(find "$top/$from" -type f ! -name '.*' ! -name '*~' \
-			! -name '*.config' -printf '%P\n' | sort)
+			! -name '*.config' ! -name '*.target' -printf '%P\n' | sort)
 	done <"$top/config/overlay"
 }
 
@@ -119,15 +138,18 @@ tree_sync() {
 # kmake SOURCE OBJECTS ARGUMENT...: Kbuild, deaf to the make that called us.
 kmake() {
 	env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL -u CC -u CFLAGS \
-		make -C "$1" O="$2" ARCH=x86_64 --no-print-directory \
+		make -C "$1" O="$2" --no-print-directory \
+		ARCH="$KERNEL_ARCH" CROSS_COMPILE="$CROSS_COMPILE" \
 		-j"${LTT_JOBS:-$(nproc)}" KBUILD_BUILD_USER=ltt \
 		KBUILD_BUILD_HOST=ltt "${@:3}"
 }
 
 # config_files FLAVOUR
 config_files() {
-	printf '%s\n' "$top/config/base.config" "$top/arch/x86/x86_64.config" \
+	printf '%s\n' "$top/config/base.config" "$arch_dir/$arch.config" \
 		"$top/config/$1.config"
+	[[ $1 == vanilla || ! -f $top/tests/kernel/$arch.config ]] ||
+		echo "$top/tests/kernel/$arch.config"
 }
 
 # tree_configure SOURCE OBJECTS FLAVOUR

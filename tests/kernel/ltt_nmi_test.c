@@ -11,6 +11,8 @@
 #include <asm/apic.h>
 #include <asm/nmi.h>
 
+#include "../compat.h"
+
 static unsigned int cpu, count = 1000;
 module_param(cpu, uint, 0);
 module_param(count, uint, 0);

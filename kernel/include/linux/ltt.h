@@ -98,6 +98,31 @@ static __always_inline void ltt_trap_entry(struct pt_regs *regs)
 	instrumentation_end();
 }
 
+static __always_inline void ltt_trap_exit(struct pt_regs *regs)
+{
+	instrumentation_begin();
+	trace_kernel_trap_exit(regs);
+	instrumentation_end();
+}
+
+/* For an architecture whose new threads do not leave through its syscall exit. */
+static __always_inline void ltt_fork_return(void)
+{
+	instrumentation_begin();
+	trace_kernel_arch_syscall_exit(0);
+	instrumentation_end();
+}
+
+static __always_inline void ltt_page_fault_end(const unsigned long *address)
+{
+	trace_kernel_page_fault_exit(*address);
+}
+
+/* The pair for a handler with many ways out: the exit comes as the scope ends. */
+#define ltt_scoped_page_fault(regs, address, write)			\
+	const unsigned long __ltt_fault __cleanup(ltt_page_fault_end) =	\
+		(trace_kernel_page_fault_entry(regs, address, write), address)
+
 /* The arguments are gone by the time that the result is known. */
 static inline void ltt_exec_begin(struct ltt_argv *args, struct linux_binprm *bprm)
 {
@@ -117,6 +142,9 @@ static inline void ltt_exec_end(int dirfd, const struct filename *name,
 
 #define ltt_flag_inherit(child)			do { } while (0)
 #define ltt_trap_entry(regs)			do { } while (0)
+#define ltt_trap_exit(regs)			do { } while (0)
+#define ltt_fork_return()			do { } while (0)
+#define ltt_scoped_page_fault(regs, ...)	do { } while (0)
 #define ltt_exec_begin(args, bprm)		((void)sizeof(args))
 #define ltt_exec_end(dirfd, name, args, ret)	do { } while (0)
 

@@ -38,24 +38,25 @@
 #define LTT_CALL(op, kind, ...)		ltt_##op##_##kind(__VA_ARGS__)
 #define LTT_EXPAND(...)			LTT_CALL(__VA_ARGS__)
 #define LTT_APPLY(op, field)		LTT_EXPAND(op, LTT_UNPACK field)
+#define LTT_LINK(op, s, f, ...)		LTT_UNPACK(LTT_APPLY(op, f) s() __VA_ARGS__)
 
 #define LTT_MAP1(op, s, f)	LTT_APPLY(op, f)
-#define LTT_MAP2(op, s, f, ...)	LTT_APPLY(op, f) s() LTT_MAP1(op, s, __VA_ARGS__)
-#define LTT_MAP3(op, s, f, ...)	LTT_APPLY(op, f) s() LTT_MAP2(op, s, __VA_ARGS__)
-#define LTT_MAP4(op, s, f, ...)	LTT_APPLY(op, f) s() LTT_MAP3(op, s, __VA_ARGS__)
-#define LTT_MAP5(op, s, f, ...)	LTT_APPLY(op, f) s() LTT_MAP4(op, s, __VA_ARGS__)
-#define LTT_MAP6(op, s, f, ...)	LTT_APPLY(op, f) s() LTT_MAP5(op, s, __VA_ARGS__)
-#define LTT_MAP7(op, s, f, ...)	LTT_APPLY(op, f) s() LTT_MAP6(op, s, __VA_ARGS__)
-#define LTT_MAP8(op, s, f, ...)	LTT_APPLY(op, f) s() LTT_MAP7(op, s, __VA_ARGS__)
-#define LTT_MAP9(op, s, f, ...)	LTT_APPLY(op, f) s() LTT_MAP8(op, s, __VA_ARGS__)
-#define LTT_MAP10(op, s, f, ...)	LTT_APPLY(op, f) s() LTT_MAP9(op, s, __VA_ARGS__)
-#define LTT_MAP11(op, s, f, ...)	LTT_APPLY(op, f) s() LTT_MAP10(op, s, __VA_ARGS__)
-#define LTT_MAP12(op, s, f, ...)	LTT_APPLY(op, f) s() LTT_MAP11(op, s, __VA_ARGS__)
-#define LTT_MAP13(op, s, f, ...)	LTT_APPLY(op, f) s() LTT_MAP12(op, s, __VA_ARGS__)
-#define LTT_MAP14(op, s, f, ...)	LTT_APPLY(op, f) s() LTT_MAP13(op, s, __VA_ARGS__)
-#define LTT_MAP15(op, s, f, ...)	LTT_APPLY(op, f) s() LTT_MAP14(op, s, __VA_ARGS__)
-#define LTT_MAP16(op, s, f, ...)	LTT_APPLY(op, f) s() LTT_MAP15(op, s, __VA_ARGS__)
-#define LTT_MAP17(op, s, f, ...)	LTT_APPLY(op, f) s() LTT_MAP16(op, s, __VA_ARGS__)
+#define LTT_MAP2(op, s, f, ...)	LTT_LINK(op, s, f, LTT_MAP1(op, s, __VA_ARGS__))
+#define LTT_MAP3(op, s, f, ...)	LTT_LINK(op, s, f, LTT_MAP2(op, s, __VA_ARGS__))
+#define LTT_MAP4(op, s, f, ...)	LTT_LINK(op, s, f, LTT_MAP3(op, s, __VA_ARGS__))
+#define LTT_MAP5(op, s, f, ...)	LTT_LINK(op, s, f, LTT_MAP4(op, s, __VA_ARGS__))
+#define LTT_MAP6(op, s, f, ...)	LTT_LINK(op, s, f, LTT_MAP5(op, s, __VA_ARGS__))
+#define LTT_MAP7(op, s, f, ...)	LTT_LINK(op, s, f, LTT_MAP6(op, s, __VA_ARGS__))
+#define LTT_MAP8(op, s, f, ...)	LTT_LINK(op, s, f, LTT_MAP7(op, s, __VA_ARGS__))
+#define LTT_MAP9(op, s, f, ...)	LTT_LINK(op, s, f, LTT_MAP8(op, s, __VA_ARGS__))
+#define LTT_MAP10(op, s, f, ...)	LTT_LINK(op, s, f, LTT_MAP9(op, s, __VA_ARGS__))
+#define LTT_MAP11(op, s, f, ...)	LTT_LINK(op, s, f, LTT_MAP10(op, s, __VA_ARGS__))
+#define LTT_MAP12(op, s, f, ...)	LTT_LINK(op, s, f, LTT_MAP11(op, s, __VA_ARGS__))
+#define LTT_MAP13(op, s, f, ...)	LTT_LINK(op, s, f, LTT_MAP12(op, s, __VA_ARGS__))
+#define LTT_MAP14(op, s, f, ...)	LTT_LINK(op, s, f, LTT_MAP13(op, s, __VA_ARGS__))
+#define LTT_MAP15(op, s, f, ...)	LTT_LINK(op, s, f, LTT_MAP14(op, s, __VA_ARGS__))
+#define LTT_MAP16(op, s, f, ...)	LTT_LINK(op, s, f, LTT_MAP15(op, s, __VA_ARGS__))
+#define LTT_MAP17(op, s, f, ...)	LTT_LINK(op, s, f, LTT_MAP16(op, s, __VA_ARGS__))
 
 /*
  * The operations that make a TRACE_EVENT. Strings are cut so that two fit in a
@@ -69,7 +70,7 @@
 #define ltt_ftrace_field_argv(name, value)				\
 	__dynamic_array(char, name, clamp((value)->size, 1, LTT_FTRACE_TEXT_MAX))
 
-#define ltt_ftrace_assign_number(name, value, ...)	__entry->name = (value);
+#define ltt_ftrace_assign_number(name, value, ...)	{ __entry->name = (value); }
 #define ltt_ftrace_assign_text(name, value, max)			\
 	strscpy(__get_str(name), value, __get_dynamic_array_len(name));
 #define ltt_ftrace_assign_argv(name, value)				\
@@ -80,7 +81,7 @@
 #define ltt_ftrace_format_text(name, ...)		#name "=%s"
 #define ltt_ftrace_format_argv(name, ...)		#name "=%s"
 
-#define ltt_ftrace_value_number(name, ...)		(s64)__entry->name
+#define ltt_ftrace_value_number(name, ...)		((s64)__entry->name)
 #define ltt_ftrace_value_text(name, ...)		__get_str(name)
 #define ltt_ftrace_value_argv(name, ...)		__get_str(name)
 

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the tracer knows of arm64. See port.h. */
+#ifndef _LTT_ARCH_H
+#define _LTT_ARCH_H
+
+#include <asm/arch_timer.h>
+
+#include "../arm/private_calls.h"
+
+#define LTT_NR_ABIS		2
+#define LTT_FOR_EACH_ABI(op)	op(0, "arm64") op(1, "arm")
+#define LTT_TIF_COMPAT		TIF_32BIT
+
+#define ltt_syscall_slot(abi, id)	((abi) ? ltt_arm_syscall_slot(id) : (id))
+
+/* A timer with an erratum has no vDSO mode, and so is left to the kernel. */
+#define ltt_cycles()		__arch_counter_get_cntvct()
+#define ltt_cycles_drive(clock)	((clock)->vdso_clock_mode != VDSO_CLOCKMODE_NONE)
+
+#endif /* _LTT_ARCH_H */

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The tracer's view of the architecture. arch.h must define
+ *
+ *	LTT_NR_ABIS		how many ways there are to number the syscalls
+ *	LTT_FOR_EACH_ABI(op)	op(index, name) for each, the native one as 0
+ *
+ * and may replace any default below. If it defines ltt_cycles(), events are
+ * dated inline from that counter whenever ltt_cycles_drive() says that the
+ * kernel's clock source reads it too.
+ */
+#ifndef _LTT_PORT_H
+#define _LTT_PORT_H
+
+#include <linux/clocksource.h>
+#include <linux/ptrace.h>
+#include <linux/sched.h>
+
+/* Above every ltt_syscall_slot() that has a name. */
+#define LTT_SYSCALL_SLOTS	576
+
+#include "arch.h"
+
+/* The ABI of call @id, which @task is making. */
+#ifndef ltt_syscall_abi
+#define ltt_syscall_abi(task, id)					\
+	(IS_ENABLED(CONFIG_COMPAT) && test_tsk_thread_flag(task, LTT_TIF_COMPAT))
+#endif
+
+/* The position of a call in its ABI's table. */
+#ifndef ltt_syscall_slot
+#define ltt_syscall_slot(abi, id)	(id)
+#endif
+
+/* The bits of an argument register that the ABI uses. */
+#ifndef ltt_syscall_register_mask
+#define ltt_syscall_register_mask(abi)	((abi) ? U32_MAX : ULONG_MAX)
+#endif
+
+/* False if syscall_get_nr() would give a stale number for a blocked thread. */
+#ifndef ltt_regs_of_syscall
+#define ltt_regs_of_syscall(regs)	true
+#endif
+
+/* A number too wide for an event names no call, and neither does -1. */
+static __always_inline int ltt_syscall_id(long number)
+{
+	return number == (int)number ? number : -1;
+}
+
+#endif /* _LTT_PORT_H */
