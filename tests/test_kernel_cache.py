@@ -32,8 +32,8 @@ class Checkout:
         self.releases = 0
         write(self.top / "config/overlay", "probes kernel/ltt/probes\n")
         write(self.top / "probes/a.c", "a\n")
-        write(self.top / "patches/series", "open.patch\n")
-        write(self.top / "patches/open.patch", PATCH.format("traced"))
+        write(self.top / "patches/1.0/series", "# A comment\ncommon/open.patch\n")
+        write(self.top / "patches/common/open.patch", PATCH.format("traced"))
         (self.top / "scripts").mkdir()
         shutil.copy(TOP / "scripts/kernel-tree.sh", self.top / "scripts")
         self.release(SOURCE)
@@ -50,7 +50,7 @@ class Checkout:
     def run(self):
         return subprocess.run(
             ["bash", "-euo", "pipefail", "-c",
-             '. scripts/kernel-tree.sh; cache=$1 tarball=$2 patches=$PWD/patches; '
+             '. scripts/kernel-tree.sh; cache=$1 tarball=$2 patches=$PWD/patches version=1.0; '
              'tree_lock; tree_unpack; tree_sync', "-", self.cache, self.root / "linux.tar.xz"],
             cwd=self.top, capture_output=True, text=True)
 
@@ -93,13 +93,22 @@ def test_a_deleted_source_leaves_the_tree(checkout):
 
 
 def test_an_edited_patch_changes_its_file_and_not_the_pristine_one(checkout):
-    write(checkout.top / "patches/open.patch", PATCH.format("edited"))
+    write(checkout.top / "patches/common/open.patch", PATCH.format("edited"))
     assert checkout.sync() == {"fs/open.c": "one\ntwo\nedited\nthree\n"}
     assert {n: p.read_text() for n, p in checkout.files("pristine").items()} == SOURCE
 
 
+def test_a_version_has_the_shared_patches_and_only_its_own(checkout):
+    for version in "1.0", "2.0":
+        write(checkout.top / f"patches/{version}/series",
+              f"common/open.patch\n{version}/open.patch  # its own\n")
+        write(checkout.top / f"patches/{version}/open.patch",
+              f"--- a/fs/read.c\n+++ b/fs/read.c\n@@ -1 +1 @@\n-read\n+{version}\n")
+    assert checkout.sync() == {"fs/read.c": "1.0\n"}
+
+
 def test_a_dropped_patch_restores_its_file_as_new(checkout):
-    write(checkout.top / "patches/series", "")
+    write(checkout.top / "patches/1.0/series", "")
     assert checkout.sync() == {"fs/open.c": SOURCE["fs/open.c"]}
 
 
