@@ -6,27 +6,28 @@ import struct
 
 import pytest
 
-from harness import read_trace, run_host
-from harness.recording import (HEADER, MAGIC, counting, environment,
+from harness import GuestDied, read_trace, run_host
+from harness.recording import (HEADER, MAGIC, ORDERS, counting, environment,
                                is_complete, numbers, packets, summary)
 
 PAGE = 4096
-SUBBUF = 4 * PAGE
 METADATA = 0xffffffff
-INDEX = struct.Struct("<16sQ16sIIQIIIIQQQQ")
+INDEX = "16sQ16sIIQIIIIQQQQ"
 
 
-def test_the_last_events_before_a_panic_are_recovered(lttvm, scratch):
-    crashed = lttvm("--memory", "384M", "--vmcore", "core", "--", "sh", "-ec", """
+def test_the_last_events_before_a_panic_are_recovered(boot, scratch):
+    """By the host's lttctl, whatever the guest's words, pages and byte order."""
+    guest = boot("--memory", "384M", "--vmcore", "core")
+    guest.check("""
         lttctl record -o /tmp/ended --flight -e ltt_mark true
         lttctl start streaming -o /tmp/s -e ltt_mark
         lttctl start small -o /tmp/a --flight -e ltt_mark,fs_mkdir \
             --subbuf-size 16k --subbufs 4
         lttctl disable small fs_mkdir
         lttctl start full -o /tmp/b --flight
-        produce -c 0 busy 6000; produce -c 1 calm 10
-        echo c >/proc/sysrq-trigger""")
-    assert "Kernel panic" in crashed.stderr
+        produce -c 0 busy 6000; produce -c 1 calm 10""")
+    with pytest.raises(GuestDied, match="Kernel panic"):
+        guest.run("echo c >/proc/sysrq-trigger")
     result = run_host("lttctl", "recover", "core", "-o", "t", cwd=scratch)
     (scratch / "core").unlink()
 
@@ -47,46 +48,49 @@ def test_the_last_events_before_a_panic_are_recovered(lttvm, scratch):
     assert f"/full: {len(full)} events" in result.stdout
 
 
-def make_core(wide=True):
+def make_core(wide=True, byte_order="little", page=PAGE):
     """A core written from the uapi header alone: one CPU, three sub-buffers.
 
     Pages: 0 and 1 the indexes, 2 the metadata, 3 the writer's position, then
     the buffer, backwards. Packets 5 and 6 are closed, and 7 is open.
     """
     start, base, text = 0x100000, 0xc0000000, b"env {\n};\n"
-    memory = bytearray(16 * PAGE)
-    buffer = bytearray(3 * SUBBUF)
+    order, word = ORDERS[byte_order], "Q" if wide else "I"
+    memory = bytearray(16 * page)
+    buffer = bytearray(12 * page)
+    subbuf = 4 * page
 
-    def index(page, number, size, pages):
-        INDEX.pack_into(memory, page * PAGE, b"ltt crash index",
-                        start + page * PAGE, b"session", number, PAGE, size, 0,
-                        len(pages), SUBBUF, 8 if wide else 4, base,
-                        *(start + 3 * PAGE + offset for offset in (0, 8, 16)))
-        struct.pack_into(f"<{len(pages)}Q", memory, page * PAGE + INDEX.size,
-                         *(start + page * PAGE for page in pages))
+    def put(layout, offset, *values, into=memory):
+        struct.pack_into(order + layout, into, offset, *values)
+
+    def index(at, number, size, pages):
+        put(f"{INDEX}{len(pages)}Q", at * page, b"ltt crash index",
+            start + at * page, b"session", number, page, size, 0, len(pages),
+            subbuf, 8 if wide else 4, base,
+            *(start + 3 * page + offset for offset in (0, 8, 16)),
+            *(start + n * page for n in pages))
 
     index(0, METADATA, len(text), [2])
     index(1, 0, len(buffer), range(15, 3, -1))
-    memory[2 * PAGE:2 * PAGE + len(text)] = text
-    struct.pack_into("<3Q", memory, 3 * PAGE, base + 5000, 777, 63)
+    memory[2 * page:2 * page + len(text)] = text
+    put(word, 3 * page, base + 5000)
+    put("2Q", 3 * page + 8, 777, 63)
     for seq, events, bits in (5, 10, 8 * 9000), (6, 10, 8 * 200), (7, 60, 0):
-        HEADER.pack_into(buffer, (seq - 1) % 3 * SUBBUF, MAGIC, 0, 0, events,
-                         100 * seq, bits and 100 * seq + 100, 0, seq, bits,
-                         bits, 0, 1)
+        put(HEADER, (seq - 1) % 3 * subbuf, MAGIC, 0, 0, events, 100 * seq,
+            bits and 100 * seq + 100, 0, seq, bits, bits, 0, 1, into=buffer)
     for n in range(12):
-        memory[(15 - n) * PAGE:(16 - n) * PAGE] = buffer[n * PAGE:][:PAGE]
+        memory[(15 - n) * page:(16 - n) * page] = buffer[n * page:][:page]
 
     size = len(memory)
-    ident = b"\x7fELF" + bytes([1 + wide, 1, 1])
-    if wide:
-        header = struct.pack("<16sHHIQQQIHHH6x", ident, 4, 0, 1, 0, 64, 0, 0,
-                             64, 56, 1)
-        header += struct.pack("<II6Q", 1, 0, PAGE, 0, start, size, size, 0)
-    else:
-        header = struct.pack("<16sHH5IHHH6x", ident, 4, 0, 1, 0, 52, 0, 0, 52,
-                             32, 1)
-        header += struct.pack("<8I", 1, PAGE, 0, start, size, size, 0, 0)
-    return bytearray(header.ljust(PAGE, b"\0")) + memory
+    ident = b"\x7fELF" + bytes([1 + wide, 1 + (byte_order == "big"), 1])
+    header = bytearray(PAGE)
+    length, entry = (64, 56) if wide else (52, 32)
+    put(f"16sHHI3{word}I3H", 0, ident, 4, 0, 1, 0, length, 0, 0, length, entry,
+        1, into=header)
+    put("II6Q" if wide else "8I", length,
+        *((1, 0, PAGE, 0, start, size, size, 0) if wide
+          else (1, PAGE, 0, start, size, size, 0, 0)), into=header)
+    return header + memory
 
 
 def recover(scratch, core, output="t"):
@@ -96,10 +100,12 @@ def recover(scratch, core, output="t"):
 
 
 @pytest.mark.parametrize("wide", [True, False], ids=["ELF64", "ELF32"])
-def test_the_open_packet_is_closed(scratch, wide):
-    result = recover(scratch, make_core(wide)).check()
+@pytest.mark.parametrize("byte_order", ORDERS)
+@pytest.mark.parametrize("page", [PAGE, 16 * PAGE])
+def test_the_open_packet_is_closed(scratch, wide, byte_order, page):
+    result = recover(scratch, make_core(wide, byte_order, page)).check()
     assert [(p.seq, p.events, p.end, p.packet_bits // 8)
-            for p in packets(scratch / "t/cpu0")] == [
+            for p in packets(scratch / "t/cpu0", byte_order)] == [
         (5, 10, 600, 9000), (6, 10, 700, 200), (7, 3, 777, 5000)]
     assert summary(result.stdout).overwritten == 40
     assert is_complete(scratch / "t")
@@ -125,17 +131,18 @@ def test_a_useless_file_is_explained(scratch, core, message):
     assert not (scratch / "t").exists()
 
 
-def test_a_damaged_core_gives_whole_packets_or_an_error(scratch):
+@pytest.mark.parametrize("byte_order", ORDERS)
+def test_a_damaged_core_gives_whole_packets_or_an_error(scratch, byte_order):
     generator = random.Random(1)
     headers = [(0, 120), (PAGE, 112), (2 * PAGE, 200), (4 * PAGE, 24),
                *((page * PAGE, 64) for page in (8, 12, 16))]
     statuses = set()
-    for attempt in range(300):
-        core = make_core()
+    for attempt in range(150):
+        core = make_core(byte_order=byte_order)
         for start, size in generator.choices(headers, k=2):
             core[start + generator.randrange(size)] = generator.choice(
                 [0, 1, 0x7f, 0x80, 0xff])
         statuses.add(recover(scratch, core, f"t{attempt}").status)
         for stream in scratch.glob(f"t{attempt}/**/cpu*"):
-            assert packets(stream)
+            assert packets(stream, byte_order)
     assert statuses == {0, 1}

@@ -6,7 +6,12 @@ import re
 import struct
 from collections import namedtuple
 
-HEADER = struct.Struct("<4I4Q3Ii")
+from .target import target
+
+# A packet's header; this goes after one of ORDERS.
+HEADER = "4I4Q3Ii"
+HEADER_SIZE = struct.calcsize("<" + HEADER)
+ORDERS = {"little": "<", "big": ">"}
 MAGIC = 0xc1fc1fc1
 Packet = namedtuple("Packet", "magic stream_id instance events begin end "
                     "discarded seq content_bits packet_bits cpu tid")
@@ -23,19 +28,30 @@ await() {
     for _ in $(seq 600); do eval "$1" && return; sleep 0.05; done
     echo "waited in vain for: $1" >&2; return 1
 }
-await_end() { await '! pgrep -x -r D,R,S "lttctl|ltt-guard" >&2'; }
+await_end() {
+    await '! grep -Eqs "^[0-9]+ .(lttctl|ltt-guard). [DRS]" /proc/[0-9]*/stat'
+}
+stat_field() { cut -d ' ' -f "$2" "/proc/$1/stat"; }
+parent_of() { stat_field "$1" 4; }
+session_of() { stat_field "$1" 6; }
 daemon_of() { lttctl status "$@" | sed -n '1s/.*daemon //p'; }
 """
 
 
-def packets(path):
+def as_user(uid):
+    """A command's prefix. Busybox's shell would take its own, lesser setpriv."""
+    return f"$(which setpriv) --reuid {uid} --regid {uid} --clear-groups"
+
+
+def packets(path, byte_order=None):
     """The headers in a stream file, which must hold whole packets only."""
     data = path.read_bytes()
+    layout = ORDERS[byte_order or target.byte_order] + HEADER
     headers = []
     offset = 0
     while offset < len(data):
-        header = Packet(*HEADER.unpack_from(data, offset))
-        assert header.magic == MAGIC and header.packet_bits >= 8 * HEADER.size
+        header = Packet(*struct.unpack_from(layout, data, offset))
+        assert header.magic == MAGIC and header.packet_bits >= 8 * HEADER_SIZE
         headers.append(header)
         offset += header.packet_bits // 8
     assert offset == len(data), f"{path} ends in a torn packet"

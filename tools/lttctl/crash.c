@@ -4,6 +4,7 @@
 
 #include "crash.h"
 #include "error.h"
+#include "swap.h"
 
 #define PAGE_SIZE_MIN		4096
 #define PAGE_SIZE_MAX		(256 * KIB)
@@ -69,6 +70,14 @@ static struct crash_object *find_object(struct crash_session *session, u32 numbe
 	return &buffers[session->nr_buffers++];
 }
 
+static void read_page_list(const struct vmcore *core, const struct ltt_crash_index *index,
+			   u64 *pages)
+{
+	vmcore_read(core, index->self + sizeof(*index), pages, index->count * sizeof(*pages));
+	for (u32 i = 0; core->swapped && i < index->count; i++)
+		SWAP(pages[i]);
+}
+
 static int add_index(struct crash *crash, const struct ltt_crash_index *index)
 {
 	struct crash_session *session = find_session(crash, index);
@@ -90,9 +99,24 @@ static int add_index(struct crash *crash, const struct ltt_crash_index *index)
 
 	/* Pages that we cannot list are found to be missing when they are read. */
 	if (index->size == object->index->size && index->page_size == object->index->page_size)
-		vmcore_read(crash->core, index->self + sizeof(*index), object->pages + index->first,
-			    index->count * sizeof(*object->pages));
+		read_page_list(crash->core, index, object->pages + index->first);
 	return 0;
+}
+
+static void swap_index(struct ltt_crash_index *index)
+{
+	SWAP(index->self);
+	SWAP(index->object);
+	SWAP(index->page_size);
+	SWAP(index->size);
+	SWAP(index->first);
+	SWAP(index->count);
+	SWAP(index->subbuf_size);
+	SWAP(index->word_size);
+	SWAP(index->base);
+	SWAP(index->pos);
+	SWAP(index->time);
+	SWAP(index->events);
 }
 
 static int scan_segment(struct crash *crash, const struct segment *segment)
@@ -103,6 +127,8 @@ static int scan_segment(struct crash *crash, const struct segment *segment)
 	     at += PAGE_SIZE_MIN) {
 		if (vmcore_read(crash->core, segment->address + at, &index, sizeof(index)))
 			return -1;
+		if (crash->core->swapped)
+			swap_index(&index);
 		if (is_index(&index, segment->address + at) && add_index(crash, &index))
 			return -1;
 	}
@@ -198,15 +224,12 @@ struct slot {
 static struct writer read_writer(const struct vmcore *core, const struct ltt_crash_index *index)
 {
 	struct writer writer = { };
-	union {
-		u32 narrow;
-		u64 wide;
-	} pos = { };
+	u64 pos = 0;
 
-	writer.known = !vmcore_read(core, index->pos, &pos, index->word_size) &&
-		       !vmcore_read(core, index->time, &writer.time, sizeof(writer.time)) &&
-		       !vmcore_read(core, index->events, &writer.events, sizeof(writer.events));
-	writer.offset = (index->word_size == sizeof(u32) ? pos.narrow : pos.wide) - index->base;
+	writer.known = !vmcore_read_integer(core, index->pos, index->word_size, &pos) &&
+		       !vmcore_read_integer(core, index->time, sizeof(u64), &writer.time) &&
+		       !vmcore_read_integer(core, index->events, sizeof(u64), &writer.events);
+	writer.offset = pos - index->base;
 	return writer;
 }
 
@@ -266,6 +289,8 @@ static size_t list_packets(const struct crash *crash, const struct crash_object 
 			counts->damaged++;
 			continue;
 		}
+		if (crash->core->swapped)
+			swap_packet(&slot->header);
 		if (slot->header.magic != LTT_PACKET_MAGIC)
 			continue;
 		if ((slot->header.content_size || close_packet(slot, writer, size)) &&

@@ -46,7 +46,7 @@ char *crash_metadata(const struct crash *crash, const struct crash_session *sess
 
 /*
  * Give @emit the buffer's newest unbroken run of packets, the oldest first and
- * all closed, and add to @counts.
+ * all closed, and add to @counts. Their headers are in our byte order.
  */
 int crash_read_buffer(const struct crash *crash, const struct crash_object *buffer,
 		      int (*emit)(void *context, struct ltt_packet *packet), void *context,

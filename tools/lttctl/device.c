@@ -18,6 +18,10 @@
 #define DEVICE		"/dev/ltt"
 #define DEVICE_IN_SYSFS	"/sys/class/misc/ltt"
 
+/* Short options only: busybox has no others, and no --dry-run. */
+#define MODPROBE_LOAD	"-q"
+#define MODPROBE_FIND	"-D"
+
 static bool modprobe(const char *option)
 {
 	/* The first is looked up in PATH, which often lacks the others. */
@@ -33,6 +37,7 @@ static bool modprobe(const char *option)
 
 	posix_spawn_file_actions_init(&actions);
 	posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+	posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
 	for (size_t i = 0; i < ARRAY_SIZE(programs); i++) {
 		if (!posix_spawnp(&pid, programs[i], &actions, NULL, (char **)argv, environ)) {
 			waitpid(pid, &status, 0);
@@ -55,7 +60,7 @@ static int explain_missing(void)
 	if (!access(DEVICE_IN_SYSFS, F_OK))
 		return fail("the tracer is loaded, but there is no %s here: %s", DEVICE,
 			    "mount devtmpfs, or pass the device into this container");
-	if (modprobe("--dry-run"))
+	if (modprobe(MODPROBE_FIND))
 		return fail("the ltt module is not loaded: run 'modprobe ltt' as root");
 
 	uname(&system);
@@ -80,7 +85,7 @@ int device_open(struct device *device)
 {
 	device->fd = open(DEVICE, O_RDWR | O_CLOEXEC);
 	if (device->fd < 0 && is_missing(errno)) {
-		modprobe("--quiet");
+		modprobe(MODPROBE_LOAD);
 		device->fd = open(DEVICE, O_RDWR | O_CLOEXEC);
 	}
 	if (device->fd < 0)

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "error.h"
+#include "swap.h"
 #include "text.h"
 #include "trace.h"
 
@@ -87,11 +88,17 @@ int trace_update_metadata(struct trace *trace, const char *metadata)
 	return 0;
 }
 
-static int append(struct trace *trace, u32 cpu, const struct ltt_packet *packet)
+static int append(struct trace *trace, u32 cpu, struct ltt_packet *packet)
 {
 	struct stream *stream = &trace->streams[cpu];
+	struct ltt_packet header = *packet;
+	int error;
 
-	if (write_at(stream->fd, packet, packet_bytes(packet), stream->size)) {
+	if (trace->swapped)
+		swap_packet(packet);
+	error = write_at(stream->fd, packet, packet_bytes(&header), stream->size);
+	*packet = header;
+	if (error) {
 		write_failed(trace, stream_name(trace, cpu).text);
 		/* One torn packet would make babeltrace2 refuse every stream. */
 		if (ftruncate(stream->fd, stream->size))

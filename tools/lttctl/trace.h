@@ -26,6 +26,7 @@ struct trace {
 	u64 bytes;		/* in the CPUs' streams */
 	u64 state_bytes;
 	u64 metadata_bytes;
+	bool swapped;		/* the files' byte order is not ours */
 };
 
 static inline size_t packet_bytes(const struct ltt_packet *packet)

@@ -8,6 +8,9 @@
 
 #include "util.h"
 
+_Static_assert(sizeof(off_t) == 8 && sizeof(time_t) == 8,
+	       "compile with -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64");
+
 u64 now_ns(void)
 {
 	struct timespec now;
