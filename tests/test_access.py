@@ -3,10 +3,10 @@
 
 import pytest
 
-from harness import read_trace
-from harness.recording import marks, status
+from harness import read_trace, target
+from harness.recording import as_user, marks, status
 
-USER = "setpriv --reuid 1234 --regid 1234 --clear-groups"
+USER = as_user(1234)
 SUDO = "SUDO_UID=1234 SUDO_GID=2345"
 SOCKET = "/run/ltt/default.sock"
 
@@ -21,7 +21,7 @@ def shared(guest):
 
 @pytest.mark.parametrize("outsider", [
     USER, f"{USER} unshare --map-root-user", "unshare --map-root-user",
-    "setpriv --bounding-set -perfmon,-sys_admin"],
+    "$(which setpriv) --bounding-set -perfmon,-sys_admin"],
     ids=["user", "userns root", "userns root with uid 0", "root without caps"])
 def test_outsiders_can_neither_start_stop_nor_read(guest, shared, outsider):
     guest.check(f"lttctl start -o {shared}/t --flight -e ltt_mark")
@@ -61,9 +61,10 @@ def test_traces_are_private_to_their_owner(guest, shared, sudo, owner):
         lttctl record -o new/parents/t $events --rotate-time 1h true
         lttctl start --flight $events >&2; lttctl snapshot >&2
         lttctl snapshot -o s >&2; lttctl stop >&2
-        find . -mindepth 1 -printf '%y %m %U:%G\\n'""").stdout.splitlines()
+        find . -mindepth 1 -exec stat -c '%A %u:%g' {{}} +
+        """).stdout.splitlines()
     assert len(listing) > 20
-    assert set(listing) == {f"d 700 {owner}", f"f 600 {owner}"}
+    assert set(listing) == {f"drwx------ {owner}", f"-rw------- {owner}"}
 
 
 def test_an_existing_directory_keeps_its_owner(guest, shared):
@@ -98,7 +99,10 @@ def test_lockdown_forbids_tracing(lttvm, scratch, flavour):
     assert not list(scratch.iterdir())
 
 
+def test_ioctls_are_checked_as_the_header_promises(guest):
+    assert "ltt_mark" in guest.check("ioctls").stdout
+
+
+@target.needs_compat()
 def test_ioctls_are_checked_alike_for_64_and_32_bit_callers(guest):
-    wide, narrow = guest.check("ioctls"), guest.check("ioctls32")
-    assert "ltt_mark" in wide.stdout
-    assert narrow.stdout == wide.stdout
+    assert guest.check("ioctls32").stdout == guest.check("ioctls").stdout

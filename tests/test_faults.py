@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import read_trace, run_host
+from harness import read_trace, run_host, target
 from harness.recording import (SHELL, TINY, counting, is_complete, marks,
                                numbers, packets, status, summary)
 from harness.trace import LOSS
@@ -76,7 +76,7 @@ def test_a_killed_consumer_leaves_a_readable_incomplete_trace(guest, scratch):
     assert (after["sessions"], after["memory_used"]) == ([], 0)
 
 
-@pytest.mark.parametrize("victims", ["$pid", "$(pgrep ltt-guard) $pid"])
+@pytest.mark.parametrize("victims", ["$pid", "$(parent_of $pid) $pid"])
 def test_a_write_cut_short_by_sigkill_is_trimmed(guest, scratch, victims):
     """By the guard; or if that is killed too, by the next command."""
     guest.check(SHELL + f"""
@@ -217,6 +217,7 @@ def test_cpus_that_come_and_go_lose_nothing(guest, scratch, mode):
     assert [event.cpu for event in trace] == [1] * 300 + [0] * 300 + [1] * 300
 
 
+@target.needs(target.arch == "x86_64", "has no module that raises NMIs")
 @pytest.mark.parametrize("mode", ["", "--flight"])
 def test_an_event_from_an_nmi_is_recorded_or_counted(guest, scratch, mode):
     result = guest.check(SHELL + f"""
@@ -241,7 +242,9 @@ def test_the_module_stays_while_tracing_and_loads_on_demand(guest, scratch,
     if flavour == "debug":
         pytest.skip("the tracer is built into this kernel")
     refused = guest.run("lttctl start -o t -e ltt_mark; rmmod ltt")
-    assert refused.status and "in use" in refused.stderr
+    # The words of kmod and of busybox.
+    assert refused.status and re.search("in use|temporarily unavailable",
+                                        refused.stderr)
     guest.check("lttctl mark on; lttctl stop; rmmod ltt; [ ! -e /dev/ltt ]; "
                 "lttctl record -o u -e ltt_mark lttctl mark loaded")
     assert marks(read_trace(scratch / "t")) == ["on"]
@@ -267,7 +270,8 @@ def test_a_thousand_sessions_leak_nothing(guest, flavour):
             echo 3 >/proc/sys/vm/drop_caches; echo 1 >/proc/sys/vm/stat_refresh
             cat /proc/meminfo
             awk '/pagesets/ {{ on = 1 }} on && /count:/ {{ pages += $2 }}
-                END {{ print "PerCpuFree:", 4 * pages }}' /proc/zoneinfo
+                END {{ print "PerCpuFree:", {target.page_size >> 10} * pages }}
+                ' /proc/zoneinfo
             echo Mappings: $(grep -c -e relay -e ltt_ /proc/vmallocinfo)""")
         return {name: int(kib) for name, kib in
                 re.findall(r"(\w+): +(\d+)", text.stdout)}

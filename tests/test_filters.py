@@ -5,8 +5,8 @@ import json
 from collections import defaultdict
 from itertools import groupby
 
-from harness import read_trace, run_host
-from harness.recording import SHELL, counting
+from harness import read_trace, run_host, target
+from harness.recording import SHELL, as_user, counting
 
 ENTRY, EXIT = "kernel_arch_syscall_entry", "kernel_arch_syscall_exit"
 CALLS = f"-o t -e {ENTRY},{EXIT} --context pid"
@@ -28,10 +28,6 @@ def seeks(trace):
         elif calls.pop(pid, None) == "lseek":
             results[pid].append(event["ret"])
     return results
-
-
-def as_user(uid):
-    return f"setpriv --reuid {uid} --regid {uid} --clear-groups"
 
 
 def test_pid_keeps_those_processes_but_not_their_children(guest, scratch):
@@ -99,21 +95,24 @@ def test_cgroup_keeps_a_subtree(guest, scratch):
 def test_syscalls_keeps_entry_and_exit_together(guest, scratch):
     """Also for sigreturn and exec, which change the number on the way."""
     guest.check(f"lttctl record {CALLS} --follow "
-                "--syscalls lseek,execve,rt_sigreturn -- "
+                "--syscalls 'lseek,execve,*sigreturn' -- "
                 "sh -c 'trap : USR1; kill -USR1 $$; exec produce seek 20'")
     trace = read_trace(scratch / "t")
     assert [event.name for event in trace] == [ENTRY, EXIT] * (len(trace) // 2)
-    names = [event["syscall_id"].label for event in trace.named(ENTRY)]
+    names = [event["syscall_id"].label.removeprefix("rt_")
+             for event in trace.named(ENTRY)]
     assert [name for name, _ in groupby(names)] == [
-        "execve", "rt_sigreturn", "execve", "lseek"]
+        "execve", "sigreturn", "execve", "lseek"]
     assert [event["ret"] for event in trace.named(EXIT)][-20:] == ALL
 
 
+@target.needs_compat()
 def test_a_syscalls_name_selects_it_in_every_abi(guest, scratch):
     guest.check(f"lttctl record {CALLS} --follow --syscalls sched_setaffinity "
                 "-- sh -c 'ioctls32; produce -c 0 seek 1' || :")
     entries = read_trace(scratch / "t").named(ENTRY)
-    assert [int(event["syscall_id"]) for event in entries] == [241, 203]
+    assert [int(event["syscall_id"]) for event in entries] == {
+        "x86_64": [241, 203], "arm64": [241, 122]}[target.arch]
 
 
 def test_a_task_that_passes_keeps_its_whole_story(guest, scratch):

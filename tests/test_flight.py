@@ -79,7 +79,7 @@ def test_a_slow_syscall_triggers_a_snapshot(guest, scratch):
     result = guest.check("""
         while :; do sleep 0.7; done &
         lttctl record -o t -e ltt_mark --follow \
-            --trigger-slow 600ms:clock_nanosleep,nanosleep -- sh -c '
+            --trigger-slow '600ms:*nanosleep*' -- sh -c '
             sleep 0.01; lttctl mark before; sleep 0.8 & echo $!; wait
             until grep -qs complete t/snapshot-1/metadata; do sleep 0.05; done
             lttctl mark after'""")

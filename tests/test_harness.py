@@ -5,7 +5,7 @@ import struct
 
 import pytest
 
-from harness import GuestDied, read_trace
+from harness import GuestDied, read_trace, target
 
 METADATA = """/* CTF 1.8 */
 typealias integer { size = 32; align = 8; signed = true; } := s32;
@@ -126,6 +126,18 @@ def test_a_damaged_trace_fails(scratch):
         read_trace(scratch)
 
 
+def test_the_guest_is_the_target(guest):
+    release, machine, elf, page = guest.check("""
+        uname -r; uname -m; od -An -tu1 -j4 -N2 "$(which produce)"
+        grep -m1 KernelPageSize /proc/self/smaps""").stdout.splitlines()
+    assert release.startswith(f"{target.kernel}.")
+    assert machine == {"arm64": "aarch64", "arm": "armv7l"}.get(target.arch,
+                                                                target.arch)
+    assert list(map(int, elf.split())) == [
+        target.word_size // 4, 1 if target.byte_order == "little" else 2]
+    assert int(page.split()[1]) << 10 == target.page_size
+
+
 def test_scripts_share_the_scratch_directory(guest, scratch):
     (scratch / "in").write_text("from the host")
     result = guest.run("cat in; echo oops >&2; pwd >out; exit 3")
@@ -148,6 +160,7 @@ def test_reset_restores_the_guest(guest):
     guest.check(f"test ! -e /proc/{pid}/exe; grep -q 1 {online}")
 
 
+@pytest.mark.host_side
 def test_a_guest_fails_with_its_console_and_boots_again(boot):
     guest = boot()
     with pytest.raises(GuestDied, match="BUG: for a test"):

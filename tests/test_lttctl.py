@@ -8,9 +8,10 @@ import shlex
 
 import pytest
 
-from harness import TOP, read_trace, run_host
-from harness.recording import (SHELL, counting, environment, is_complete,
-                               marks, numbers, status, stream_files, summary)
+from harness import TOP, read_trace, run_host, target
+from harness.recording import (SHELL, as_user, counting, environment,
+                               is_complete, marks, numbers, status,
+                               stream_files, summary)
 
 
 def test_bare_start_and_stop_say_where_the_trace_is(guest, scratch):
@@ -39,14 +40,14 @@ def test_the_daemon_keeps_nothing_of_its_caller(guest):
     result = guest.check(SHELL + """
         lttctl start -o t -e ltt_mark 2>&1 9>&1 | cat >/dev/null
         pid=$(daemon_of)
-        readlink /proc/$pid/cwd /proc/$pid/fd/[012]
-        [ $(ps -o sid= $pid) != $(ps -o sid= $$) ]""", timeout=60)
+        for link in /proc/$pid/cwd /proc/$pid/fd/[012]; do readlink $link; done
+        [ $(session_of $pid) != $(session_of $$) ]""", timeout=60)
     assert result.stdout.split() == ["/"] + ["/dev/null"] * 3
 
 
 @pytest.mark.parametrize("command, expected", [
     ("true", 0), ("sh -c 'exit 7'", 7), ("sh -c 'kill -USR1 $$'", 138),
-    ("/etc/passwd", 126), ("no-such-program", 127)])
+    ("/proc/version", 126), ("no-such-program", 127)])
 def test_record_exits_as_its_command_does(guest, scratch, command, expected):
     result = guest.run(f"lttctl record -o t -e ltt_mark -- {command}")
     assert result.status == expected
@@ -123,7 +124,7 @@ MISTAKES = [
     ("start --trigger-killed SEGFAULT", "not a signal"),
     ("start /tmp/trace", "a directory goes after -o"),
     ("start -o /etc/passwd/t", "Not a directory"),
-    ("start -o /usr/trace", "Read-only file system"),
+    ("start -o /tmp/read-only/t", "Read-only file system"),
     ("record -o t", "no command to run"),
     ("record --pid 4000000 touch ran", "no process 4000000"),
     ("stop", "no session is running"),
@@ -136,7 +137,11 @@ MISTAKES = [
 def test_a_mistake_is_named_and_leaves_nothing(guest, scratch):
     script = "\n".join(f"lttctl 2>&1 {arguments}; echo status $?"
                        for arguments, _ in MISTAKES)
-    answers = re.findall(r"(.*?)^status (\d+)\n", guest.run(script).stdout,
+    result = guest.run(f"""
+        mkdir /tmp/read-only; mount -t tmpfs -o ro none /tmp/read-only
+        {script}
+        umount /tmp/read-only; rmdir /tmp/read-only""")
+    answers = re.findall(r"(.*?)^status (\d+)\n", result.stdout,
                          re.DOTALL | re.MULTILINE)
     for (_, message), (text, code) in zip(MISTAKES, answers, strict=True):
         assert message in text and code in ("1", "2")
@@ -180,14 +185,26 @@ def test_an_unpatched_kernel_is_explained(guest):
     result = guest.run("""unshare --mount sh -ec '
         mount -t tmpfs none /dev
         mount -t tmpfs none /sys/class/misc
+        [ ! -d /lib/modules ] || mount -t tmpfs none /lib/modules
         MODPROBE_OPTIONS="-d /dev" lttctl start'""")
     assert result.status == 1
     assert "not patched for ltt" in result.stderr and "lttvm" in result.stderr
 
 
+def test_a_module_that_only_root_can_load_is_named(guest, flavour):
+    if flavour == "debug":
+        pytest.skip("the tracer is built into this kernel")
+    result = guest.run(f"rmmod ltt; {as_user(1234)} lttctl status")
+    assert (result.status, result.stdout) == (1, "")
+    assert "run 'modprobe ltt' as root" in result.stderr
+
+
+@target.needs_compat()
 def test_a_static_32_bit_lttctl_works_beside_the_native_one(guest, scratch):
+    choice = {"i386": "CC=cc -m32 -idirafter /usr/include/x86_64-linux-gnu",
+              "arm": "ARCH=arm"}[target.compat]
     built = run_host("make", "-s", "-j2", "-C", TOP / "tools/lttctl",
-                     f"BUILD={scratch}", "CFLAGS=-m32 -Werror",
+                     f"BUILD={scratch}", choice, "CFLAGS=-Werror",
                      "LDFLAGS=-static").check()
     assert not built.stderr
     guest.check("bin/lttctl start a -o a -e ltt_mark; "

@@ -53,14 +53,13 @@ def test_the_cap_holds_at_all_times_and_keeps_the_newest(guest, scratch):
         pid=$(daemon_of); produce -c 0 {TAG} 0 >&2 &
         while [ ! -e /tmp/cap/chunk-000012 -a $((looks += 1)) -le 12 ]; do
             sleep 0.1; kill -STOP $pid
-            find /tmp/cap -type f -printf '%s+'; echo 0; kill -CONT $pid
+            echo $(find /tmp/cap -type f -exec stat -c %s {{}} +); kill -CONT $pid
         done
         await '[ ! -e /tmp/cap/chunk-000001 ]'
         kill $!; wait; lttctl pause; lttctl resume; lttctl mark last 1
         lttctl stop >&2; mv /tmp/cap t""")
     found = chunks(scratch / "t")
-    sizes = [sum(map(int, line.split("+")))
-             for line in result.stdout.splitlines()]
+    sizes = [sum(map(int, line.split())) for line in result.stdout.splitlines()]
     sizes.append(sum(f.stat().st_size for c in found for f in c.iterdir()))
 
     assert 256 << 10 < max(sizes) <= 1 << 20

@@ -113,11 +113,15 @@ def test_the_consumer_does_not_feed_the_trace(guest, scratch):
     assert len(trace) - len(trace.named("sched_switch")) < 500
 
 
-def test_default_buffers_lose_nothing_under_tbench(guest):
+def test_default_buffers_lose_nothing_under_tbench(guest, scratch):
+    # tbench repeats its list of operations, so the start of that will do.
+    with open("/usr/share/dbench/client.txt", "rb") as operations:
+        (scratch / "load").write_bytes(b"".join(operations.readlines(1 << 20)))
     result = guest.check("""
-        mkdir /tmp/tbench; cd /tmp/tbench
+        mkdir /tmp/tbench; cp load /tmp/tbench; cd /tmp/tbench
         tbench_srv >/dev/null &
-        lttctl record -o t -- tbench -t 3 2 127.0.0.1; rm -r /tmp/tbench""")
+        lttctl record -o t -- tbench -c load -t 3 2 127.0.0.1
+        rm -r /tmp/tbench""")
     recorded = summary(result.stderr)
     assert "Throughput" in result.stdout
     assert recorded.events > 10000 and recorded.lost == 0
@@ -130,7 +134,7 @@ def test_a_session_from_boot_is_collected_once(boot, scratch):
     assert "lttctl collect" in guest.check("lttctl status").stdout
 
     # A collection that cannot begin must not use the session up.
-    assert guest.run("lttctl mark early; lttctl collect -o /usr/t").status == 1
+    assert guest.run("lttctl mark early; lttctl collect -o /sys/t").status == 1
     guest.check("lttctl collect -o t --keep-running; lttctl mark late; "
                 "lttctl stop boot")
     assert "no boot session" in guest.run("lttctl collect -o u").stderr

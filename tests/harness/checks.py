@@ -63,7 +63,9 @@ def symbol(program, name):
                      target.programs / program).check().stdout
     (start, size), = (line.split()[:2] for line in table.splitlines()
                       if line.endswith(f" {name}"))
-    return range(int(start, 16), int(start, 16) + int(size, 16))
+    # On arm, the lowest bit marks Thumb code.
+    start = int(start, 16) & (~1 if target.arch == "arm" else ~0)
+    return range(start, start + int(size, 16))
 
 
 def syscalls(events):

@@ -71,7 +71,13 @@ class Machine:
 
     def reply(self, timeout):
         __tracebackhide__ = True
-        if not select.select([self.lttvm.stdout], [], [], timeout)[0]:
+        try:
+            ready, _, _ = select.select([self.lttvm.stdout], [], [], timeout)
+        except KeyboardInterrupt:
+            # Else the reset after the test would wait for its script.
+            self.stop()
+            raise
+        if not ready:
             raise GuestDied(f"no answer after {timeout} s\n{self.stop()}")
         line = self.lttvm.stdout.readline()
         if not line:

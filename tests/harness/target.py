@@ -12,7 +12,7 @@ from .host import FLAVOURS, TOP
 NATIVE = "x86_64"
 DEFAULT_KERNEL = "6.12"
 
-# `compat` is the architecture of the programs whose names end in 32.
+# `compat` is the 32-bit architecture whose programs a 64-bit kernel runs too.
 Abi = namedtuple("Abi", "word_size byte_order compat")
 ABIS = {
     "x86_64": Abi(8, "little", "i386"),

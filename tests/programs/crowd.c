@@ -16,7 +16,7 @@
 #define FIRST_FD	100
 #define FILES		3
 
-static char stacks[THREADS][512] __attribute__((aligned(16)));
+static char stacks[THREADS][2048] __attribute__((aligned(16)));
 static atomic_int returned;
 static int ends[2], turn[2];
 

@@ -7,9 +7,9 @@
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <sched.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -106,7 +106,7 @@ static void test_catalog(void)
 	memset(&info, 0xff, sizeof(info));
 	EXPECT(0, LTT_IOC_INFO, &info);
 	CHECK(info.version == LTT_API_VERSION && !info.flags);
-	printf("%u CPUs, a limit of %llu\n", info.nr_cpus, info.memory_limit);
+	printf("%u CPUs, a limit of %" PRIu64 "\n", info.nr_cpus, (uint64_t)info.memory_limit);
 
 	for (; event.index < info.nr_events; event.index++) {
 		EXPECT(0, LTT_IOC_EVENT_INFO, &event);

@@ -20,6 +20,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <linux/ltt.h>
@@ -79,7 +80,8 @@ int main(int argc, char **argv)
 		err(1, "open");
 	while (!ending && (!count || made < count)) {
 		made++;
-		if ((seek ? lseek(fd, made, SEEK_SET) : put_mark(fd, tag, made)) < 0)
+		/* With 32 bits, libc's lseek() is another call, which returns 0. */
+		if ((seek ? syscall(SYS_lseek, fd, made, SEEK_SET) : put_mark(fd, tag, made)) < 0)
 			err(1, "event %ld", made);
 		if (made == 1 && ready && creat(ready, 0644) < 0)
 			err(1, "%s", ready);
