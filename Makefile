@@ -10,6 +10,10 @@
 #                           the series, for "git am"
 #   make apply KDIR=DIR     patch a kernel tree; "unapply" undoes it
 #   make check-configs      compile under other kernel configurations
+#   make install [PREFIX=/usr/local] [DESTDIR=DIR]; "uninstall" undoes it
+#   make install-tools      the same without lttvm, so without a kernel
+#   make deb [CONFIG=FILE]  Debian packages: deb-tools, deb-vm and deb-kernel
+#   make check-install      try both kinds of installation
 #   make lint
 #   make bench
 #   make clean              remove build/; the kernel cache stays
@@ -29,6 +33,12 @@ $(error no kernel '$(KERNEL)' for $(ARCH); there are: $(VERSIONS))
 endif
 FLAVOUR := $(if $(filter 1,$(DEBUG)),debug,default)
 
+PREFIX ?= /usr/local
+# Other projects keep these in the environment.
+CONFIG :=
+KDIR :=
+OUT :=
+
 CHOICE := ARCH=$(ARCH) KERNEL=$(KERNEL) FLAVOUR=$(FLAVOUR)
 TARGET_DEPS := $(ARCH) linux-$(KERNEL)
 C_TOOLS := lttctl lttreport
@@ -47,7 +57,8 @@ path = $(if $(filter ~ ~/%,$(firstword $(value $1))),"$$HOME"$(call \
 	quote,$(subst ^~,,^$(value $1))),$(call quote,$(value $1)))
 
 .PHONY: all kernel tools $(C_TOOLS) cross-lttctl lttvm programs deps demo test \
-	test-all export apply unapply check-configs lint bench clean
+	test-all export apply unapply check-configs install install-tools \
+	uninstall deb deb-tools deb-vm deb-kernel check-install lint bench clean
 
 all: kernel tools
 
@@ -103,6 +114,47 @@ apply unapply:
 check-configs:
 	@scripts/install-deps build series configs
 	@scripts/check-configs
+
+GUEST := $(ARCH) $(KERNEL) $(FLAVOUR)
+PLACE = $(call path,DESTDIR) $(call path,PREFIX)
+
+install: all
+	@packaging/install $(PLACE) $(GUEST) tools lttvm guest
+
+install-tools: tools
+	@packaging/install $(PLACE) $(GUEST) $(if $(CROSS_COMPILE),lttctl,tools)
+
+uninstall:
+	@packaging/install --undo $(PLACE) $(GUEST)
+
+# One after the other. A bad CONFIG is refused before the long builds, and the
+# test kernel is built before its objects are relinked under another name.
+KERNEL_DEB = $(ARCH) $(KERNEL) $(if $(value CONFIG),$(call path,CONFIG))
+
+deb:
+	@scripts/install-deps build deb kernel-deb $(TARGET_DEPS)
+	$(if $(value CONFIG),@packaging/kernel-deb --check $(KERNEL_DEB))
+	@$(MAKE) deb-tools $(CHOICE)
+	@$(MAKE) deb-vm $(CHOICE)
+	@packaging/kernel-deb $(KERNEL_DEB)
+
+deb-tools:
+	@scripts/install-deps build deb $(if $(CROSS_COMPILE),$(ARCH))
+	@$(MAKE) tools $(CHOICE)
+	@packaging/make-debs $(GUEST) tools $(if $(CROSS_COMPILE),lttctl)
+
+deb-vm:
+	@scripts/install-deps build deb $(TARGET_DEPS)
+	@$(MAKE) all $(CHOICE)
+	@packaging/make-debs $(GUEST) lttvm guest
+
+deb-kernel:
+	@scripts/install-deps build kernel-deb $(TARGET_DEPS)
+	@packaging/kernel-deb $(KERNEL_DEB)
+
+check-install:
+	@scripts/install-deps build run export $(TARGET_DEPS)
+	@scripts/check-install $(ARCH) $(KERNEL)
 
 lint:
 	@scripts/install-deps build test lint

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import BIN, TOP, run_host
-from harness.host import ENVIRONMENT, FLAVOURS
+from harness import BIN, TOP, run_host, target
+from harness.host import ENVIRONMENT
 
 PANIC = "echo c >/proc/sysrq-trigger"
 
@@ -23,9 +23,11 @@ def tracer(flavour):
         pytest.skip("the unpatched kernel has no tracer")
 
 
+@pytest.mark.host_side
 @pytest.mark.parametrize("arguments, cause", [
     ("--arch mips -- true", "architecture 'mips' is not supported"),
     ("--kernel 5.10 -- true", "kernel '5.10' is not supported"),
+    ("--arch ppc64el --kernel 6.1 -- true", "not supported on ppc64el"),
     ("--cpus 0 -- true", "'0' is not a number of CPUs"),
     ("--cpus 999 -- true", "supports at most"),
     ("--memory lots -- true", "'lots' is not a size"),
@@ -42,6 +44,22 @@ def test_bad_options_are_refused(lttvm, arguments, cause):
     assert cause in result.stderr and result.stderr.count("\n") == 1
 
 
+def test_lttvm_and_make_agree_on_the_targets(monkeypatch):
+    monkeypatch.syspath_prepend(TOP / "tools")
+    from lttvm.machines import MACHINES
+
+    assert set(MACHINES) == {path.stem for path in TOP.glob("arch/*/*.target")}
+    for machine in MACHINES.values():
+        for name in (machine.arch, *machine.aliases):
+            said = run_host(
+                "make", "-f", TOP / "scripts/target.mk", "-f", "-",
+                f"ARCH={name}",
+                stdin=b"all:; @echo $(ARCH) $(KERNELS) $(QEMU_PACKAGE)")
+            assert said.check().stdout.split() == [
+                machine.arch, ",".join(machine.kernels), machine.qemu_package]
+
+
+@pytest.mark.host_side
 def test_the_root_directory_is_never_made_writable(lttvm):
     result = lttvm("--", "true", cwd="/")
     assert result.status == 125 and "cannot share /" in result.stderr
@@ -76,6 +94,31 @@ def test_a_missing_command_is_named(lttvm):
     assert result.status == 127 and "no-such-command" in result.stderr
 
 
+foreign_only = target.needs(not target.sees_host, "runs the host's programs")
+
+
+@foreign_only
+def test_what_a_foreign_guest_cannot_run_is_explained(lttvm, scratch):
+    shutil.copy("/bin/true", scratch / "native")
+    (scratch / "script").write_text("#!/usr/bin/python3\n")
+    run_host(f"{target.cross_compile}gcc", "-xc", "-", "-o", "dynamic",
+             stdin=b"int main(void) { return 0; }", cwd=scratch).check()
+    for name, cause in (("native", "is a program for x86_64"),
+                        ("script", "is a script for /usr/bin/python3"),
+                        ("dynamic", "is dynamically linked")):
+        result = lttvm("--", f"./{name}")
+        assert result.status == 126 and cause in result.stderr
+
+
+@foreign_only
+def test_a_static_command_is_brought_along(lttvm, tmp_path):
+    program = tmp_path / "elsewhere"
+    run_host(f"{target.cross_compile}gcc", "-static", "-xc", "-", "-o",
+             program, stdin=b"int main(void) { return 42; }").check()
+    assert lttvm("--", program).status == 42
+
+
+@pytest.mark.host_side
 def test_checkout_and_directory_under_tmp(lttvm, tmp_path):
     checkout, cwd = tmp_path / "check out", tmp_path / "a, b"
     shutil.copytree(TOP / "tools/lttvm", checkout / "tools/lttvm")
@@ -91,6 +134,7 @@ def test_checkout_and_directory_under_tmp(lttvm, tmp_path):
     assert (cwd / "here").exists() and not (tmp_path / "not-here").exists()
 
 
+@target.needs_host("its root")
 def test_the_host_is_read_only_even_after_a_remount(guest):
     probe = TOP / "build/written-by-a-guest"
     result = guest.run(f"""unshare -m sh -c '
@@ -108,6 +152,7 @@ def test_the_current_directory_is_coherent(guest, scratch):
     assert (scratch / "open").read_text() == "early\n"
 
 
+@target.needs_host("python3")
 def test_files_in_the_current_directory_can_be_mapped(guest, scratch):
     (scratch / "file").write_text("before")
     guest.check("""python3 -IS -c 'import mmap, os
@@ -132,7 +177,9 @@ def test_the_guest_is_a_usable_system(guest):
 
 
 def test_the_tracer_is_loaded_and_modules_are_found(tracer, guest, flavour):
-    guest.check("test -c /dev/ltt; modprobe ltt; modprobe -n ltt_nmi_test")
+    guest.check("test -c /dev/ltt; modprobe ltt")
+    if "LTT_NMI_TEST" in target.config:
+        guest.check("modprobe -n ltt_nmi_test")
     if flavour == "default":
         guest.check("rmmod ltt; test ! -e /dev/ltt")
         guest.check("modprobe ltt; test -c /dev/ltt")
@@ -159,7 +206,7 @@ def test_a_panic_fails_and_can_be_dumped(lttvm, scratch):
                    PANIC)
     assert result.status == 125
     assert "sysrq triggered crash" in result.stderr
-    assert "Call Trace" in result.stderr
+    assert "sysrq_handle_crash" in result.stderr
     core = (scratch / "core").read_bytes()
     (scratch / "core").unlink()
     assert core.startswith(b"\x7fELF") and b"sysrq triggered crash" in core
@@ -176,6 +223,7 @@ def test_a_reset_is_a_failure(lttvm):
     assert result.status == 125 and "before the command ended" in result.stderr
 
 
+@pytest.mark.host_side
 def test_a_hang_times_out(lttvm):
     result = lttvm("--timeout", "1", "--", "sleep", "999")
     assert result.status == 124 and "timed out" in result.stderr
@@ -188,11 +236,13 @@ def is_running(pid):
         return False
 
 
+@pytest.mark.host_side
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_a_signal_leaves_nothing_behind(flavour, scratch, name):
     number = signal.Signals[name]
     with subprocess.Popen(
-            ["lttvm", *FLAVOURS[flavour], "--", "sh", "-c", "echo; sleep 999"],
+            ["lttvm", *target.lttvm_options, "--", "sh", "-c",
+             "echo; sleep 999"],
             cwd=scratch, env=ENVIRONMENT | {"TMPDIR": str(scratch)},
             stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
             # A shell ignores SIGINT in what it runs in the background.

@@ -21,7 +21,7 @@ BIN := $(BUILD)/bin/lttctl
 OBJ := $(BUILD)/obj/lttctl
 
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
-FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -pthread \
+FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -pthread \
 	-I../../kernel/include/uapi -Wall -Wextra -Wshadow -Wformat=2 -Wundef \
 	-Wstrict-prototypes -Wmissing-prototypes -Wvla -Wwrite-strings
 

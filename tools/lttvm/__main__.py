@@ -1,6 +1,6 @@
-#!/usr/bin/python3 -I
+#!/usr/bin/python3 -IB
 # SPDX-License-Identifier: GPL-2.0
-"""The command. build/bin/lttvm is a symbolic link to this file."""
+"""The command. bin/lttvm is a symbolic link to this file."""
 
 import sys
 from pathlib import Path

@@ -8,7 +8,7 @@ KEPT_LINES = 2000
 
 # panic_on_warn does not cover all of these: lockdep, for one, only prints.
 TROUBLE = re.compile(
-    r"Kernel panic|Oops|\bBUG:|kernel BUG|\bWARNING:|UBSAN:|Call Trace:"
+    r"Kernel panic|Oops|\bBUG:|kernel BUG|\bWARNING:|UBSAN:|Call [Tt]race:"
     r"|INFO: .*(stall|blocked for more than|non-static key)")
 
 

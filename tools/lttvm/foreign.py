@@ -7,6 +7,7 @@ from pathlib import Path
 
 from . import elf, host
 from .errors import CANNOT_RUN, Failure
+from .kernel import Kernel
 from .machines import MACHINES, Machine
 
 # Busybox's applets are in each of these.
@@ -25,25 +26,26 @@ def offer(machine: Machine) -> str:
             f"and static {machine.arch} programs")
 
 
-def busybox(machine: Machine) -> Path:
+def busybox(machine: Machine, kernel: Kernel) -> Path:
     if host.INSTALLED:
-        return host.BUILD / machine.arch / "busybox"
+        return kernel.directory / "busybox"
     root = host.run_step(
         [str(host.TOP / "scripts/fetch-package"), machine.arch,
          "busybox-static"], f"could not fetch busybox for {machine.arch}")
     return Path(root.removesuffix("\n"), "bin/busybox")
 
 
-def lttctl(machine: Machine) -> Path:
-    make = ["make", "-s", "-C", str(host.TOP / "tools/lttctl"),
-            f"ARCH={machine.arch}"]
+def lttctl(machine: Machine, kernel: Kernel) -> Path:
+    if host.INSTALLED:
+        return kernel.directory / "lttctl"
     if host.may_build():
-        host.run_step(make, f"could not build lttctl for {machine.arch}")
+        host.run_step(["make", "-s", "-C", str(host.TOP / "tools/lttctl"),
+                       f"ARCH={machine.arch}"],
+                      f"could not build lttctl for {machine.arch}")
     path = host.BUILD / machine.arch / "bin/lttctl"
     if not path.exists():
-        goal = "install" if host.INSTALLED else "tools"
-        raise Failure(f"{path} is missing; 'make {goal} ARCH={machine.arch}' "
-                      "makes it")
+        raise Failure(f"{path} is missing; 'make tools ARCH={machine.arch}' "
+                      "builds it")
     return path
 
 
@@ -85,8 +87,9 @@ def command_files(name: str, machine: Machine, cwd: Path) -> dict[str, bytes]:
     return {str(path).lstrip("/"): data}
 
 
-def root(command: list[str], machine: Machine, cwd: Path) -> dict[str, bytes]:
+def root(command: list[str], machine: Machine, kernel: Kernel,
+         cwd: Path) -> dict[str, bytes]:
     """The files of the guest's root, less busybox."""
     return (command_files(command[0], machine, cwd)
             | {f"etc/{name}": data for name, data in ETC.items()}
-            | {"usr/bin/lttctl": lttctl(machine).read_bytes()})
+            | {"usr/bin/lttctl": lttctl(machine, kernel).read_bytes()})

@@ -53,9 +53,9 @@ def settings(options: Options, cwd: Path, end_mark: str) -> bytes:
     return os.fsencode("\n".join([*lines, f"set -- {shlex.join(words)}\n"]))
 
 
-def read_busybox(machine: Machine) -> bytes:
+def read_busybox(machine: Machine, kernel: Kernel) -> bytes:
     if machine.foreign:
-        return foreign.busybox(machine).read_bytes()
+        return foreign.busybox(machine, kernel).read_bytes()
     path = "/bin/busybox"
     advice = "lttvm needs Debian's package busybox-static"
     try:
@@ -89,11 +89,11 @@ def cpio(files: dict[str, bytes]) -> bytes:
 
 def build(options: Options, kernel: Kernel, cwd: Path, end_mark: str) -> bytes:
     machine = options.machine
-    root = (foreign.root(options.command, machine, cwd) if machine.foreign
-            else {})
+    root = (foreign.root(options.command, machine, kernel, cwd)
+            if machine.foreign else {})
     # /lttvm becomes /run/lttvm once the guest's root is in place.
     kept = kernel.module_tree() | {
-        "busybox": read_busybox(machine),
+        "busybox": read_busybox(machine, kernel),
         "run": (SCRIPTS / "run").read_bytes(),
         "settings": settings(options, cwd, end_mark),
     }
