@@ -15,6 +15,7 @@
 #include <linux/clocksource.h>
 #include <linux/ptrace.h>
 #include <linux/sched.h>
+#include <linux/tracepoint.h>
 
 /* Above every ltt_syscall_slot() that has a name. */
 #define LTT_SYSCALL_SLOTS	576

@@ -8,7 +8,7 @@
 #include "../arm/private_calls.h"
 
 #define LTT_NR_ABIS		2
-#define LTT_FOR_EACH_ABI(op)	op(0, "arm64") op(1, "arm")
+#define LTT_FOR_EACH_ABI(op)	PARAMS(op(0, "arm64") op(1, "arm"))
 #define LTT_TIF_COMPAT		TIF_32BIT
 
 #define ltt_syscall_slot(abi, id)	((abi) ? ltt_arm_syscall_slot(id) : (id))

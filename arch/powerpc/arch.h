@@ -6,7 +6,7 @@
 #include <asm/timex.h>
 
 #define LTT_NR_ABIS		2
-#define LTT_FOR_EACH_ABI(op)	op(0, "ppc64") op(1, "ppc")
+#define LTT_FOR_EACH_ABI(op)	PARAMS(op(0, "ppc64") op(1, "ppc"))
 #define LTT_TIF_COMPAT		TIF_32BIT
 
 #define ltt_cycles()		get_cycles()

@@ -6,7 +6,7 @@
 #include <asm/timex.h>
 
 #define LTT_NR_ABIS		2
-#define LTT_FOR_EACH_ABI(op)	op(0, "riscv64") op(1, "riscv32")
+#define LTT_FOR_EACH_ABI(op)	PARAMS(op(0, "riscv64") op(1, "riscv32"))
 #define LTT_TIF_COMPAT		TIF_32BIT
 
 /* syscall_get_nr() gives a7 whatever the trap. */

@@ -8,7 +8,7 @@
 
 enum { LTT_ABI_X86_64, LTT_ABI_I386, LTT_ABI_X32, LTT_NR_ABIS };
 
-#define LTT_FOR_EACH_ABI(op)	op(0, "x86_64") op(1, "i386") op(2, "x32")
+#define LTT_FOR_EACH_ABI(op)	PARAMS(op(0, "x86_64") op(1, "i386") op(2, "x32"))
 
 /* Per call, not per task: a 64-bit process may use int 0x80. */
 static __always_inline unsigned int ltt_syscall_abi(struct task_struct *task, int id)
