@@ -33,7 +33,7 @@ static const struct shape {
 	{ "fcntl", "i:fd i:cmd", { ARG_FD, ARG_COMMAND } },
 	{ "socket", "i:family", { ARG_COMMAND } },
 	{ "splice", "i:fd_in i:fd_out l:len", { ARG_FD, ARG_OTHER_FD, ARG_COUNT } },
-	{ "sendfile", "i:in_fd i:out_fd l:count", { ARG_FD, ARG_OTHER_FD, ARG_COUNT } },
+	{ "sendfile sendfile64", "i:in_fd i:out_fd l:count", { ARG_FD, ARG_OTHER_FD, ARG_COUNT } },
 };
 
 static const struct {

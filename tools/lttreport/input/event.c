@@ -44,6 +44,7 @@ enum event_type event_type_find(const char *name, bool lttng)
 
 static const struct syscall *syscall_intern(const char *abi, const char *name)
 {
+	static const char *const mappers[] = { "mmap", "mmap2", "mremap", "brk", "shmat", NULL };
 	char *key = g_strconcat(abi, " ", name, NULL);
 	static GHashTable *all;
 	struct syscall *syscall;
@@ -60,6 +61,8 @@ static const struct syscall *syscall_intern(const char *abi, const char *name)
 	syscall->abi = g_intern_string(abi);
 	syscall->index = g_hash_table_size(all);
 	syscall->has_result = !g_str_has_suffix(name, "sigreturn");
+	syscall->gives_address = g_strv_contains(mappers, name);
+	syscall->multiplexes = !strcmp(name, "socketcall") || !strcmp(name, "ipc");
 	g_hash_table_insert(all, key, syscall);
 	return syscall;
 }

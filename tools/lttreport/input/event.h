@@ -87,6 +87,8 @@ struct syscall {
 	const char *abi;
 	unsigned int index;	/* small, for reports to index arrays with */
 	bool has_result;	/* sigreturn gives back a register instead */
+	bool gives_address;
+	bool multiplexes;	/* its first argument chooses among several calls */
 };
 
 struct bt_event;

@@ -3,6 +3,8 @@
 #include "machine.h"
 
 #define FIRST_KERNEL_ERROR	512
+/* They come first among the flags of open, and a pipe has none. */
+#define NR_ACCESS_MODES		3
 
 /* Set if (value & mask) == bits. An earlier entry takes its bits from later ones. */
 struct flag {
@@ -21,7 +23,7 @@ struct names {
 #define NAMES(array)	{ array, G_N_ELEMENTS(array) }
 
 struct machine {
-	struct names errors, signals;
+	struct names errors, own_errors, signals;
 	const struct flag *flags[FLAGS_PROT];
 };
 
@@ -68,29 +70,38 @@ static const char *const generic_signals[] = {
 	"SIGVTALRM", "SIGPROF", "SIGWINCH", "SIGIO", "SIGPWR", "SIGSYS",
 };
 
-static const struct flag x86_open[] = {
-	FIELD(O_RDONLY, 3, 0), FIELD(O_WRONLY, 3, 1), FIELD(O_RDWR, 3, 2),
-	BIT(O_CREAT, 0100), BIT(O_EXCL, 0200), BIT(O_NOCTTY, 0400),
-	BIT(O_TRUNC, 01000), BIT(O_APPEND, 02000), BIT(O_NONBLOCK, 04000),
-	BIT(O_SYNC, 04010000), BIT(O_DSYNC, 010000), BIT(O_ASYNC, 020000),
-	BIT(O_DIRECT, 040000), BIT(O_TMPFILE, 020200000), BIT(O_DIRECTORY, 0200000),
-	BIT(O_NOFOLLOW, 0400000), BIT(O_NOATIME, 01000000), BIT(O_CLOEXEC, 02000000),
-	BIT(O_PATH, 010000000),
-	/* O_LARGEFILE, which a 64-bit kernel adds to every open. */
-	{ 0100000, 0100000, "" },
-	{ }
-};
+static const char *const powerpc_errors[] = { [58] = "EDEADLOCK" };
 
-static const struct flag x86_map[] = {
-	FIELD(MAP_SHARED, 0xf, 1), FIELD(MAP_PRIVATE, 0xf, 2),
-	FIELD(MAP_SHARED_VALIDATE, 0xf, 3), FIELD(MAP_DROPPABLE, 0xf, 8),
-	BIT(MAP_FIXED, 0x10), BIT(MAP_ANONYMOUS, 0x20), BIT(MAP_32BIT, 0x40),
-	BIT(MAP_GROWSDOWN, 0x100), BIT(MAP_DENYWRITE, 0x800), BIT(MAP_EXECUTABLE, 0x1000),
-	BIT(MAP_LOCKED, 0x2000), BIT(MAP_NORESERVE, 0x4000), BIT(MAP_POPULATE, 0x8000),
-	BIT(MAP_NONBLOCK, 0x10000), BIT(MAP_STACK, 0x20000), BIT(MAP_HUGETLB, 0x40000),
-	BIT(MAP_SYNC, 0x80000), BIT(MAP_FIXED_NOREPLACE, 0x100000),
-	{ }
-};
+/* O_LARGEFILE has no name, since a 64-bit kernel adds it to every open. */
+#define OPEN_FLAGS(direct, largefile, directory, nofollow) {			\
+	FIELD(O_RDONLY, 3, 0), FIELD(O_WRONLY, 3, 1), FIELD(O_RDWR, 3, 2),	\
+	BIT(O_CREAT, 0100), BIT(O_EXCL, 0200), BIT(O_NOCTTY, 0400),		\
+	BIT(O_TRUNC, 01000), BIT(O_APPEND, 02000), BIT(O_NONBLOCK, 04000),	\
+	BIT(O_SYNC, 04010000), BIT(O_DSYNC, 010000), BIT(O_ASYNC, 020000),	\
+	BIT(O_DIRECT, direct), BIT(O_TMPFILE, 020000000 | (directory)),		\
+	BIT(O_DIRECTORY, directory), BIT(O_NOFOLLOW, nofollow),			\
+	BIT(O_NOATIME, 01000000), BIT(O_CLOEXEC, 02000000),			\
+	BIT(O_PATH, 010000000), BIT(, largefile), { }				\
+}
+
+static const struct flag generic_open[] = OPEN_FLAGS(040000, 0100000, 0200000, 0400000);
+static const struct flag arm_open[] = OPEN_FLAGS(0200000, 0400000, 040000, 0100000);
+static const struct flag powerpc_open[] = OPEN_FLAGS(0400000, 0200000, 040000, 0100000);
+
+#define MAP_FLAGS(locked, noreserve, ...) {					\
+	FIELD(MAP_SHARED, 0xf, 1), FIELD(MAP_PRIVATE, 0xf, 2),			\
+	FIELD(MAP_SHARED_VALIDATE, 0xf, 3), FIELD(MAP_DROPPABLE, 0xf, 8),	\
+	BIT(MAP_FIXED, 0x10), BIT(MAP_ANONYMOUS, 0x20), BIT(MAP_GROWSDOWN, 0x100), \
+	BIT(MAP_DENYWRITE, 0x800), BIT(MAP_EXECUTABLE, 0x1000),			\
+	BIT(MAP_LOCKED, locked), BIT(MAP_NORESERVE, noreserve),			\
+	BIT(MAP_POPULATE, 0x8000), BIT(MAP_NONBLOCK, 0x10000),			\
+	BIT(MAP_STACK, 0x20000), BIT(MAP_HUGETLB, 0x40000), BIT(MAP_SYNC, 0x80000), \
+	BIT(MAP_FIXED_NOREPLACE, 0x100000), ##__VA_ARGS__, { }			\
+}
+
+static const struct flag generic_map[] = MAP_FLAGS(0x2000, 0x4000);
+static const struct flag x86_map[] = MAP_FLAGS(0x2000, 0x4000, BIT(MAP_32BIT, 0x40));
+static const struct flag powerpc_map[] = MAP_FLAGS(0x80, 0x40);
 
 static const struct flag generic_socket[] = {
 	FIELD(SOCK_STREAM, 0xf, 1), FIELD(SOCK_DGRAM, 0xf, 2), FIELD(SOCK_RAW, 0xf, 3),
@@ -99,17 +110,24 @@ static const struct flag generic_socket[] = {
 	{ }
 };
 
-static const struct machine x86 = {
-	.errors = NAMES(generic_errors),
-	.signals = NAMES(generic_signals),
-	.flags = {
-		[FLAGS_OPEN] = x86_open,
-		/* The same without the access modes. */
-		[FLAGS_PIPE] = x86_open + 3,
-		[FLAGS_MAP] = x86_map,
-		[FLAGS_SOCKET] = generic_socket,
-	},
-};
+#define MACHINE(open, map, ...) {						\
+	.errors = NAMES(generic_errors),					\
+	.signals = NAMES(generic_signals),					\
+	.flags = {								\
+		[FLAGS_OPEN] = (open),						\
+		[FLAGS_PIPE] = (open) + NR_ACCESS_MODES,			\
+		[FLAGS_MAP] = (map),						\
+		[FLAGS_SOCKET] = generic_socket,				\
+	},									\
+	__VA_ARGS__								\
+}
+
+/* A kernel's 32-bit tasks share its values. */
+static const struct machine generic = MACHINE(generic_open, generic_map);
+static const struct machine x86 = MACHINE(generic_open, x86_map);
+static const struct machine arm = MACHINE(arm_open, generic_map);
+static const struct machine powerpc =
+	MACHINE(powerpc_open, powerpc_map, .own_errors = NAMES(powerpc_errors));
 
 static const struct {
 	const char *pattern;
@@ -117,6 +135,11 @@ static const struct {
 } machines[] = {
 	{ "x86*", &x86 },
 	{ "i?86", &x86 },
+	{ "aarch64*", &arm },
+	{ "arm*", &arm },
+	{ "ppc*", &powerpc },
+	{ "riscv*", &generic },
+	{ "s390*", &generic },
 };
 
 static const struct flag *const common_flags[NR_FLAG_SETS] = {
@@ -193,8 +216,9 @@ const char *machine_error(const struct machine *machine, int error)
 {
 	static const struct names base = NAMES(base_errors), kernel = NAMES(kernel_errors);
 
-	return lookup(base, error) ?: lookup(machine->errors, error) ?:
-	       lookup(kernel, error - FIRST_KERNEL_ERROR) ?: numbered("errno_", error);
+	return lookup(base, error) ?: lookup(machine->own_errors, error) ?:
+	       lookup(machine->errors, error) ?: lookup(kernel, error - FIRST_KERNEL_ERROR) ?:
+	       numbered("errno_", error);
 }
 
 const char *machine_signal(const struct machine *machine, int signal)

@@ -10,6 +10,7 @@
 
 /* The same on every architecture. */
 #define ERROR_NOENT	2
+#define MAX_ERROR	4095
 #define SIGNAL_KILL	9
 #define FLAG_EMPTY_PATH	0x1000
 

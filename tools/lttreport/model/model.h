@@ -176,7 +176,7 @@ static inline int call_error(const struct call *call)
 {
 	if (call->outcome != CALL_RETURNED || (call->syscall && !call->syscall->has_result))
 		return 0;
-	return call->ret < 0 && call->ret >= -4095 ? -call->ret : 0;
+	return call->ret < 0 && call->ret >= -MAX_ERROR ? -call->ret : 0;
 }
 
 #endif /* LTTREPORT_MODEL_H */

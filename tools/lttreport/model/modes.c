@@ -213,6 +213,14 @@ static void syscall_entry(struct model *model, struct thread *thread, const stru
 		call_end(model, thread, CALL_CUT);
 }
 
+/* A 32-bit task's results are sign-extended, the upper half of its addresses too. */
+static s64 result_of(const struct syscall *syscall, s64 ret)
+{
+	if (syscall && syscall->gives_address && ret < -MAX_ERROR && ret >= G_MININT32)
+		return (u32)ret;
+	return ret;
+}
+
 static void syscall_exit(struct model *model, struct thread *thread, const struct event *event)
 {
 	struct call *call = &thread->call;
@@ -223,7 +231,7 @@ static void syscall_exit(struct model *model, struct thread *thread, const struc
 		settle(model, thread);
 	if (!call->active || call->cut)
 		call_begin(model, thread, event_syscall(event), model->now);
-	call->ret = event_int(event, F_ret);
+	call->ret = result_of(call->syscall, event_int(event, F_ret));
 	call_end(model, thread, CALL_RETURNED);
 	return_to_user(thread);
 }
@@ -261,7 +269,7 @@ void modes_event(struct model *model, struct thread *thread, const struct event 
 		return_to_user(thread);
 		break;
 	case EV_kernel_user_return_entry:
-		/* Since the syscall's exit event, it has not left the kernel. */
+		/* Since the exit of a syscall, a trap or its like, it has not left the kernel. */
 		if (model->sees_calls && !model->trace->filter_syscalls &&
 		    model->sees[EV_kernel_trap_entry])
 			settle_in(model, thread, FRAME_RETURN);

@@ -113,11 +113,9 @@ static void begin_text(struct log *log, const struct line *line)
 	g_string_append(text, ": ");
 }
 
-static bool returns_address(const char *name)
+static bool returns_address(const struct call *call)
 {
-	static const char *const names[] = { "mmap", "mmap2", "mremap", "brk", "shmat", NULL };
-
-	return name && g_strv_contains(names, name);
+	return call && call->syscall && call->syscall->gives_address;
 }
 
 static void append_result(struct log *log, const struct line *line)
@@ -129,7 +127,7 @@ static void append_result(struct log *log, const struct line *line)
 		g_string_append_c(text, '?');
 	else if (line->error && !log->raw)
 		g_string_append(g_string_append(text, "-1 "), error_name(log, line));
-	else if (!log->raw && line->ret > G_MAXUINT16 && returns_address(line->name))
+	else if (!log->raw && line->ret > G_MAXUINT16 && returns_address(line->call))
 		g_string_append_printf(text, "%#llx", line->ret);
 	else
 		text_int(text, line->ret);
@@ -302,6 +300,13 @@ static bool in_call_named(const struct thread *thread, const char *part)
 	       strstr(thread->call.syscall->name, part);
 }
 
+/* Of socketcall, an event such as net_bind tells which call was meant. */
+static void name_operation(GString *args, const struct event *event)
+{
+	if (g_str_has_prefix(event->name, "net_") || g_str_has_prefix(event->name, "ipc_"))
+		g_string_prepend(g_string_prepend(args, ", "), strchr(event->name, '_') + 1);
+}
+
 static void semantic_event(struct log *log, struct thread *thread, const struct event *event)
 {
 	enum rank rank = describe_rank(event->type);
@@ -320,6 +325,8 @@ static void semantic_event(struct log *log, struct thread *thread, const struct 
 		describe_raw(pending, event);
 	} else if (rank && rank >= pending->rank) {
 		describe(&pending->description, log->run.model, thread, event);
+		if (thread->call.syscall && thread->call.syscall->multiplexes)
+			name_operation(pending->description.args, event);
 		pending->rank = rank;
 	}
 }

@@ -92,7 +92,8 @@ static void note_first_argument(struct stalls *stalls, const struct thread *thre
 		"read", "readv", "pread64", "preadv", "preadv2", "write", "writev", "pwrite64",
 		"pwritev", "pwritev2", "recvfrom", "recvmsg", "recvmmsg", "sendto", "sendmsg",
 		"sendmmsg", "accept", "accept4", "connect", "fsync", "fdatasync", "syncfs",
-		"flock", "fcntl", "ioctl", "getdents64", "fallocate", "sendfile", "splice", NULL
+		"flock", "fcntl", "ioctl", "getdents64", "fallocate", "sendfile", "splice",
+		"send", "recv", "recvmmsg_time64", "fcntl64", "sendfile64", NULL
 	};
 	int fd = event_int_or(event, F_arg0, -1);
 	struct watch *watch;
