@@ -3,6 +3,7 @@
 
 import pytest
 
+from harness import target
 from harness.checks import assert_event, covers
 from harness.truth import record
 
@@ -51,7 +52,9 @@ def test_a_refused_exec_has_its_arguments(run):
 
 
 def test_an_exec_that_fails_before_they_are_read_says_so(run):
-    assert_exec(run, "absent", [], argc=0,
+    # Before 6.8, the file was opened only after that.
+    argv = [] if target.version >= (6, 8) else arguments(run, "absent")
+    assert_exec(run, "absent", argv, argc=len(argv),
                 ret=run.truth.one("failed", name="absent").ret)
 
 

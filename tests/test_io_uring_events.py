@@ -3,10 +3,12 @@
 
 import pytest
 
+from harness import target
 from harness.checks import covers
 from harness.truth import SEMANTIC, record
 
 MODES = ["inline", "async", "sqpoll"]
+recent = target.needs(target.version >= (6, 12), "lacks this operation")
 
 
 @pytest.fixture(scope="module")
@@ -14,8 +16,10 @@ def runs(module_guest):
     return {mode: record(module_guest, f"uring_ops {mode}") for mode in MODES}
 
 
-@pytest.mark.parametrize("topic",
-                         ["open", "paths", "sockets", "direct", "bad_slot"])
+@pytest.mark.parametrize("topic", [
+    "open", "paths", "sockets", "direct", "bad_slot",
+    *(pytest.param(topic, marks=recent)
+      for topic in ("ftruncate", "listen", "install"))])
 @pytest.mark.parametrize("mode", MODES)
 def test_operations_give_the_same_events_as_syscalls(runs, mode, topic):
     runs[mode].check(topic)
@@ -27,6 +31,7 @@ def test_reads_and_writes_show_file_and_bytes(runs, mode):
     runs[mode].check("io")
 
 
+@recent
 def test_a_multishot_read_shows_each_completion(runs):
     runs["inline"].check("multishot")
 

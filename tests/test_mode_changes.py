@@ -2,12 +2,15 @@
 """Faults, traps, interrupts and the work before a return to user mode."""
 
 import collections
+import re
 
 import pytest
 
+from harness import target
 from harness.checks import ENTRY, EXIT, assert_event, covers, symbol
-from harness.proc import counters, irq_names
+from harness.proc import counters
 from harness.truth import record
+from ports import port
 
 SYSCALL, TRAP, FAULT = "kernel_arch_syscall", "kernel_trap", "kernel_page_fault"
 IRQ, HANDLER, SOFTIRQ = "kernel_irq", "irq_handler", "softirq"
@@ -22,8 +25,6 @@ PARENTS = {
     HANDLER: {IRQ},
     SOFTIRQ: {None, SYSCALL, TRAP, RETURN, FAULT},
 }
-KERNEL = range(1 << 63, 1 << 64)
-TIF_SIGPENDING = 1 << 2
 
 
 @pytest.fixture(scope="module")
@@ -99,8 +100,8 @@ def test_a_fault_in_a_syscall(run, pairs):
     (entry, _, parent), = (
         pair for pair in pairs_in(run, pairs, "kernel_fault", FAULT)
         if not pair[0]["user"])
-    assert_event(entry, address=run.truth.one("memory").kernel, ip=KERNEL,
-                 write=1, user=0)
+    assert_event(entry, address=run.truth.one("memory").kernel,
+                 ip=port.kernel_text, write=1, user=0)
     assert parent == SYSCALL
 
 
@@ -123,34 +124,61 @@ def test_a_signal_is_delivered_after_the_syscalls_exit(run):
     syscall_exit, entry, _, leave = events[i - 2:i + 2]
     assert (syscall_exit.name, leave.name) == (EXIT, f"{RETURN}_exit")
     # The other bits ask for a reschedule and the like.
-    assert_event(entry, work=lambda work: work & TIF_SIGPENDING)
+    assert_event(entry, work=lambda work: work >> port.sigpending & 1)
     assert_event(leave, ip=function("handler").start)
 
 
-def assert_counts(run, pairs, file, kind, rows):
-    """The pairs between two readings of a file are as many as its rows rose.
+def assert_rises(pairs, kind, first, last, rises):
+    """The pairs between two readings of some counts are as many as those rose.
 
     A pair that overlaps a reading may have been counted on either side.
     """
-    first, last = run.truth[file]
-    before, after = counters(first.text), counters(last.text)
-    rises = [sum(after[row][0][cpu] - before[row][0][cpu] for row in rows)
-             for cpu in range(len(before[rows[0]][0]))]
     for cpu, rise in enumerate(rises):
         spans = [(entry.time, leave.time) for name, entry, leave, _ in pairs
                  if name == kind and entry.cpu == cpu]
         least = sum(first.end < a and b < last.begin for a, b in spans)
         most = sum(first.begin <= b and a <= last.end for a, b in spans)
-        assert least <= rise <= most, f"{rows} on CPU {cpu}"
+        assert least <= rise <= most, f"{kind} on CPU {cpu}"
     return sum(rises)
 
 
+def rows_of(reading):
+    # powerpc has two rows of this name.
+    return counters(re.sub(rb"LOC(:.*others)", rb"OTHER\1", reading.text))
+
+
+def assert_counts(run, pairs, file, kind, rows):
+    first, last = run.truth[file]
+    before, after = rows_of(first), rows_of(last)
+    return assert_rises(pairs, kind, first, last, [
+        sum(after[row][0][cpu] - before[row][0][cpu] for row in rows)
+        for cpu in range(len(before[rows[0]][0]))])
+
+
+def handlers_widened(pairs):
+    """Each handler's irq with its enclosing IRQ, in which the count rises."""
+    widened, handled = [], collections.defaultdict(list)
+    for kind, entry, leave, parent in pairs:
+        if kind == HANDLER:
+            handled[entry.cpu].append(entry["irq"])
+        elif kind == IRQ:
+            widened += [(irq, entry, leave, parent)
+                        for irq in handled.pop(entry.cpu, ())]
+    return widened
+
+
 def test_interrupts_are_as_many_as_in_proc(run, pairs):
-    before, after = (counters(fact.text) for fact in run.truth["interrupts"])
-    for row in "LOC", "CAL", "RES":
+    before, after = map(rows_of, run.truth["interrupts"])
+    for row in port.busy_rows:
         assert sum(after[row][0]) > sum(before[row][0]), row
+    if target.arch in ("arm", "arm64", "riscv64"):
+        # One entry may serve several interrupts, but each has a handler.
+        pairs = [(IRQ, *rest) for _, *rest in handlers_widened(pairs)]
     # TLB counts some of CAL again, and NMIs have no pair.
     rows = [row for row in before if row not in ("TLB", "NMI", "PMI", "RTR")]
+    if target.arch == "s390x":
+        # The other rows break these down.
+        rows = ["EXT", "I/O", "AIO"]
     assert_counts(run, pairs, "interrupts", IRQ, rows)
 
 
@@ -178,8 +206,9 @@ def test_an_interrupt_tells_of_idleness_and_of_pending_softirqs(run):
 
 
 @covers("irq_handler_entry", "irq_handler_exit")
-def test_device_interrupts_are_those_in_proc(run, pairs):
-    names = irq_names(run.truth["interrupts"][0].text)
+def test_device_interrupts_are_those_in_sysfs(run, pairs):
+    names = {fact.irq: fact.actions.split(b",")
+             for fact in run.truth["irq_before"]}
     for kind, entry, leave, _ in pairs:
         if kind == HANDLER:
             irq = entry["irq"]
@@ -187,15 +216,13 @@ def test_device_interrupts_are_those_in_proc(run, pairs):
             assert_event(leave, irq=irq, ret={0, 1})
     assert any(event["ret"] for event in run.trace.named(f"{HANDLER}_exit"))
 
-    # The count rises before the handler is called, so widen it to its IRQ.
-    widened, handled = [], {}
-    for kind, entry, leave, parent in pairs:
-        if kind == HANDLER:
-            handled[entry.cpu] = entry["irq"]
-        elif kind == IRQ and entry.cpu in handled:
-            widened.append((handled.pop(entry.cpu), entry, leave, parent))
-    assert sum(assert_counts(run, widened, "interrupts", irq, [str(irq)])
-               for irq in names) > 0
+    widened, total = handlers_widened(pairs), 0
+    for first in run.truth["irq_before"]:
+        last = run.truth.one("irq_after", irq=first.irq)
+        counts = zip(first.counts.split(b","), last.counts.split(b","))
+        total += assert_rises(widened, first.irq, first, last,
+                              [int(b) - int(a) for a, b in counts])
+    assert total > 0
 
 
 @covers("softirq_raise", "softirq_entry", "softirq_exit")

@@ -3,6 +3,7 @@
 
 import pytest
 
+from harness import target
 from harness.checks import covers
 from harness.truth import record
 
@@ -14,8 +15,9 @@ def run(module_guest):
 
 @covers("fs_open", "fs_fd_install", "kernel_arch_syscall_exit")
 def test_each_open_gives_entry_then_fs_open_then_exit(run):
+    legacy = set() if target.arch in ("arm64", "riscv64") else {"open", "creat"}
     assert {step.call for step in run.truth.steps("open")} == {
-        "open", "openat", "openat2", "creat"}
+        "openat", "openat2", *legacy}
     run.check("open")
     run.check_callers("open", "path_ops")
 

@@ -4,7 +4,6 @@
 import pytest
 
 from harness.checks import assert_event, covers
-from harness.proc import irq_names
 from harness.truth import Truth, run_workload
 
 STATES = {b"R": "running", b"S": "sleeping", b"T": "stopped", b"Z": "zombie"}
@@ -74,7 +73,7 @@ def test_a_thread_has_its_state_its_syscall_and_what_it_shares(run, threads):
         states.add(state)
         event, = dumped(run, "statedump_thread", tid=thread.tid)
         call = thread.syscall.split() if subject.syscall else [b"-1", b"0"]
-        mask = (1 << (32 if subject.abi == "i386" else 64)) - 1
+        mask = (1 << (32 if subject.abi in ("i386", "arm") else 64)) - 1
         assert_event(event, **identity(thread) | vars(subject),
                      comm=thread.status["Name"], state=state,
                      syscall_id=int(call[0]), arg0=int(call[1], 0) & mask)
@@ -111,10 +110,9 @@ def test_working_directories_and_executables(run, threads):
 
 @covers("statedump_irq")
 def test_interrupts_have_their_names(run):
-    names = irq_names(run.truth.one("machine").interrupts)
-    for event, irq in zip(run.trace.named("statedump_irq"), sorted(names),
-                          strict=True):
-        assert_event(event, irq=irq, name=b",".join(names[irq]))
+    irqs = sorted(run.truth["irq"], key=lambda fact: fact.irq)
+    for event, fact in zip(run.trace.named("statedump_irq"), irqs, strict=True):
+        assert_event(event, irq=fact.irq, name=fact.actions)
 
 
 @covers("statedump_start", "statedump_end")

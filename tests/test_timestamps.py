@@ -3,6 +3,7 @@
 
 import pytest
 
+from harness import target
 from harness.truth import record
 
 
@@ -13,8 +14,13 @@ def run(module_guest):
                   "--events fs_close --flush-interval 0")
 
 
-@pytest.mark.parametrize("topic", ["steady", "gaps", "slewed", "stepped",
-                                   "other_source", "source_restored"])
+second_source = target.needs(target.arch == "x86_64", "has one clock source")
+
+
+@pytest.mark.parametrize("topic", [
+    "steady", "gaps", "slewed", "stepped",
+    pytest.param("other_source", marks=second_source),
+    pytest.param("source_restored", marks=second_source)])
 def test_each_event_lies_between_the_readings_around_it(run, topic):
     times = {event["fd"]: event.time for event in run.trace}
     for step in run.truth.steps(topic):
@@ -27,5 +33,6 @@ def test_the_longest_gap_really_had_no_event(run):
     assert max(b - a for a, b in zip(times, times[1:])) > 1 << 32
 
 
+@second_source
 def test_the_clock_source_to_leave_was_the_tsc(run):
     assert run.truth.one("source").name == b"tsc\n"

@@ -1,12 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
 """Every thread has TIF_KERNEL_TRACE while anyone listens, and none after."""
 
+from errno import EINTR
+
+import pytest
+
 from harness import read_trace
 from harness.checks import ENTRY, EXIT, syscalls
 from harness.ftrace import TRACING, read_ftrace
 from harness.truth import BUFFERS, record, run_workload
+from ports import SUFFIXES, port
 
-GETPGRP = 111
+ERESTARTSYS = 512
 FTRACE_ENTRY = f"{TRACING}/events/ltt/{ENTRY}"
 
 
@@ -53,7 +58,7 @@ def test_start_and_stop_in_a_fork_storm_miss_no_thread(guest):
 def test_the_flag_stays_until_its_last_user_goes(guest):
     ftrace_on, ftrace_off = (f"echo {i} >{FTRACE_ENTRY}/enable" for i in "10")
     guest.check(f": >{TRACING}/trace; "
-                f"echo 'syscall_id == {GETPGRP}' >{FTRACE_ENTRY}/filter")
+                f"echo 'syscall_id == {port.getppid}' >{FTRACE_ENTRY}/filter")
     try:
         run = storm(guest, 1, [
             start("a", ENTRY), start("b", EXIT), stop("a"), ftrace_on,
@@ -69,6 +74,22 @@ def test_the_flag_stays_until_its_last_user_goes(guest):
     assert windows_in(run, "c", ENTRY) == {5, 6}
     tids = {tid for tid, _, _ in read_ftrace(run.directory / "ftrace")}
     assert windows_seen(run, lambda call: call.tid in tids) == {3, 4, 5}
+
+
+@pytest.mark.parametrize("program", [f"sleepers{end}" for end in SUFFIXES])
+def test_a_thread_that_was_blocked_before_the_start_gets_its_exit(guest,
+                                                                  program):
+    run = run_workload(guest, f'{program} "{start("trace")}" "{stop("trace")}"')
+    end = ("exit_group", None)
+    fed, interrupted, restarted = (syscalls(run.trace.of(sleeper.pid))
+                                   for sleeper in run.truth["sleeper"])
+    assert fed == [(None, 7), end]
+    assert restarted == [(None, -ERESTARTSYS), ("read", 7), end]
+    first, (sigreturn, ret), last = interrupted
+    assert (first, last) == ((None, -ERESTARTSYS), end)
+    assert sigreturn.endswith("sigreturn")
+    # Only the lower half is restored on i386.
+    assert ret % (1 << 32) == -EINTR % (1 << 32)
 
 
 def test_a_program_that_a_kernel_thread_starts_is_traced(guest):

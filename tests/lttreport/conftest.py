@@ -21,9 +21,9 @@ def errands(machine, scratch_root):
         here=$PWD
         rm -rf /tmp/errands; mkdir /tmp/errands; cd /tmp/errands
         mkfifo fifo
-        cat <>fifo &
+        $(which cat) <>fifo &
         echo cat $!
-        until grep -q '^0 0x0 ' /proc/$!/syscall; do sleep 0.1; done
+        until grep -q '^[0-9]* 0x0 ' /proc/$!/syscall; do sleep 0.1; done
         lttctl record -o "$here/trace" -- errands
     """).stdout
     guest.reset()

@@ -9,7 +9,8 @@ import struct
 
 DUMP = 0xffffffff
 RUNNING, SLEEPING, DEAD = 0, 1, 5
-SYSCALLS = ["read", "write", "openat", "execve", "pause", "exit", "getppid"]
+SYSCALLS = ["read", "write", "openat", "execve", "pause", "exit", "getppid",
+            "mmap2", "socketcall"]
 
 EVENTS = """
     kernel_arch_syscall_entry kernel_arch_syscall_exit kernel_trap_entry

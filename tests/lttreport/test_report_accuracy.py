@@ -5,18 +5,14 @@ import json
 
 import pytest
 
-from harness import run_host
-from harness.host import FLAVOURS
 from reports import assert_adds_up, having, one, report, times
 
 
 @pytest.fixture(scope="module")
-def phases(module_scratch, flavour):
+def phases(module_boot, module_scratch):
     """Each line that the program printed, with its thread's row for then."""
-    printed = run_host(
-        "lttvm", *FLAVOURS[flavour], "--icount", "--cpus", "1", "--", "lttctl",
-        "record", "--subbuf-size", "4M", "-o", "trace", "--", "known_times",
-        cwd=module_scratch).check().stdout
+    printed = module_boot("--icount", "--cpus", "1").check(
+        "lttctl record --subbuf-size 4M -o trace -- known_times").stdout
     lines = [json.loads(line) for line in printed.splitlines()]
     for line in lines:
         result = report("time", module_scratch / "trace", "--begin",

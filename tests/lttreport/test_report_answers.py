@@ -6,7 +6,8 @@ from collections import Counter
 
 import pytest
 
-from harness import read_trace
+from harness import read_trace, target
+from ports import port
 from reports import assert_adds_up, having, one, report, text
 
 HERE = "/tmp/errands"
@@ -82,12 +83,16 @@ def test_sets_of_files_have_true_paths(files):
                                "moved", "renamed", "ring"}
     assert here("removed") == {"copy", "moved", "dir"}
     assert here("not_found") == {"link/../absent", "dir/missing",
-                                 "renamed/gone"}
+                                 "renamed/gone", "flagged"}
 
 
 def test_the_log_reads_like_strace(errands):
     log = text("log", errands.trace, "--pid", errands.pid)
     log = re.sub(r"\b\d+<", "FD<", log.replace(HERE, "~"))
+    # Which calls libc makes differs from one architecture to another.
+    log = re.sub(r"\b(sendfile|mmap)(64|2)\(", r"\1(", log)
+    log = re.sub(r"\bf?(access|rename|symlink)(at2?)?\(", r"\1(", log)
+    log = log.replace("socketcall(socket, ", "socket(")
     for line in [
             'openat("~/dir/data", O_WRONLY|O_CREAT, 0640) = FD<~/dir/data> <',
             "write(FD<~/dir/data>, 1000, offset=2000) = 1000 <",
@@ -100,7 +105,10 @@ def test_the_log_reads_like_strace(errands):
             ', {AF_INET, "127.0.0.1:7002"}) = 0 <',
             ", MSG_PEEK|MSG_WAITALL) = 111 <",
             f"kill({errands.victim}, SIGTERM) = 0 <",
-            f"i386:getpid(...) = {errands.pid} <",
+            'openat("~/flagged", O_RDONLY|O_DIRECT|O_DIRECTORY|O_NOFOLLOW) = -1',
+            "mmap(12345, PROT_READ, MAP_PRIVATE|MAP_ANONYMOUS|MAP_LOCKED|"
+            f"MAP_NORESERVE, -1, 0) = {errands.mapped:#x} <",
+            f"{'i386:' * (port.abi == 'x86_64')}getpid(...) = {errands.pid} <",
             "exit_group(0) = ?\n",
             "+++ exited with 0 +++\n"]:
         assert line in log
@@ -115,17 +123,20 @@ def test_the_log_of_failures_and_the_raw_log(errands):
     assert failed == [line for line in log() if line["error"]]
     assert one(failed, path=f"{HERE}/dir/missing")["ret"] == -2
     assert ('openat(fs_open{fd=-2, filename="../missing", dirfd=-100, '
-            'flags=0x8000, mode=0, dev=0, ino=0}) = -2 <'
+            f'flags={errands.largefile:#x}, mode=0, dev=0, ino=0}}) = -2 <'
             in text("log", errands.trace, "--raw"))
 
 
 def test_the_calls_used_are_listed_by_abi(errands):
     used = report("syscalls", errands.trace, "--comm", "errands")["used"]
-    assert one(used, abi="i386")["syscalls"] == ["getpid"]
-    assert {"execve", "sendfile", "exit_group"} < set(
-        one(used, abi="x86_64")["syscalls"])
-    assert re.search(r"^i386 +getpid$",
-                     text("syscalls", errands.trace, "--used"), re.M)
+    assert {"execve", "read", "exit_group"} < set(
+        one(used, abi=port.abi)["syscalls"])
+    if target.arch == "x86_64":
+        assert one(used, abi="i386")["syscalls"] == ["getpid"]
+        assert re.search(r"^i386 +getpid$",
+                         text("syscalls", errands.trace, "--used"), re.M)
+    else:
+        assert len(used) == 1
 
 
 def test_a_fatal_signal_has_its_sender(errands, processes):

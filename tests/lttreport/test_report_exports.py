@@ -12,6 +12,7 @@ import pytest
 
 from forge import RUNNING, Forge
 from harness import run_host
+from ports import port
 from reports import having, one, report, text, times
 
 
@@ -58,7 +59,7 @@ def test_lttng_syscallstats_agrees(errands, lttng):
     assert len(theirs) > 20
     assert theirs == {row["name"].removesuffix("64"):
                       (row["returned"], row["min_ns"], row["max_ns"])
-                      for row in having(rows, abi="x86_64") if row["returned"]}
+                      for row in having(rows, abi=port.abi) if row["returned"]}
 
 
 def test_lttng_iousagetop_agrees(errands, lttng):
@@ -67,6 +68,12 @@ def test_lttng_iousagetop_agrees(errands, lttng):
                    "errands")["files"]
     # It misses sendfile and io_uring, and takes a peek for a read.
     corrections = {"read_bytes": 111 - 300, "written_bytes": -300 - 123}
+    # Nor does it know send, recv and socketcall, which some libcs use.
+    used = one(report("syscalls", errands.trace, "--pid", errands.pid)["used"],
+               abi=port.abi)["syscalls"]
+    if "sendto" not in used:
+        corrections["read_bytes"] -= 111 + 61
+        corrections["written_bytes"] -= 11
     for table, key in zip(tables["per-process-top"], corrections, strict=True):
         total, = [row[1]["value"] for row in table["data"]
                   if row[0]["tid"] == errands.pid]
@@ -122,6 +129,7 @@ def test_perfetto_slices_nest_and_have_our_times(errands, scratch):
                                    for e in having(events, name="openat")]
 
 
+@pytest.mark.host_side
 def test_the_picture_has_bars_to_scale_and_names_as_text(errands, scratch):
     forge = Forge()
     forge.packet(0, 0, 1000, tid=7).enter(250, "read").switch(
@@ -156,6 +164,7 @@ def in_browser(page, script):
         re.search("<title>(.*?)</title>", done.stdout)[1]))
 
 
+@pytest.mark.host_side
 def test_the_page_shows_the_tables_and_hostile_names_as_text(errands, scratch):
     text("html", errands.trace, "-o", scratch / "page.html")
     seen = in_browser(scratch / "page.html", """

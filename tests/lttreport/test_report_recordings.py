@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 
 from harness import read_trace
+from harness.recording import SHELL
 from reports import assert_adds_up, having, one, refusal, report, text
 
 COPY = "dd if=/dev/zero of=/dev/null bs=1 status=none count="
@@ -52,9 +53,9 @@ def test_a_snapshot_names_what_was_opened_before_it_began(guest, scratch):
 
 
 def test_a_loss_is_announced_and_leaves_time_unknown(guest, scratch):
-    pid = int(guest.check(f"""
+    pid = int(guest.check(f"""{SHELL}
         lttctl start --subbuf-size 16k --subbufs 2 -o trace >&2
-        consumer=$(pgrep -xn lttctl)
+        consumer=$(daemon_of)
         kill -STOP $consumer
         {COPY}5000 &
         echo $!; wait
@@ -133,6 +134,7 @@ def partial(module_guest, module_scratch):
     return module_scratch
 
 
+@pytest.mark.host_side
 def test_calls_alone_are_counted_and_a_tid_lets_them_be_timed(partial):
     counted, timed = (one(report("syscalls", partial / name)["syscalls"],
                           name="write") for name in ("calls", "tids"))
@@ -142,6 +144,7 @@ def test_calls_alone_are_counted_and_a_tid_lets_them_be_timed(partial):
         "time", partial / "calls")
 
 
+@pytest.mark.host_side
 def test_switches_alone_give_time_on_a_cpu(partial):
     result = report("time", partial / "sched")
     assert_adds_up(result)
@@ -152,12 +155,14 @@ def test_switches_alone_give_time_on_a_cpu(partial):
         assert f"'{command}' needs" in refusal(command, partial / "sched")
 
 
+@pytest.mark.host_side
 def test_opens_alone_are_logged(partial):
     assert re.search(r'fs_open\("/dev/zero", O_RDONLY\) = 3$',
                      text("log", partial / "opens"), re.M)
     assert "/dev/zero" in report("files", partial / "opens")["read"]
 
 
+@pytest.mark.host_side
 def test_with_some_calls_dropped_only_the_rest_are_known(partial):
     result = report("time", partial / "writes")
     assert_adds_up(result)

@@ -51,6 +51,18 @@ def test_time_goes_to_the_innermost_mode(scratch, order):
     assert (cpu["idle_ns"], cpu["irq_ns"], cpu["unknown_ns"]) == (70, 65, 0)
 
 
+def test_work_after_a_traps_exit_and_between_its_rounds_is_the_kernels(scratch):
+    """As on arm and powerpc."""
+    forge = Forge()
+    packet = forge.packet(0, 0, 100, tid=7)
+    packet.add(10, "kernel_trap_entry").add(20, "kernel_trap_exit")
+    for time in 23, 40:
+        packet.add(time, "kernel_user_return_entry")
+        packet.add(time + 10, "kernel_user_return_exit")
+    assert thread_times(time_report(forge, scratch), 7) == {
+        "user": 10 + 50, "other_kernel": 40}
+
+
 @pytest.mark.parametrize("begin, end", [
     ("20ns", "0.000000160"), ("@1020", "@0.000001160"), ("-980ns", "0.16us"),
     ("22:13:20.000001020", "+160 ns")])
@@ -271,15 +283,37 @@ def test_a_descriptor_is_doubted_after_a_gap(scratch):
     assert files["not_found"] == ["<fd 3>/x"]
 
 
-@pytest.mark.parametrize("machine, flags, error", [
-    ("x86_64", "O_RDONLY|O_DIRECTORY", "ELOOP"),
-    ("other", "0x10000", "errno_40")])
-def test_names_are_those_of_the_traced_machine(scratch, machine, flags, error):
+@pytest.mark.parametrize("machine, number, flags, error", [
+    ("x86_64", 40, "O_RDONLY|O_DIRECTORY", "ELOOP"),
+    ("s390x", 58, "O_RDONLY|O_DIRECTORY", "errno_58"),
+    ("aarch64", 40, "O_RDONLY|O_DIRECT", "ELOOP"),
+    ("armv7l", 40, "O_RDONLY|O_DIRECT", "ELOOP"),
+    ("ppc64le", 58, "O_RDONLY", "EDEADLOCK"),
+    ("other", 40, "0x10000", "errno_40")])
+def test_names_are_those_of_the_traced_machine(scratch, machine, number, flags,
+                                               error):
     forge = Forge(machine=machine)
     forge.packet(0, 0, 100, tid=7).enter(10, "openat").add(
-        11, "fs_open", fd=-40, filename="/x", dirfd=-100, flags=0o200000
-    ).leave(12, -40)
+        11, "fs_open", fd=-number, filename="/x", dirfd=-100, flags=0o200000
+    ).leave(12, -number)
     assert (f'openat("/x", {flags}) = -1 {error} <0.000000002>'
+            in text("log", forge.write(scratch / "trace")))
+
+
+def test_a_32_bit_address_is_not_negative_but_its_error_is(scratch):
+    forge = Forge(machine="armv7l", abi="arm")
+    (forge.packet(0, 0, 100, tid=7)
+     .enter(10, "mmap2").leave(11, 0xb6f00000 - (1 << 32))
+     .enter(20, "mmap2").leave(21, -12))
+    log = text("log", forge.write(scratch / "trace"))
+    assert "= 0xb6f00000 <" in log and "= -1 ENOMEM <" in log
+
+
+def test_socketcall_says_which_call_it_stood_for(scratch):
+    forge = Forge(machine="s390x", abi="s390x", order="big")
+    forge.packet(0, 0, 100, tid=7).enter(10, "socketcall").add(
+        11, "net_listen", fd=3, backlog=5).leave(12)
+    assert ("socketcall(listen, 3, 5) = 0 <"
             in text("log", forge.write(scratch / "trace")))
 
 

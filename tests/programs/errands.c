@@ -60,6 +60,7 @@ static void use_uring(void)
 static void use_constants(void)
 {
 	open("flagged", O_RDONLY | O_DIRECT | O_DIRECTORY | O_NOFOLLOW);
+	note("largefile %d", FORCED_O_LARGEFILE | O_LARGEFILE);
 	note("mapped %lu", must(mmap(NULL, 12345, PROT_READ,
 				     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_LOCKED, -1, 0)));
 }

@@ -10,6 +10,7 @@
 #include <sys/mman.h>
 
 #include "addresses.h"
+#include "irqs.h"
 
 #define TRACED	__attribute__((noipa))
 
@@ -104,6 +105,7 @@ static void interrupts(const char *file)
 
 	must(syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0));
 	pin_to(0);
+	note_irqs("irq_before");
 	note_counts("interrupts");
 	note_counts("softirqs");
 
@@ -125,6 +127,7 @@ static void interrupts(const char *file)
 
 	note_counts("softirqs");
 	note_counts("interrupts");
+	note_irqs("irq_after");
 }
 
 int main(int argc, char **argv)

@@ -3,6 +3,7 @@
 #include <glob.h>
 
 #include "cgroups.h"
+#include "irqs.h"
 
 static glob_t expand(const char *pattern)
 {
@@ -62,7 +63,7 @@ int main(void)
 
 	for (i = 0; i < tasks.gl_pathc; i++)
 		note_thread(tasks.gl_pathv[i]);
-	note("machine cpus=%ld interrupts=%s", sysconf(_SC_NPROCESSORS_CONF),
-	     quote(read_text("/proc/interrupts")));
+	note("machine cpus=%ld", sysconf(_SC_NPROCESSORS_CONF));
+	note_irqs("irq");
 	return 0;
 }
