@@ -134,7 +134,7 @@ def test_checkout_and_directory_under_tmp(lttvm, tmp_path):
     assert (cwd / "here").exists() and not (tmp_path / "not-here").exists()
 
 
-@target.needs_host("its root")
+@target.needs(target.sees_host, "does not see the host's root")
 def test_the_host_is_read_only_even_after_a_remount(guest):
     probe = TOP / "build/written-by-a-guest"
     result = guest.run(f"""unshare -m sh -c '
@@ -206,7 +206,7 @@ def test_a_panic_fails_and_can_be_dumped(lttvm, scratch):
                    PANIC)
     assert result.status == 125
     assert "sysrq triggered crash" in result.stderr
-    assert "sysrq_handle_crash" in result.stderr
+    assert "write_sysrq_trigger" in result.stderr
     core = (scratch / "core").read_bytes()
     (scratch / "core").unlink()
     assert core.startswith(b"\x7fELF") and b"sysrq triggered crash" in core
