@@ -127,15 +127,15 @@ def test_a_damaged_trace_fails(scratch):
 
 
 def test_the_guest_is_the_target(guest):
-    release, machine, elf, page = guest.check("""
+    release, machine, elf, pages, size = guest.check("""
         uname -r; uname -m; od -An -tu1 -j4 -N2 "$(which produce)"
-        grep -m1 KernelPageSize /proc/self/smaps""").stdout.splitlines()
+        cat /proc/1/statm; grep VmSize /proc/1/status""").stdout.splitlines()
     assert release.startswith(f"{target.kernel}.")
     assert machine == {"arm64": "aarch64", "arm": "armv7l"}.get(target.arch,
                                                                 target.arch)
     assert list(map(int, elf.split())) == [
         target.word_size // 4, 1 if target.byte_order == "little" else 2]
-    assert int(page.split()[1]) << 10 == target.page_size
+    assert int(size.split()[1]) << 10 == int(pages.split()[0]) * target.page_size
 
 
 def test_scripts_share_the_scratch_directory(guest, scratch):

@@ -74,7 +74,7 @@ def test_list_agrees_with_the_traces(guest, scratch):
     plain = guest.check("lttctl list").stdout
     table = guest.check("lttctl list --markdown").stdout.splitlines()
     guest.check("lttctl record -o default true; "
-                "lttctl record -o raw --raw-args true")
+                "lttctl record -o raw --raw-args cat /etc/passwd")
 
     names = [event["name"] for event in events]
     default = [event["name"] for event in events if event["default"]]
