@@ -300,6 +300,26 @@ def test_names_are_those_of_the_traced_machine(scratch, machine, number, flags,
             in text("log", forge.write(scratch / "trace")))
 
 
+@pytest.mark.parametrize("cpu", [0, 1])
+def test_an_id_may_be_reused_before_its_holders_last_switch(scratch, cpu):
+    forge = Forge()
+    packets = forge.packet(0, 0, 100, tid=8), forge.packet(1, 0, 100)
+    (packets[0].enter(5, "exit")
+     .add(10, "sched_process_exit", tid=8, pid=8, exit_code=1)
+     .switch(20, 8, RUNNING, 7)
+     .add(30, "sched_process_fork", parent_tid=7, parent_pid=7, child_tid=8,
+          child_pid=8, comm="t8")
+     .add(31, "sched_wakeup_new", tid=8, target_cpu=cpu)
+     .switch(40, 7, SLEEPING, 8).switch(50, 8, DEAD, 0))
+    packets[cpu].switch(60, 0, RUNNING, 8).leave(70)
+    old, new = sorted(having(time_report(forge, scratch)["threads"], tid=8),
+                      key=lambda thread: thread["begin_ns"])
+    assert (old["end_ns"], new["begin_ns"], new["end_ns"]) == (50, 30, 100)
+    assert (new["user_ns"], new["unknown_ns"], old["unknown_ns"]) == (30, 0, 0)
+    # On one CPU, only the death tells which of the two was running.
+    assert new["runnable_ns"] == (29 if cpu else 19)
+
+
 def test_a_32_bit_address_is_not_negative_but_its_error_is(scratch):
     forge = Forge(machine="armv7l", abi="arm")
     (forge.packet(0, 0, 100, tid=7)

@@ -79,6 +79,7 @@ struct thread {
 	struct process *process;
 	char comm[COMM_SIZE], first_comm[COMM_SIZE];
 	bool kernel, forked, exiting;
+	struct thread *namesake;	/* reaped, but yet to finish when its id was reused */
 	u64 cgroup;		/* 0 if not known */
 	GArray *stays;
 	u64 begin, end;		/* of the part of its life that the trace covers */
@@ -86,6 +87,7 @@ struct thread {
 
 	enum place place;
 	struct cpu *cpu;	/* while it is on one */
+	unsigned int queued_on;	/* the CPU that it last left, or was woken to */
 	u64 since;		/* all before this has been charged */
 	bool from_user;		/* beneath the frames lies user mode */
 	u8 depth, frames[MAX_FRAMES];

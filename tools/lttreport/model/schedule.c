@@ -126,6 +126,21 @@ static void correct_current(struct model *model, struct cpu *cpu, int tid)
 		schedule_assume(model, cpu, tid);
 }
 
+static bool namesake_waits(const struct thread *thread)
+{
+	return thread->namesake && thread->namesake->place == PLACE_RUNQUEUE;
+}
+
+/* Which of two threads with one id is switched in. A wrong guess shows when it dies. */
+static struct thread *pick_by_id(struct thread *thread, const struct cpu *cpu)
+{
+	if (namesake_waits(thread) &&
+	    (thread->place != PLACE_RUNQUEUE ||
+	     (thread->queued_on != cpu->id && thread->namesake->queued_on == cpu->id)))
+		return thread->namesake;
+	return thread;
+}
+
 static void switch_out(struct model *model, struct cpu *cpu, const struct event *event)
 {
 	int tid = event_int(event, F_prev_tid), pid = event_int_or(event, F_prev_pid, TID_UNKNOWN);
@@ -144,6 +159,11 @@ static void switch_out(struct model *model, struct cpu *cpu, const struct event 
 	thread_set_comm(prev, event_string(event, F_prev_comm));
 	cpu_vacate(model, cpu);
 	state = event_task_state(event, F_prev_state);
+	prev->queued_on = cpu->id;
+	if (state == TASK_DEAD && !prev->exiting && namesake_waits(prev)) {
+		thread_end(model, prev->namesake);
+		state = TASK_RUNNABLE;
+	}
 	if (state == TASK_DEAD || (state == TASK_DEAD_IF_EXITING && prev->exiting)) {
 		thread_end(model, prev);
 		return;
@@ -177,6 +197,7 @@ static void switch_in(struct model *model, struct cpu *cpu, const struct event *
 	follow_exchange(model, tid);
 	next = thread_on(model, cpu, tid, event_int_or(event, F_next_pid, TID_UNKNOWN));
 	if (thread_is_real(next)) {
+		next = pick_by_id(next, cpu);
 		thread_set_comm(next, event_string(event, F_next_comm));
 		if (next->place == PLACE_UNSEEN)
 			reveal(model, next, PLACE_RUNQUEUE);
@@ -201,6 +222,7 @@ static void wake(struct model *model, const struct event *event)
 		return;
 	settle(model, thread);
 	thread->place = PLACE_RUNQUEUE;
+	thread->queued_on = event_int(event, F_target_cpu);
 }
 
 static void gap_begin(struct model *model, struct cpu *cpu)

@@ -161,13 +161,15 @@ static void forked(struct model *model, struct thread *current, const struct eve
 	int parent_tid = event_int(event, F_parent_tid);
 	int ppid = event_int_or(event, F_parent_pid, TID_UNKNOWN);
 	u64 flags = event_int(event, F_clone_flags);
-	struct thread *child = thread_find(model, tid), *parent = NULL;
+	struct thread *child, *old = thread_find(model, tid), *parent = NULL;
 	struct process *process;
 
 	if (tid <= 0)
 		return;
-	if (child && child->place != PLACE_DEAD)
-		thread_end(model, child);
+	/* An id is free once its holder is reaped, which may be before its last switch. */
+	if (old && old->place != PLACE_DEAD &&
+	    !(old->exiting && (old->place == PLACE_CPU || old->place == PLACE_RUNQUEUE)))
+		thread_end(model, old);
 	/* Under a filter, a child may pass though its parent does not. */
 	if (parent_tid > 0 && (current->key == parent_tid || !model->trace->filter_tasks))
 		parent = thread_get(model, parent_tid, ppid);
@@ -183,6 +185,7 @@ static void forked(struct model *model, struct thread *current, const struct eve
 	}
 	child = thread_new(model, tid, process, model->now);
 	child->forked = true;
+	child->namesake = old;
 	child->kernel = event_int_or(event, F_kernel_thread, parent && parent->kernel);
 	child->cgroup = event_int(event, F_cgroup);
 	thread_set_comm(child, event_string(event, F_comm));
