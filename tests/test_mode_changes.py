@@ -72,6 +72,11 @@ def function(name):
     return symbol("mode_changes", name)
 
 
+def as_reported(address):
+    """s390's hardware tells only the page."""
+    return address & ~0xfff if target.arch == "s390x" else address
+
+
 def test_pairs_nest_in_every_thread(pairs):
     assert {kind for kind, *_ in pairs} == set(PARENTS)
 
@@ -87,7 +92,7 @@ def test_interrupts_from_user_mode_lie_inside_a_trap(run, pairs):
 @pytest.mark.parametrize("topic", ["load", "store"])
 @covers("kernel_page_fault_entry", "kernel_page_fault_exit")
 def test_a_fault_in_user_mode(run, pairs, topic):
-    address = run.truth.one("memory").user
+    address = as_reported(run.truth.one("memory").user)
     (entry, leave, parent), = (pair for pair in pairs_in(run, pairs, topic, FAULT)
                                if pair[0]["address"] == address)
     assert_event(entry, address=address, ip=function(topic),
@@ -100,7 +105,7 @@ def test_a_fault_in_a_syscall(run, pairs):
     (entry, _, parent), = (
         pair for pair in pairs_in(run, pairs, "kernel_fault", FAULT)
         if not pair[0]["user"])
-    assert_event(entry, address=run.truth.one("memory").kernel,
+    assert_event(entry, address=as_reported(run.truth.one("memory").kernel),
                  ip=port.kernel_text, write=1, user=0)
     assert parent == SYSCALL
 
@@ -111,7 +116,7 @@ def test_a_trap_is_left_for_the_signal_handler(run, pairs):
         pair for pair in pairs_in(run, pairs, "trap", TRAP)
         if pair[0]["ip"] not in function("handler")
         and pair[1]["ip"] == function("handler").start)
-    assert_event(entry, ip=function("trap").start)
+    assert_event(entry, ip=function("trap").start + port.trap_offset)
     assert_event(leave, ip=function("handler").start)
 
 

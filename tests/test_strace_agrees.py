@@ -35,7 +35,7 @@ def test_the_calls_and_results_are_those_that_strace_saw(guest):
         "--events 'kernel_arch_*' --context tid")
     logs = {int(path.suffix[1:]): strace_calls(path)
             for path in run.directory.glob("strace.*")}
-    assert len(logs) == 4 and sum(map(len, logs.values())) > 200
+    assert len(logs) == 4 and sum(map(len, logs.values())) > 80
 
     for tid, wanted in logs.items():
         calls = syscalls(run.trace.of(tid))

@@ -69,6 +69,9 @@ def test_each_case_follows_its_rule(run, case):
     if program.abi == "i386":
         # Its sigreturn restores 32 bits of a register that has 64.
         values[-EINTR] = -EINTR % (1 << 32)
+    elif program.abi == "s390x":
+        # There, the kernel goes on to overwrite what seccomp put back.
+        values["getpid"] = -ENOSYS
     assert calls_of(run, case) == [(name, values.get(ret, ret))
                                    for name, ret in CASES[case]]
 

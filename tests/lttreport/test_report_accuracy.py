@@ -23,12 +23,17 @@ def phases(module_boot, module_scratch):
     return lines
 
 
+def assert_close(name, measured, truth, tolerance):
+    """With pytest's -s, this also gives docs/time-accounting.md its figures."""
+    print(f"\naccuracy of {name}: {measured / truth - 1:+.3%}")
+    assert measured == pytest.approx(truth, rel=tolerance)
+
+
 def test_user_time_in_short_bursts_is_within_one_percent(phases, flavour):
     bursts = one(phases, phase="bursts")
     # Lockdep and KASAN lengthen the way into the kernel, before its event.
     tolerance = 0.01 if flavour == "default" else 0.15
-    assert bursts["user_ns"] == pytest.approx(bursts["instructions"],
-                                              rel=tolerance)
+    assert_close("user", bursts["user_ns"], bursts["instructions"], tolerance)
     assert bursts["user_ns"] >= bursts["instructions"]
 
 
@@ -38,15 +43,21 @@ def test_time_on_a_cpu_agrees_with_the_threads_own_clock(phases):
         ran = sum(ns for state, ns in times(thread).items()
                   if state not in ("runnable", "blocked"))
         assert ran == thread["on_cpu_ns"]
-        assert ran == pytest.approx(thread["cpu"], rel=0.01)
+        assert_close("time on a CPU", ran, thread["cpu"], 0.01)
 
 
 def test_runnable_time_agrees_with_schedstat(phases):
     first, second = having(phases, phase="compete")
     for thread in first, second:
         assert thread["delay"] > thread["cpu"] / 4
-        assert thread["runnable_ns"] == pytest.approx(thread["delay"],
-                                                      rel=0.02)
+        assert_close("runnable", thread["runnable_ns"], thread["delay"], 0.02)
+
+
+def test_the_bias_is_a_few_hundred_instructions_a_call(phases, flavour):
+    calls = one(phases, phase="calls")
+    bias = (calls["user_ns"] - calls["instructions"]) / calls["calls"]
+    print(f"\naccuracy of a call: {bias:.0f} instructions count as user")
+    assert 0 < bias < (500 if flavour == "default" else 7500)
 
 
 def test_touching_memory_is_fault_time(phases):

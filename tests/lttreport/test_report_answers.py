@@ -174,7 +174,7 @@ def test_a_stall_has_its_file_and_its_waker(errands):
                                   + read["blocked_ns"])
     sleep = having(stalls["slowest"], tid=errands.waker,
                    name="clock_nanosleep")[0]
-    assert (sleep["waker"], sleep["waker_tid"]) == ("interrupt", None)
+    assert (sleep["waker"], sleep["waker_tid"]) == (port.timer, None)
     assert one(stalls["blocked"], tid=errands.cat)["name"] == "read"
 
 

@@ -78,8 +78,8 @@ def test_a_loss_is_announced_and_leaves_time_unknown(guest, scratch):
 
 def test_rotated_chunks_are_one_trace(guest, scratch):
     guest.check("lttctl record --rotate-size 256k --subbuf-size 64k "
-                f"--subbufs 128 --flush-interval 50ms -o trace -- sh -c "
-                f"'{COPY}5000; sleep 0.5; {COPY}5000; sleep 0.5; {COPY}5000'")
+                "--subbufs 128 --flush-interval 50ms -o trace -- sh -c "
+                f"'for _ in 1 2 3; do {COPY}5000; sleep 0.5; done'")
     info = report("info", scratch / "trace")
     assert info["chunks"] > 1 and info["notes"] == []
     assert info["events"] == sum(report("info", chunk)["events"]

@@ -72,6 +72,8 @@ static void long_paths(void)
 	beyond[-1] = '\0';
 	dir = must(open(excessive, O_RDONLY));
 	expect_open(CALL(openat, dir, beyond, O_CREAT, 0600), dir, beyond, O_CREAT, 0600);
+	/* Busybox's rm could not. */
+	must(unlinkat(dir, beyond, 0));
 }
 
 int main(void)
