@@ -11,6 +11,9 @@ TROUBLE = re.compile(
     r"Kernel panic|Oops|\bBUG:|kernel BUG|\bWARNING:|UBSAN:|Call [Tt]race:"
     r"|INFO: .*(stall|blocked for more than|non-static key)")
 
+# On pseries. VOF, unlike the full firmware, does not format the NVRAM.
+HARMLESS = "WARNING: nvram corruption detected"
+
 
 class Console:
     def __init__(self, end_mark: str) -> None:
@@ -31,7 +34,7 @@ class Console:
             self.ended = True
             return
         self.lines.append(line)
-        if not self.trouble and TROUBLE.search(line):
+        if not self.trouble and TROUBLE.search(line) and HARMLESS not in line:
             self.trouble = re.sub(r"^\[[ \d.]+\] *", "", line)
         self.panicked |= "Kernel panic" in line
         self.ended |= "end Kernel panic" in line
