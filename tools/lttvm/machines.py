@@ -89,7 +89,9 @@ MACHINES = {machine.arch: machine for machine in [
               Abi(machine=22, bits=32, order="big")),
         qemu="qemu-system-s390x",
         qemu_package="qemu-system-misc",
-        qemu_args=("-machine", "s390-ccw-virtio", "-cpu", "max"),
+        # With QEMU 7.2's vector unit, the kernel's IP checksums are wrong.
+        qemu_args=("-machine", "s390-ccw-virtio",
+                   "-cpu", "max,vx=off,vxeh=off,vxeh2=off"),
         virtio_bus="ccw",
         kernel_args=("console=ttysclp0",),
     ),
