@@ -13,11 +13,16 @@
 
 #include <linux/cleanup.h>
 #include <linux/cpu.h>
+#include <linux/seq_buf.h>
 #include <asm/unaligned.h>
 
 DEFINE_LOCK_GUARD_0(cpus_read_lock, cpus_read_lock(), cpus_read_unlock())
 
 #define IORING_OP_READ_MULTISHOT	IORING_OP_LAST
+
+/* These two exist, but not for modules. */
+#define seq_buf_putc(buf, c)		seq_buf_printf(buf, "%c", c)
+#define seq_buf_puts(buf, text)		seq_buf_printf(buf, "%s", text)
 
 #endif
 

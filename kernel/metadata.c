@@ -5,6 +5,7 @@
 #include <linux/utsname.h>
 #include <linux/vmalloc.h>
 
+#include "compat.h"
 #include "filter.h"
 #include "record.h"
 #include "session.h"
