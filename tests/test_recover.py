@@ -48,20 +48,20 @@ def test_the_last_events_before_a_panic_are_recovered(boot, scratch):
     assert f"/full: {len(full)} events" in result.stdout
 
 
-def make_core(wide=True, byte_order="little", page=PAGE):
+def make_core(wide=True, byte_order="little", page=PAGE, elf_order=None):
     """A core written from the uapi header alone: one CPU, three sub-buffers.
 
     Pages: 0 and 1 the indexes, 2 the metadata, 3 the writer's position, then
     the buffer, backwards. Packets 5 and 6 are closed, and 7 is open.
     """
     start, base, text = 0x100000, 0xc0000000, b"env {\n};\n"
-    order, word = ORDERS[byte_order], "Q" if wide else "I"
+    word, elf_order = "Q" if wide else "I", elf_order or byte_order
     memory = bytearray(16 * page)
     buffer = bytearray(12 * page)
     subbuf = 4 * page
 
-    def put(layout, offset, *values, into=memory):
-        struct.pack_into(order + layout, into, offset, *values)
+    def put(layout, offset, *values, into=memory, order=byte_order):
+        struct.pack_into(ORDERS[order] + layout, into, offset, *values)
 
     def index(at, number, size, pages):
         put(f"{INDEX}{len(pages)}Q", at * page, b"ltt crash index",
@@ -82,14 +82,15 @@ def make_core(wide=True, byte_order="little", page=PAGE):
         memory[(15 - n) * page:(16 - n) * page] = buffer[n * page:][:page]
 
     size = len(memory)
-    ident = b"\x7fELF" + bytes([1 + wide, 1 + (byte_order == "big"), 1])
+    ident = b"\x7fELF" + bytes([1 + wide, 1 + (elf_order == "big"), 1])
     header = bytearray(PAGE)
     length, entry = (64, 56) if wide else (52, 32)
     put(f"16sHHI3{word}I3H", 0, ident, 4, 0, 1, 0, length, 0, 0, length, entry,
-        1, into=header)
+        1, into=header, order=elf_order)
     put("II6Q" if wide else "8I", length,
         *((1, 0, PAGE, 0, start, size, size, 0) if wide
-          else (1, PAGE, 0, start, size, size, 0, 0)), into=header)
+          else (1, PAGE, 0, start, size, size, 0, 0)),
+        into=header, order=elf_order)
     return header + memory
 
 
@@ -109,6 +110,12 @@ def test_the_open_packet_is_closed(scratch, wide, byte_order, page):
         (5, 10, 600, 9000), (6, 10, 700, 200), (7, 3, 777, 5000)]
     assert summary(result.stdout).overwritten == 40
     assert is_complete(scratch / "t")
+
+
+def test_the_elf_header_may_have_the_other_byte_order(scratch):
+    """As in QEMU's dumps of ppc64le."""
+    recover(scratch, make_core(elf_order="big")).check()
+    assert [p.seq for p in packets(scratch / "t/cpu0", "little")] == [5, 6, 7]
 
 
 def test_a_core_that_is_cut_short_gives_an_incomplete_trace(scratch):

@@ -25,7 +25,7 @@ static int write_trace(const struct crash *crash, const struct crash_session *se
 	int error;
 
 	error = trace_init(&trace, session->nr_cpus) || trace_begin(&trace, dir, metadata);
-	trace.swapped = crash->core->swapped;
+	trace.swapped = crash->swapped;
 	for (u32 i = 0; !error && i < session->nr_buffers; i++) {
 		const struct crash_object *buffer = &session->buffers[i];
 

@@ -70,11 +70,11 @@ static struct crash_object *find_object(struct crash_session *session, u32 numbe
 	return &buffers[session->nr_buffers++];
 }
 
-static void read_page_list(const struct vmcore *core, const struct ltt_crash_index *index,
+static void read_page_list(const struct crash *crash, const struct ltt_crash_index *index,
 			   u64 *pages)
 {
-	vmcore_read(core, index->self + sizeof(*index), pages, index->count * sizeof(*pages));
-	for (u32 i = 0; core->swapped && i < index->count; i++)
+	vmcore_read(crash->core, index->self + sizeof(*index), pages, index->count * sizeof(*pages));
+	for (u32 i = 0; crash->swapped && i < index->count; i++)
 		SWAP(pages[i]);
 }
 
@@ -99,7 +99,7 @@ static int add_index(struct crash *crash, const struct ltt_crash_index *index)
 
 	/* Pages that we cannot list are found to be missing when they are read. */
 	if (index->size == object->index->size && index->page_size == object->index->page_size)
-		read_page_list(crash->core, index, object->pages + index->first);
+		read_page_list(crash, index, object->pages + index->first);
 	return 0;
 }
 
@@ -119,6 +119,20 @@ static void swap_index(struct ltt_crash_index *index)
 	SWAP(index->events);
 }
 
+/*
+ * If this is an index, bring it into our byte order. The first one tells the
+ * kernel's, as the ELF header may not: QEMU writes a big-endian one for ppc64le.
+ * No page size is valid in both orders.
+ */
+static bool recognise(struct crash *crash, struct ltt_crash_index *index, u64 address)
+{
+	if (!crash->nr_sessions)
+		crash->swapped = !is_index(index, address);
+	if (crash->swapped)
+		swap_index(index);
+	return is_index(index, address);
+}
+
 static int scan_segment(struct crash *crash, const struct segment *segment)
 {
 	struct ltt_crash_index index;
@@ -127,9 +141,7 @@ static int scan_segment(struct crash *crash, const struct segment *segment)
 	     at += PAGE_SIZE_MIN) {
 		if (vmcore_read(crash->core, segment->address + at, &index, sizeof(index)))
 			return -1;
-		if (crash->core->swapped)
-			swap_index(&index);
-		if (is_index(&index, segment->address + at) && add_index(crash, &index))
+		if (recognise(crash, &index, segment->address + at) && add_index(crash, &index))
 			return -1;
 	}
 	return 0;
@@ -221,14 +233,24 @@ struct slot {
 	struct ltt_packet header;
 };
 
-static struct writer read_writer(const struct vmcore *core, const struct ltt_crash_index *index)
+static int read_integer(const struct crash *crash, u64 address, size_t size, u64 *value)
+{
+	u64 raw;
+
+	if (vmcore_read(crash->core, address, &raw, size))
+		return -1;
+	*value = load_integer(&raw, size, crash->swapped);
+	return 0;
+}
+
+static struct writer read_writer(const struct crash *crash, const struct ltt_crash_index *index)
 {
 	struct writer writer = { };
 	u64 pos = 0;
 
-	writer.known = !vmcore_read_integer(core, index->pos, index->word_size, &pos) &&
-		       !vmcore_read_integer(core, index->time, sizeof(u64), &writer.time) &&
-		       !vmcore_read_integer(core, index->events, sizeof(u64), &writer.events);
+	writer.known = !read_integer(crash, index->pos, index->word_size, &pos) &&
+		       !read_integer(crash, index->time, sizeof(u64), &writer.time) &&
+		       !read_integer(crash, index->events, sizeof(u64), &writer.events);
 	writer.offset = pos - index->base;
 	return writer;
 }
@@ -289,7 +311,7 @@ static size_t list_packets(const struct crash *crash, const struct crash_object 
 			counts->damaged++;
 			continue;
 		}
-		if (crash->core->swapped)
+		if (crash->swapped)
 			swap_packet(&slot->header);
 		if (slot->header.magic != LTT_PACKET_MAGIC)
 			continue;
@@ -311,7 +333,7 @@ int crash_read_buffer(const struct crash *crash, const struct crash_object *buff
 	const struct ltt_crash_index *index = buffer->index;
 	struct slot *slots = calloc(index->size / index->subbuf_size, sizeof(*slots));
 	struct ltt_packet *packet = malloc(index->subbuf_size);
-	struct writer writer = read_writer(crash->core, index);
+	struct writer writer = read_writer(crash, index);
 	size_t count = 0, first;
 	u64 events = 0;
 	int error = 0;

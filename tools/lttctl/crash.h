@@ -30,6 +30,7 @@ struct crash {
 	struct crash_session *sessions;
 	size_t nr_sessions;
 	u64 claimed;			/* the sizes of all objects */
+	bool swapped;			/* the kernel's byte order is not ours */
 };
 
 struct crash_counts {

@@ -3,6 +3,8 @@
 #ifndef LTTCTL_SWAP_H
 #define LTTCTL_SWAP_H
 
+#include <string.h>
+
 #include <linux/ltt.h>
 
 #include "util.h"
@@ -20,6 +22,23 @@ static inline void swap_bytes(void *data, size_t size)
 		*first = *last;
 		*last = byte;
 	}
+}
+
+/* An unsigned integer of 2, 4 or 8 bytes. */
+static inline u64 load_integer(const void *data, size_t size, bool swapped)
+{
+	union {
+		uint16_t half;
+		u32 narrow;
+		u64 wide;
+	} value = { };
+
+	memcpy(&value, data, size);
+	if (swapped)
+		swap_bytes(&value, size);
+	if (size == sizeof(value.half))
+		return value.half;
+	return size == sizeof(value.narrow) ? value.narrow : value.wide;
 }
 
 /* The header only: the events are described by the metadata, and stay as they are. */

@@ -19,32 +19,18 @@
 /* The table of program headers, in either class of file. */
 struct table {
 	bool wide;
+	bool swapped;
 	u64 offset;
 	u32 count;
 };
 
-static u64 decode(const struct vmcore *core, const void *data, size_t size)
-{
-	union {
-		uint16_t half;
-		u32 narrow;
-		u64 wide;
-	} value = { };
-
-	memcpy(&value, data, size);
-	if (core->swapped)
-		swap_bytes(&value, size);
-	if (size == sizeof(value.half))
-		return value.half;
-	return size == sizeof(value.narrow) ? value.narrow : value.wide;
-}
+#define LOAD(table, integer)	load_integer(&(integer), sizeof(integer), (table)->swapped)
 
 /* The value of a member that both classes of a header have. */
-#define FIELD(core, table, header, member)						\
-	((table)->wide ? decode(core, &(header).wide.member, sizeof((header).wide.member)) :	\
-			 decode(core, &(header).narrow.member, sizeof((header).narrow.member)))
+#define FIELD(table, header, member) \
+	((table)->wide ? LOAD(table, (header).wide.member) : LOAD(table, (header).narrow.member))
 
-static int read_header(struct vmcore *core, struct table *table)
+static int read_header(int fd, struct table *table)
 {
 	union {
 		Elf32_Ehdr narrow;
@@ -52,7 +38,7 @@ static int read_header(struct vmcore *core, struct table *table)
 	} header;
 	const unsigned char *ident = header.wide.e_ident;
 
-	if (read_at(core->fd, &header, sizeof(header), 0))
+	if (read_at(fd, &header, sizeof(header), 0))
 		return errno == ENODATA ? fail("not an ELF core file") : fail("%m");
 	if (!memcmp(ident, "KDUMP", 5) || !memcmp(ident, "makedumpfile", 12))
 		return fail("a compressed dump; save it as ELF, as 'makedumpfile -E' does");
@@ -61,20 +47,19 @@ static int read_header(struct vmcore *core, struct table *table)
 	    (ident[EI_DATA] != ELFDATA2LSB && ident[EI_DATA] != ELFDATA2MSB))
 		return fail("not an ELF core file");
 
-	core->swapped = ident[EI_DATA] != NATIVE_ORDER;
+	table->swapped = ident[EI_DATA] != NATIVE_ORDER;
 	table->wide = ident[EI_CLASS] == ELFCLASS64;
-	if (FIELD(core, table, header, e_type) != ET_CORE)
+	if (FIELD(table, header, e_type) != ET_CORE)
 		return fail("an ELF file, but not a core file");
-	table->offset = FIELD(core, table, header, e_phoff);
-	table->count = FIELD(core, table, header, e_phnum);
+	table->offset = FIELD(table, header, e_phoff);
+	table->count = FIELD(table, header, e_phnum);
 	if (table->count == PN_XNUM)
 		return fail("too many segments; dump physical memory, without paging");
 	return 0;
 }
 
 /* Any but a loadable segment comes out empty. */
-static int read_segment(const struct vmcore *core, const struct table *table, u32 index,
-			struct segment *segment)
+static int read_segment(int fd, const struct table *table, u32 index, struct segment *segment)
 {
 	union {
 		Elf32_Phdr narrow;
@@ -83,12 +68,12 @@ static int read_segment(const struct vmcore *core, const struct table *table, u3
 	size_t size = table->wide ? sizeof(header.wide) : sizeof(header.narrow);
 
 	*segment = (struct segment){ };
-	if (read_at(core->fd, &header, size, table->offset + index * size))
+	if (read_at(fd, &header, size, table->offset + index * size))
 		return -1;
-	if (FIELD(core, table, header, p_type) == PT_LOAD) {
-		segment->address = FIELD(core, table, header, p_paddr);
-		segment->size = FIELD(core, table, header, p_filesz);
-		segment->offset = FIELD(core, table, header, p_offset);
+	if (FIELD(table, header, p_type) == PT_LOAD) {
+		segment->address = FIELD(table, header, p_paddr);
+		segment->size = FIELD(table, header, p_filesz);
+		segment->offset = FIELD(table, header, p_offset);
 	}
 	return 0;
 }
@@ -131,7 +116,7 @@ int vmcore_open(struct vmcore *core, int fd)
 		return fail("%m");
 	if (!S_ISREG(file.st_mode))
 		return fail("not a regular file");
-	if (read_header(core, &table))
+	if (read_header(fd, &table))
 		return -1;
 
 	core->segments = calloc(table.count + 1, sizeof(*core->segments));
@@ -141,7 +126,7 @@ int vmcore_open(struct vmcore *core, int fd)
 		struct segment *segment = &core->segments[i];
 		u64 present;
 
-		if (read_segment(core, &table, i, segment))
+		if (read_segment(fd, &table, i, segment))
 			return fail("its program headers are damaged or cut off");
 		present = file.st_size - min_u64(segment->offset, file.st_size);
 		core->truncated |= segment->size > present;
@@ -188,15 +173,5 @@ int vmcore_read(const struct vmcore *core, u64 address, void *data, size_t size)
 		address += part;
 		size -= part;
 	}
-	return 0;
-}
-
-int vmcore_read_integer(const struct vmcore *core, u64 address, size_t size, u64 *value)
-{
-	u64 raw;
-
-	if (vmcore_read(core, address, &raw, size))
-		return -1;
-	*value = decode(core, &raw, size);
 	return 0;
 }

@@ -17,7 +17,6 @@ struct vmcore {
 	size_t nr_segments;
 	u64 size;			/* their sum, at most the size of the file */
 	bool truncated;
-	bool swapped;			/* its byte order is not ours */
 };
 
 /* The descriptor stays the caller's. Close the core even after a failure. */
@@ -25,8 +24,5 @@ int vmcore_open(struct vmcore *core, int fd);
 void vmcore_close(struct vmcore *core);
 
 int vmcore_read(const struct vmcore *core, u64 address, void *data, size_t size);
-
-/* Read an unsigned integer of 4 or 8 bytes. */
-int vmcore_read_integer(const struct vmcore *core, u64 address, size_t size, u64 *value);
 
 #endif
