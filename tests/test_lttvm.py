@@ -206,7 +206,7 @@ def test_a_panic_fails_and_can_be_dumped(lttvm, scratch):
                    PANIC)
     assert result.status == 125
     assert "sysrq triggered crash" in result.stderr
-    assert "write_sysrq_trigger" in result.stderr
+    assert "panic+0x" in result.stderr
     core = (scratch / "core").read_bytes()
     (scratch / "core").unlink()
     assert core.startswith(b"\x7fELF") and b"sysrq triggered crash" in core
