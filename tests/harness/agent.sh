@@ -1,10 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=dash
 #
-# agent.sh PROGRAMS
+# agent.sh DIRECTORY, or agent.sh ARCHIVE MAP_CAT
 #
-# The guest's half of guest.py. PROGRAMS is the directory of the workloads, or
-# an archive of it. Each request is a line, and so is its reply:
+# The guest's half of guest.py. The arguments tell where the workloads are.
+# Each request is a line, and so is its reply:
 #
 #   run JOB   run JOB.sh with its output in JOB.out and JOB.err; the status
 #   reset     undo what the last test left behind; 0 if that worked
@@ -54,12 +54,11 @@ reset() {
 	[ -z "$had_tracer" ] || [ -e /dev/ltt ] || modprobe ltt
 }
 
-# Unpacked into memory, since each page of the shared directory costs a request
-# to the host at each exec.
+# Unpacked into memory: an exec in the shared directory waits for the host.
 programs=$1
 if [ ! -d "$programs" ]; then
 	programs=/run/programs
-	mkdir $programs && tar -xof "$1" -C $programs || exit
+	mkdir $programs && "$2" "$1" | tar -xo -C $programs || exit
 fi
 PATH=$programs:$PATH
 

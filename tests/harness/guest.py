@@ -48,7 +48,8 @@ class Machine:
             return ["sh", AGENT, target.programs]
         with tarfile.open(self.jobs / "programs.tar", "w") as archive:
             archive.add(target.programs, ".")
-        return ["sh", shutil.copy(AGENT, self.jobs), archive.name]
+        return ["sh", shutil.copy(AGENT, self.jobs), archive.name,
+                shutil.copy(target.programs / "map_cat", self.jobs)]
 
     def boot(self):
         __tracebackhide__ = True
