@@ -25,6 +25,9 @@ PARENTS = {
     HANDLER: {IRQ},
     SOFTIRQ: {None, SYSCALL, TRAP, RETURN, FAULT},
 }
+if target.arch == "ppc64le":
+    # It replays what it had masked in software inside a pair of their own.
+    PARENTS[IRQ].add(IRQ)
 
 
 @pytest.fixture(scope="module")
@@ -112,12 +115,14 @@ def test_a_fault_in_a_syscall(run, pairs):
 
 @covers("kernel_trap_entry", "kernel_trap_exit")
 def test_a_trap_is_left_for_the_signal_handler(run, pairs):
-    (entry, leave, _), = (
-        pair for pair in pairs_in(run, pairs, "trap", TRAP)
-        if pair[0]["ip"] not in function("handler")
-        and pair[1]["ip"] == function("handler").start)
+    step, = run.truth.steps("trap")
+    sent, = run.during(step).of(step.tid).named("signal_generate")
+    (entry, leave, _), = (pair for pair in pairs_in(run, pairs, "trap", TRAP)
+                          if pair[0].time <= sent.time <= pair[1].time)
     assert_event(entry, ip=function("trap").start + port.trap_offset)
-    assert_event(leave, ip=function("handler").start)
+    # Those two deliver the signal only after the pair.
+    late = target.arch in ("arm", "ppc64le")
+    assert_event(leave, ip=function("trap" if late else "handler").start)
 
 
 @covers("kernel_user_return_entry", "kernel_user_return_exit")
@@ -126,11 +131,21 @@ def test_a_signal_is_delivered_after_the_syscalls_exit(run):
     events = run.during(step).of(step.tid).named(
         ENTRY, EXIT, f"{RETURN}_entry", f"{RETURN}_exit", "signal_deliver")
     i = [event.name for event in events].index("signal_deliver")
-    syscall_exit, entry, _, leave = events[i - 2:i + 2]
+    # On powerpc, a reschedule may come first, in a pair of its own.
+    syscall_exit = [event for event in events[:i]
+                    if event.name in (ENTRY, EXIT)][-1]
+    entry, _, leave = events[i - 1:i + 2]
     assert (syscall_exit.name, leave.name) == (EXIT, f"{RETURN}_exit")
     # The other bits ask for a reschedule and the like.
     assert_event(entry, work=lambda work: work >> port.sigpending & 1)
-    assert_event(leave, ip=function("handler").start)
+    if target.arch == "ppc64le":
+        # The handler is called from the code that then makes sigreturn.
+        ip = next(event["ip"] for event in events[i:] if event.name == ENTRY)
+        assert_event(leave, ip=range(ip - 32, ip))
+    else:
+        # Thumb code is entered at an odd address.
+        assert_event(leave,
+                     ip=function("handler").start + (target.arch == "arm"))
 
 
 def assert_rises(pairs, kind, first, last, rises):
@@ -172,6 +187,19 @@ def handlers_widened(pairs):
     return widened
 
 
+def without_replays(pairs):
+    """All but the IRQs that only enclose others."""
+    kept, enclosing = [], set()
+    for kind, entry, leave, parent in pairs:
+        if kind == IRQ and parent == IRQ:
+            enclosing.add(entry.cpu)
+        elif kind == IRQ and entry.cpu in enclosing:
+            enclosing.remove(entry.cpu)
+            continue
+        kept.append((kind, entry, leave, parent))
+    return kept
+
+
 def test_interrupts_are_as_many_as_in_proc(run, pairs):
     before, after = map(rows_of, run.truth["interrupts"])
     for row in port.busy_rows:
@@ -184,7 +212,7 @@ def test_interrupts_are_as_many_as_in_proc(run, pairs):
     if target.arch == "s390x":
         # The other rows break these down.
         rows = ["EXT", "I/O", "AIO"]
-    assert_counts(run, pairs, "interrupts", IRQ, rows)
+    assert_counts(run, without_replays(pairs), "interrupts", IRQ, rows)
 
 
 @covers("kernel_irq_entry", "kernel_irq_exit")

@@ -72,6 +72,9 @@ def test_each_case_follows_its_rule(run, case):
     elif program.abi == "s390x":
         # There, the kernel goes on to overwrite what seccomp put back.
         values["getpid"] = -ENOSYS
+    elif program.abi == "ppc64":
+        # The registers that sigreturn restores still have the error bit.
+        values["read"] = -program.read
     assert calls_of(run, case) == [(name, values.get(ret, ret))
                                    for name, ret in CASES[case]]
 

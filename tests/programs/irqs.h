@@ -17,7 +17,8 @@ static inline void note_irqs(const char *kind)
 	glob("/sys/kernel/irq/*", 0, NULL, &irqs);
 	for (i = 0; i < irqs.gl_pathc; i++) {
 		actions = read_text(format("%s/actions", irqs.gl_pathv[i]));
-		if (!*actions)
+		/* One without a name only leads to another controller. */
+		if (!*actions || !strcmp(actions, "(null)\n"))
 			continue;
 		*strchr(actions, '\n') = '\0';
 		begin = now();
