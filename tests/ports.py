@@ -37,7 +37,7 @@ port = {
     # Its kernel has an address space of its own.
     "s390x": Port(
         abi="s390x", directory="s390", kernel_text=range(1, 1 << 64),
-        sigpending=1, getppid=64, busy_rows=["CLK", "EXT"], timer="irq EXT",
+        sigpending=1, getppid=64, busy_rows=["CLK", "EXT"], timer="interrupt",
         trap_offset=2),
     "ppc64le": Port(
         abi="ppc64", directory="powerpc", kernel_text=UPPER_HALF, sigpending=1,
