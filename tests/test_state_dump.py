@@ -6,6 +6,7 @@ import pytest
 from harness.checks import assert_event, covers
 from harness.truth import Truth, run_workload
 
+PF_KTHREAD = 0x200000
 STATES = {b"R": "running", b"S": "sleeping", b"T": "stopped", b"Z": "zombie"}
 
 
@@ -40,11 +41,12 @@ def dumped(run, name, **keys):
 
 
 def identity(thread):
+    flags = int(thread.stat.rpartition(b")")[2].split()[6])
     return dict(
         tid=thread.tid, pid=number(thread, "Tgid"), ppid=number(thread, "PPid"),
         vtid=number(thread, "NSpid", -1), vpid=number(thread, "NStgid", -1),
         uid=number(thread, "Uid"), cgroup=thread.cgroup,
-        cgroup_path=thread.cgroup_path, kernel_thread=number(thread, "Kthread"))
+        cgroup_path=thread.cgroup_path, kernel_thread=bool(flags & PF_KTHREAD))
 
 
 def test_every_thread_is_there_once_with_its_ids(run, threads):

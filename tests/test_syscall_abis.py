@@ -111,6 +111,9 @@ def test_every_number_has_the_name_in_the_toolchains_headers(calls, abi):
         # Of arm's private calls, it has only cacheflush and set_tls.
         for number in 1, 3, 4, 6:
             del wanted[ARM_PRIVATE + number]
+        if target.version == (6, 1):
+            # Its table has dropped the name of _sysctl along with the call.
+            del wanted[149]
     assert {number: (names[number], known) for number, known in wanted.items()
             if names[number] not in known} == {}
 

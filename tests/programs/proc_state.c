@@ -42,14 +42,15 @@ static void note_descriptors(const char *task)
 static void note_thread(const char *task)
 {
 	char *status = read_text(format("%s/status", task));
+	char *line = read_text(format("%s/stat", task));
 	char *cgroup = read_text(format("%s/cgroup", task));
 
-	if (!status || !cgroup || !*cgroup)
+	if (!status || !line || !*line || !cgroup || !*cgroup)
 		return;
 	cgroup += strlen("0::");
 	*strchr(cgroup, '\n') = '\0';
-	note("thread tid=%d status=%s cgroup_path=%s cgroup=%llu syscall=%s cwd=%s exe=%s",
-	     last_number(task), quote(status), quote(cgroup), cgroup_id(cgroup),
+	note("thread tid=%d status=%s stat=%s cgroup_path=%s cgroup=%llu syscall=%s cwd=%s exe=%s",
+	     last_number(task), quote(status), quote(line), quote(cgroup), cgroup_id(cgroup),
 	     quote(read_text(format("%s/syscall", task)) ?: ""),
 	     quote(link_target(format("%s/cwd", task)) ?: ""),
 	     quote(link_target(format("%s/exe", task)) ?: ""));

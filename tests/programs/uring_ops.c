@@ -23,7 +23,8 @@ enum {
 
 static struct ring ring;
 static unsigned int mode_flags;
-static char data[4096];
+/* Linux 6.1 will not register memory that is partly a file's, as .data is. */
+static char data[4096] __attribute__((aligned(4096)));
 static struct iovec parts[] = { { data, 10 }, { data, 20 } };
 
 static long perform(struct io_uring_sqe request)
