@@ -37,7 +37,7 @@ def test_user_time_in_short_bursts_is_near_the_truth(phases, flavour):
     # Lockdep and KASAN lengthen the way into the kernel, before its event.
     tolerance = 0.01 if flavour == "default" else 0.15
     if target.arch == "ppc64le":
-        # So does its saving and restoring of every register.
+        # Its way in and out is twice as long as x86's.
         tolerance = 0.015
     assert_close("user", bursts["user_ns"], bursts["instructions"], tolerance)
     assert bursts["user_ns"] >= bursts["instructions"]

@@ -75,7 +75,7 @@ static char *worst_source(void)
 {
 	char *all = read_text(SOURCES "available_clocksource"), *name, *last = NULL;
 
-	while ((name = strsep(&all, " \n")))
+	while ((name = strsep(&all, "\n ")))
 		if (*name)
 			last = name;
 	return format("%s\n", last);

@@ -174,5 +174,5 @@ int main(int argc, char **argv)
 	use_uring();
 
 	/* Of another ABI, if the process can use one. */
-	return last->call(last->getpid, (long [6]){ }, &ip) != getpid();
+	return last->call(last->getpid, (long[6]) { }, &ip) != getpid();
 }

@@ -28,7 +28,7 @@ static long call_with(long number, const long *args)
 	return shared->result = gates[0].call(number, args, &ip);
 }
 
-#define call(number, ...)	call_with(number, (long [6]){ __VA_ARGS__ })
+#define call(number, ...)	call_with(number, (long[6]) { __VA_ARGS__ })
 
 static void begin_as(const char *role)
 {
