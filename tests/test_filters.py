@@ -129,6 +129,9 @@ def test_a_task_that_passes_keeps_its_whole_story(guest, scratch):
         for event in read_trace(scratch / name):
             if event.name == "sched_process_exec" and event.tid == pid:
                 told = []
+            # Preempted as a zombie, it may outlive the first session.
+            if event.name == "sched_process_exit" and event.tid == pid:
+                break
             if event.tid == pid and event.name in (ENTRY, EXIT):
                 told.append((event.name, event.cpu, event.payload))
             elif event.name == "sched_switch" and pid in (event["prev_tid"],
