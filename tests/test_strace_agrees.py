@@ -4,6 +4,7 @@
 import errno
 import re
 
+from harness import target
 from harness.checks import syscalls
 from harness.truth import record
 
@@ -16,6 +17,12 @@ ERRORS = {name: number for number, name in errno.errorcode.items()} | {
     "ERESTART_RESTARTBLOCK": 516}
 
 
+def signed(text):
+    """strace prints a register as unsigned, and the trace extends its sign."""
+    half = 1 << 8 * target.word_size - 1
+    return (int(text, 0) + half) % (2 * half) - half
+
+
 def strace_calls(path):
     calls = []
     for line in path.read_text().splitlines():
@@ -25,7 +32,7 @@ def strace_calls(path):
         if error:
             calls.append((name, -ERRORS[error]))
         else:
-            calls.append((name, None if value == "?" else int(value, 0)))
+            calls.append((name, None if value == "?" else signed(value)))
     return calls
 
 
