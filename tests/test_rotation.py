@@ -64,7 +64,9 @@ def test_the_cap_holds_at_all_times_and_keeps_the_newest(guest, scratch):
 
     assert 256 << 10 < max(sizes) <= 1 << 20
     assert f"deleted the oldest {int(found[0].name[6:]) - 1}." in result.stderr
-    assert numbers(read_trace(found[-1], allow_loss=True), "last") == [1]
+    # The other CPU's last packet may have begun one more chunk.
+    assert [number for chunk in found[-2:] for number in
+            numbers(read_trace(chunk, allow_loss=True), "last")] == [1]
 
 
 def test_each_loss_is_reported_by_exactly_one_chunk(guest, scratch):
