@@ -76,13 +76,14 @@ def test_a_killed_consumer_leaves_a_readable_incomplete_trace(guest, scratch):
     assert (after["sessions"], after["memory_used"]) == ([], 0)
 
 
-@pytest.mark.parametrize("victims", ["$pid", "$(parent_of $pid) $pid"])
-def test_a_write_cut_short_by_sigkill_is_trimmed(guest, scratch, victims):
+@pytest.mark.parametrize("victims, part", [
+    ("$pid", "head"), ("$pid", "tail"), ("$(parent_of $pid) $pid", "head")])
+def test_a_write_cut_short_by_sigkill_is_trimmed(guest, scratch, victims, part):
     """By the guard; or if that is killed too, by the next command."""
     guest.check(SHELL + f"""
         lttctl start -o t -e ltt_mark; pid=$(daemon_of)
         produce -c 0 n 100; lttctl pause
-        head -c 100 t/cpu0 >half; cat half >>t/cpu0
+        {part} -c 100 t/cpu0 >half; cat half >>t/cpu0
         kill -KILL {victims}; await_end
         cp -r t unattended""")
     restarted = guest.check("lttctl start -o next -e ltt_mark; "

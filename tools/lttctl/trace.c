@@ -162,7 +162,7 @@ int trace_write_losses(struct trace *trace, u32 cpu, u64 lost)
 }
 
 /* Cut a stream file after its last whole packet. Returns its size, or -1. */
-static off_t trim(int fd)
+static off_t trim(int fd, bool killed)
 {
 	struct ltt_packet packet;
 	struct stat file;
@@ -173,8 +173,13 @@ static off_t trim(int fd)
 	while (file.st_size - size >= (off_t)sizeof(packet)) {
 		if (read_at(fd, &packet, sizeof(packet), size))
 			return -1;
-		/* No interrupted write looks like this, so it is not ours to cut. */
 		if (packet.magic != LTT_PACKET_MAGIC || packet_bytes(&packet) < sizeof(packet)) {
+			/*
+			 * Over 9p, a killed write can leave its end where its
+			 * start should be. A file with no packet is not ours to cut.
+			 */
+			if (killed && size)
+				break;
 			errno = EBADMSG;
 			return -1;
 		}
@@ -196,7 +201,7 @@ int trace_begin_state(struct trace *trace)
 int trace_end_state(struct trace *trace, int result)
 {
 	struct stream *state = &trace->streams[trace->nr_cpus];
-	off_t size = trim(state->fd);
+	off_t size = trim(state->fd, false);
 
 	if (result < 0)
 		errno = -result;
@@ -297,7 +302,7 @@ static void salvage_stream(int dir_fd, const char *name)
 	/* The directory's owner may have put anything under that name. */
 	fd = openat(dir_fd, name, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 	if (fd >= 0 && !fstat(fd, &file) && S_ISREG(file.st_mode) && file.st_nlink == 1)
-		trim(fd);
+		trim(fd, true);
 	close_fd(&fd);
 }
 
