@@ -68,9 +68,10 @@ list_processes
 at_boot=$processes
 
 echo 0
+# Not ">>": over 9p, two appends at once can land at the same offset.
 while read -r request job; do
 	case $request in
-	run) setsid sh "$job.sh" </dev/null >>"$job.out" 2>>"$job.err" ;;
+	run) setsid sh "$job.sh" </dev/null >"$job.out" 2>"$job.err" ;;
 	reset) reset >&2 ;;
 	esac
 	echo $?
