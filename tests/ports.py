@@ -47,3 +47,11 @@ port = {
 
 # The ends of a workload's names, one for each ABI that the kernel runs.
 SUFFIXES = ["", "32"] if target.compat else [""]
+
+
+def strace_log(path):
+    """Debian's strace for riscv64 has no name for a call that its libc makes."""
+    text = path.read_text()
+    if target.arch == "riscv64":
+        return text.replace("syscall_0x102(", "riscv_hwprobe(")
+    return text

@@ -7,6 +7,7 @@ import re
 from harness import target
 from harness.checks import syscalls
 from harness.truth import record
+from ports import strace_log
 
 SCRIPT = ("ls /proc/self/fd /absent 2>&1 | sort >listing; "
           "trap : USR1; kill -USR1 $$; mkdir -p a/b")
@@ -25,7 +26,7 @@ def signed(text):
 
 def strace_calls(path):
     calls = []
-    for line in path.read_text().splitlines():
+    for line in strace_log(path).splitlines():
         if line.startswith(("---", "+++")):
             continue
         name, value, error = CALL.match(line).groups()

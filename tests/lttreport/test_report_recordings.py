@@ -8,6 +8,7 @@ import pytest
 
 from harness import read_trace
 from harness.recording import SHELL
+from ports import strace_log
 from reports import assert_adds_up, having, one, refusal, report, text
 
 COPY = "dd if=/dev/zero of=/dev/null bs=1 status=none count="
@@ -17,7 +18,7 @@ def test_calls_and_errors_agree_with_strace(guest, scratch):
     guest.run("lttctl record -o trace -- strace -o strace.txt "
               "ls -l /etc/passwd /no/such/file")
     calls = re.findall(r"^(\w+)\(.* = (?:-1 (\w+)|\S+)",
-                       (scratch / "strace.txt").read_text(), re.M)
+                       strace_log(scratch / "strace.txt"), re.M)
     assert len(calls) > 30
 
     log = having(report("log", scratch / "trace", "--comm", "ls")["log"],
