@@ -81,7 +81,7 @@ def test_a_slow_syscall_triggers_a_snapshot(guest, scratch):
         lttctl record -o t -e ltt_mark --follow \
             --trigger-slow '600ms:*nanosleep*' -- sh -c '
             sleep 0.01; lttctl mark before; sleep 0.8 & echo $!; wait
-            until grep -qs complete t/snapshot-1/metadata; do sleep 0.05; done
+            until grep -qs complete.=.1 t/snapshot-1/metadata; do sleep 0.05; done
             lttctl mark after'""")
     [snapshot] = (scratch / "t").glob("snapshot-*")
     env = environment(snapshot)
