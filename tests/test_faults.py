@@ -177,7 +177,7 @@ def test_ctrl_c_on_a_terminal_gives_a_complete_trace(guest, scratch):
     (scratch / "job").write_text(f"exec {RECORD} {SLEEPER}")
     result = guest.run(SHELL + """
         (await '[ -s ready ]'; printf '\\003'
-         await 'grep -q complete t/metadata') |
+         await 'grep -q complete.=.1 t/metadata') |
         script -qec 'exec sh job' /dev/null""")
     assert result.status == 130
     assert is_complete(scratch / "t")
@@ -187,7 +187,7 @@ def test_ctrl_c_on_a_terminal_gives_a_complete_trace(guest, scratch):
 def test_a_command_that_ignores_the_signal_does_not_hold_up_the_trace(guest):
     result = guest.run(SHELL + f"""
         {RECORD} sh -c 'trap "" TERM; : >ready
-            until grep -q complete t/metadata; do sleep 0.1; done; exit 5' &
+            until grep -q complete.=.1 t/metadata; do sleep 0.1; done; exit 5' &
         await '[ -e ready ]'; kill $!; wait $!""", timeout=60)
     assert result.status == 5
 
