@@ -97,7 +97,9 @@ def test_rotated_chunks_are_one_trace(guest, scratch):
 
 
 def test_tasks_that_pass_a_filter_are_wholly_known(guest, scratch):
-    guest.check(f"lttctl record --follow -o trace -- sh -c '{COPY}100; :'")
+    """In real time, or its parent could preempt dd's exit and outrun it."""
+    guest.check("lttctl record --follow -o trace -- "
+                f"sh -c 'chrt -f 1 {COPY}100; :'")
     result = report("time", scratch / "trace")
     assert_adds_up(result)
     assert {t["comm"] for t in result["threads"]} == {"sh", "dd"}
