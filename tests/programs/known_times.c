@@ -48,9 +48,22 @@ static long long run_delay(void)
 	return atoll(strchr(read_text("/proc/thread-self/schedstat"), ' '));
 }
 
+/* The delay at @time and @cpu. A wait between the readings would count on one side only. */
+static long long run_delay_at(long long *time, long long *cpu)
+{
+	long long delay;
+
+	do {
+		delay = run_delay();
+		*time = now();
+		*cpu = cpu_time();
+	} while (run_delay() != delay);
+	return delay;
+}
+
 static void *compete(void *unused)
 {
-	long long delay = run_delay(), begin = now(), cpu = cpu_time(), end;
+	long long begin, end, first_cpu, cpu, delay = run_delay_at(&begin, &first_cpu);
 
 	for (int i = 0; i < 100; i++) {
 		spin(200000);
@@ -58,9 +71,8 @@ static void *compete(void *unused)
 		if (i % 10 == 0)
 			usleep(1000);
 	}
-	cpu = cpu_time() - cpu;
-	end = now();
-	delay = run_delay() - delay;
+	delay = run_delay_at(&end, &cpu) - delay;
+	cpu -= first_cpu;
 	report("compete", begin, end, format(", \"cpu\": %lld, \"delay\": %lld", cpu, delay));
 	return unused;
 }
