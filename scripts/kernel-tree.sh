@@ -69,6 +69,12 @@ patched_files() {
 	done | sort -u
 }
 
+# Files that the series leaves alone, but whose inline code it changes.
+header_users() {
+	printf 'arch/%s.c\n' x86/entry/common arm64/kernel/syscall \
+		powerpc/kernel/{syscall,traps} riscv/kernel/traps s390/kernel/syscall
+}
+
 # "OURS KERNELS" for each file that is laid over the tree.
 overlay_files() {
 	local from to file
