@@ -152,8 +152,9 @@ kmake() {
 
 # config_files FLAVOUR
 config_files() {
-	printf '%s\n' "$top/config/base.config" "$arch_dir/$arch.config" \
-		"$top/config/$1.config"
+	printf '%s\n' "$top/config/base.config" "$arch_dir/$arch.config"
+	[[ $1 != rt ]] || echo "$top/config/debug.config"
+	echo "$top/config/$1.config"
 	[[ $1 == vanilla || ! -f $top/tests/kernel/$arch.config ]] ||
 		echo "$top/tests/kernel/$arch.config"
 }
@@ -163,7 +164,11 @@ tree_configure() {
 	local missing
 
 	mkdir -p "$2"
-	config_files "$3" | xargs -d '\n' grep -h '^CONFIG_' >"$2/wanted.config"
+	# A later file may take an option back.
+	config_files "$3" | xargs -d '\n' awk -F = '
+		/^CONFIG_/ { line[$1] = $0 }
+		/^# CONFIG_.* is not set$/ { split($0, word, " "); delete line[word[2]] }
+		END { for (name in line) print line[name] }' | sort >"$2/wanted.config"
 	kmake "$1" "$2" -s KCONFIG_ALLCONFIG="$2/wanted.config" allnoconfig >&2
 	if missing=$(grep -vxFf "$2/.config" "$2/wanted.config"); then
 		die "Kconfig refused these options (an unmet dependency?):"$'\n'"$missing"
