@@ -91,7 +91,7 @@ def test_a_link_in_the_trace_directory_is_not_followed(guest, shared):
 
 
 def test_lockdown_forbids_tracing(lttvm, scratch, flavour):
-    if flavour != "debug":
+    if flavour not in ("debug", "rt"):
         pytest.skip("lockdown would not let the unsigned module load")
     refused = lttvm("--append", "lockdown=confidentiality", "--",
                     "lttctl", "start")

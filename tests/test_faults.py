@@ -240,7 +240,7 @@ def test_an_event_from_an_nmi_is_recorded_or_counted(guest, scratch, mode):
 
 def test_the_module_stays_while_tracing_and_loads_on_demand(guest, scratch,
                                                             flavour):
-    if flavour == "debug":
+    if flavour in ("debug", "rt"):
         pytest.skip("the tracer is built into this kernel")
     refused = guest.run("lttctl start -o t -e ltt_mark; rmmod ltt")
     # The words of kmod and of busybox.
@@ -278,14 +278,14 @@ def test_a_thousand_sessions_leak_nothing(guest, flavour):
                 re.findall(r"(\w+): +(\d+)", text.stdout)}
 
     before = memory_after(0)
-    after = memory_after(120 if flavour == "debug" else 1000)
+    after = memory_after(120 if flavour in ("debug", "rt") else 1000)
     growth = {name: after[name] - before[name] for name in before}
     assert status(guest)["memory_used"] == 0
     assert growth["Mappings"] == 0
     assert growth["Percpu"] < 100 and growth["VmallocUsed"] < 1000
 
     # KASAN's quarantine holds on to what is freed.
-    if flavour != "debug":
+    if flavour not in ("debug", "rt"):
         assert growth["SUnreclaim"] < 150
         assert growth["MemFree"] + growth["PerCpuFree"] > -3000
 

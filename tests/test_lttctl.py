@@ -192,7 +192,7 @@ def test_an_unpatched_kernel_is_explained(guest):
 
 
 def test_a_module_that_only_root_can_load_is_named(guest, flavour):
-    if flavour == "debug":
+    if flavour in ("debug", "rt"):
         pytest.skip("the tracer is built into this kernel")
     result = guest.run(f"rmmod ltt; {as_user(1234)} lttctl status")
     assert (result.status, result.stdout) == (1, "")

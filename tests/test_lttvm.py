@@ -35,6 +35,7 @@ def tracer(flavour):
     ("--timeout nan -- true", "not a positive number"),
     ("--vmcore nowhere/core -- true", "existing directory"),
     ("--debug --unpatched -- true", "not allowed with"),
+    ("--rt --kernel 6.1 -- true", "6.1 has no PREEMPT_RT"),
     ("--colour -- true", "--colour"),
     ("--", "no command"),
 ])

@@ -10,7 +10,8 @@ TOP = Path(__file__).resolve().parents[2]
 BIN = TOP / "build/bin"
 
 # The lttvm options that select each kernel.
-FLAVOURS = {"default": [], "debug": ["--debug"], "vanilla": ["--unpatched"]}
+FLAVOURS = {"default": [], "debug": ["--debug"], "rt": ["--rt"],
+            "vanilla": ["--unpatched"]}
 
 # The same for every developer. "make test" has built the kernel already.
 ENVIRONMENT = {

@@ -81,6 +81,8 @@ def make_parser() -> Parser:
     flavour = parser.add_mutually_exclusive_group().add_argument
     flavour("--debug", dest="flavour", action="store_const", const="debug",
             help="boot the kernel with lockdep, KASAN and UBSAN")
+    flavour("--rt", dest="flavour", action="store_const", const="rt",
+            help="boot that kernel with PREEMPT_RT (6.12 only)")
     flavour("--unpatched", dest="flavour", action="store_const",
             const="vanilla", help="boot the kernel without the tracer")
     add("--cpus", metavar="N", type=cpu_count,
@@ -111,6 +113,8 @@ def parse(argv: list[str]) -> Options:
         raise Failure(f"kernel '{args.kernel}' is not supported on "
                       f"{args.arch}; choose from: "
                       + ", ".join(machine.kernels))
+    if args.flavour == "rt" and args.kernel == "6.1":
+        raise Failure("--rt needs --kernel 6.12: Linux 6.1 has no PREEMPT_RT")
     command = args.command[1:] if args.command[:1] == ["--"] else args.command
     if not command:
         parser.error("no command to run")
