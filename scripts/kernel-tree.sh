@@ -164,13 +164,14 @@ tree_configure() {
 	local missing
 
 	mkdir -p "$2"
-	# A later file may take an option back.
-	config_files "$3" | xargs -d '\n' awk -F = '
+	# A later file may take an option back, and one with "?=" may be refused.
+	config_files "$3" | xargs -d '\n' awk -F '[?]?=' '
 		/^CONFIG_/ { line[$1] = $0 }
 		/^# CONFIG_.* is not set$/ { split($0, word, " "); delete line[word[2]] }
 		END { for (name in line) print line[name] }' | sort >"$2/wanted.config"
-	kmake "$1" "$2" -s KCONFIG_ALLCONFIG="$2/wanted.config" allnoconfig >&2
-	if missing=$(grep -vxFf "$2/.config" "$2/wanted.config"); then
+	sed 's/?=/=/' "$2/wanted.config" >"$2/asked.config"
+	kmake "$1" "$2" -s KCONFIG_ALLCONFIG="$2/asked.config" allnoconfig >&2
+	if missing=$(grep -vF '?=' "$2/wanted.config" | grep -vxFf "$2/.config"); then
 		die "Kconfig refused these options (an unmet dependency?):"$'\n'"$missing"
 	fi
 }
