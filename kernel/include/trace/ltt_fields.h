@@ -77,17 +77,25 @@
 	ltt_argv_join(__get_str(name), value, __get_dynamic_array_len(name));
 
 #define ltt_ftrace_format_number(name, value, type, base, labels)	\
-	#name "=" LTT_FORMAT_##base
+	#name "=" LTT_PRI_##type(LTT_FORMAT_##base)
 #define ltt_ftrace_format_text(name, ...)		#name "=%s"
 #define ltt_ftrace_format_argv(name, ...)		#name "=%s"
 
-#define ltt_ftrace_value_number(name, ...)		((s64)__entry->name)
+#define ltt_ftrace_value_number(name, ...)		(__entry->name)
 #define ltt_ftrace_value_text(name, ...)		__get_str(name)
 #define ltt_ftrace_value_argv(name, ...)		__get_str(name)
 
-#define LTT_FORMAT_8			"0%llo"
-#define LTT_FORMAT_10			"%lld"
-#define LTT_FORMAT_16			"0x%llx"
+/* Each type has its own conversion: perf and trace-cmd do not extend a cast's sign. */
+#define LTT_PRI_u8(format)		format("", "u")
+#define LTT_PRI_u16(format)		format("", "u")
+#define LTT_PRI_u32(format)		format("", "u")
+#define LTT_PRI_s32(format)		format("", "d")
+#define LTT_PRI_u64(format)		format("ll", "u")
+#define LTT_PRI_s64(format)		format("ll", "d")
+
+#define LTT_FORMAT_8(length, decimal)	"0%" length "o"
+#define LTT_FORMAT_10(length, decimal)	"%" length decimal
+#define LTT_FORMAT_16(length, decimal)	"0x%" length "x"
 #define LTT_PRINTK(...)			TP_printk(__VA_ARGS__)
 
 #endif /* _TRACE_LTT_FIELDS_H */
