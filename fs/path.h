@@ -3,7 +3,6 @@
 #ifndef _LTT_PATH_H
 #define _LTT_PATH_H
 
-#include <linux/cleanup.h>
 #include <linux/path.h>
 #include <linux/slab.h>
 

@@ -226,9 +226,23 @@ static const struct rchan_callbacks relay_callbacks = {
 	.remove_buf_file = remove_buf_file,
 };
 
+static void channel_rt_wakeup(struct work_struct *work)
+{
+	wake_up_interruptible(&container_of(work, struct ltt_channel, rt_wakeup)->wait);
+}
+
+/*
+ * On PREEMPT_RT a wait queue's lock sleeps. The irq_work thread will not do, as
+ * a CPU that goes offline parks it with its work still pending.
+ */
 static void channel_wakeup(struct irq_work *work)
 {
-	wake_up_interruptible(&container_of(work, struct ltt_channel, wakeup)->wait);
+	struct ltt_channel *channel = container_of(work, struct ltt_channel, wakeup);
+
+	if (IS_ENABLED(CONFIG_PREEMPT_RT))
+		queue_work(system_highpri_wq, &channel->rt_wakeup);
+	else
+		wake_up_interruptible(&channel->wait);
 }
 
 static void streams_free(struct ltt_channel *channel)
@@ -278,7 +292,8 @@ int ltt_channel_create(struct ltt_channel *channel, const struct ltt_config *con
 	channel->flight = config->flags & LTT_SESSION_FLIGHT;
 	uuid_gen(&channel->uuid);
 	init_waitqueue_head(&channel->wait);
-	init_irq_work(&channel->wakeup, channel_wakeup);
+	channel->wakeup = IRQ_WORK_INIT_HARD(channel_wakeup);
+	INIT_WORK(&channel->rt_wakeup, channel_rt_wakeup);
 	err = streams_alloc(channel, config);
 	if (err)
 		return err;
@@ -309,6 +324,7 @@ void ltt_channel_destroy(struct ltt_channel *channel)
 {
 	cpuhp_state_remove_instance_nocalls(hotplug_state, &channel->hotplug);
 	irq_work_sync(&channel->wakeup);
+	cancel_work_sync(&channel->rt_wakeup);
 	streams_free(channel);
 	relay_close(channel->relay);
 }

@@ -6,6 +6,7 @@
 #include <linux/irq_work.h>
 #include <linux/uuid.h>
 #include <linux/wait.h>
+#include <linux/workqueue.h>
 
 #include "stream.h"
 
@@ -16,6 +17,7 @@ struct ltt_channel {
 	uuid_t uuid;
 	wait_queue_head_t wait;
 	struct irq_work wakeup;
+	struct work_struct rt_wakeup;
 	struct hlist_node hotplug;
 };
 

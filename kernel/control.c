@@ -189,8 +189,10 @@ static long session_request(struct ltt_session *session, unsigned int command,
 		return get_metadata(session, &request->buffer);
 	case LTT_IOC_STATS:
 		return get_stats(session, &request->stats);
-	default:
+	case LTT_IOC_TRIGGER:
 		return ltt_triggers_fetch(&session->triggers, &request->trigger);
+	default:
+		return -ENOTTY;
 	}
 }
 

@@ -52,11 +52,11 @@ int __init ltt_catalog_add(struct ltt_event *const *events)
 	while ((event = *events++)) {
 		if (event->tracepoint_name) {
 			event->tracepoint = tracepoint_find(event->tracepoint_name);
-			if (WARN_ON(!event->tracepoint))
+			if (WARN(!event->tracepoint, "ltt: no tracepoint for %s\n", event->name))
 				return -ENOENT;
 		}
 		for (record = event->records; *record; record++)
-			if (WARN_ON(record_number(*record)))
+			if (WARN(record_number(*record), "ltt: no id left for %s\n", event->name))
 				return -ENOSPC;
 		event->index = ltt_catalog.count++;
 		ltt_catalog.events[event->index] = event;
@@ -113,6 +113,7 @@ int ltt_hooks_attach(const struct ltt_hook *hooks, void *data)
 err_detach:
 	while (hook-- > hooks)
 		hook_detach(hook, data);
+	tracepoint_synchronize_unregister();
 	return err;
 }
 

@@ -37,11 +37,13 @@ struct ltt_field {
  * alike but for their ids, in each of which a string is always or never empty.
  * An array's form tells where its first empty string is, if it has one.
  */
+#define LTT_ARRAY_FORMS	17
+
 static __always_inline unsigned int ltt_field_forms(enum ltt_field_kind kind)
 {
 	if (kind == LTT_FIELD_NUMBER)
 		return 1;
-	return kind == LTT_FIELD_STRINGS ? 17 : 2;
+	return kind == LTT_FIELD_STRINGS ? LTT_ARRAY_FORMS : 2;
 }
 
 /* One layout of an event. */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A trace's description in CTF 1.8's language. See docs/trace-format.md. */
+/* A trace's description in CTF 1.8's language. */
 #include <linux/ctype.h>
 #include <linux/seq_buf.h>
 #include <linux/utsname.h>

@@ -70,17 +70,19 @@ static long read_oldest(struct rchan_buf *buf, void __user *to)
  */
 static void peek_newest(struct ltt_stream *stream, void *data)
 {
+	/* First: an NMI that is lost from here on is later than the packet's end. */
+	u64 now = ltt_stream_now(stream);
 	struct ltt_packet *header = data;
 
 	if (!stream->seq)
 		return;
 	ltt_stream_close_at_loss(stream);
 	if (stream->on && !stream->packet)
-		ltt_stream_open(stream, ltt_stream_now(stream));
+		ltt_stream_open(stream, now);
 
 	*header = *packet_at(stream->buf, stream->seq);
 	if (stream->packet)
-		ltt_stream_seal(stream, header, ltt_stream_now(stream));
+		ltt_stream_seal(stream, header, now);
 }
 
 static bool overwritten(struct ltt_stream *stream, unsigned long seq)

@@ -57,28 +57,39 @@ static void *probe_of(const struct ltt_session *session, const struct ltt_event 
 	return session->filter && event->filtered_probe ? event->filtered_probe : event->probe;
 }
 
-/* Attach exactly the probes of @events. If it fails, some may be left attached. */
-static int probes_set(struct ltt_session *session, const unsigned long *events)
+/* Detach all probes but those of @events. */
+static void probes_keep(struct ltt_session *session, const unsigned long *events)
+{
+	void *data = (__force void *)session->channel.streams;
+	const struct ltt_event *event;
+	int i;
+
+	for_each_set_bit(i, session->attached, LTT_EVENTS_MAX) {
+		if (test_bit(i, events))
+			continue;
+		event = ltt_catalog.events[i];
+		tracepoint_probe_unregister(event->tracepoint, probe_of(session, event), data);
+		__clear_bit(i, session->attached);
+	}
+}
+
+/* If it fails, some of them may be left attached. */
+static int probes_add(struct ltt_session *session, const unsigned long *events)
 {
 	void *data = (__force void *)session->channel.streams;
 	const struct ltt_event *event;
 	int i, err;
 
-	for (i = 0; i < ltt_catalog.count; i++) {
+	for_each_set_bit(i, events, LTT_EVENTS_MAX) {
 		event = ltt_catalog.events[i];
-		if (!event->tracepoint || test_bit(i, events) == test_bit(i, session->attached))
+		if (!event->tracepoint || test_bit(i, session->attached))
 			continue;
-		if (test_bit(i, events)) {
-			/* Events of one tracepoint come in the catalog's order. */
-			err = tracepoint_probe_register_prio(event->tracepoint,
-							     probe_of(session, event), data, -i);
-			if (err)
-				return err;
-		} else {
-			tracepoint_probe_unregister(event->tracepoint,
-						    probe_of(session, event), data);
-		}
-		__change_bit(i, session->attached);
+		/* Events of one tracepoint come in the catalog's order. */
+		err = tracepoint_probe_register_prio(event->tracepoint, probe_of(session, event),
+						     data, -i);
+		if (err)
+			return err;
+		__set_bit(i, session->attached);
 	}
 	return 0;
 }
@@ -87,7 +98,7 @@ static void probes_clear(struct ltt_session *session)
 {
 	DECLARE_BITMAP(none, LTT_EVENTS_MAX) = { };
 
-	probes_set(session, none);
+	probes_keep(session, none);
 	tracepoint_synchronize_unregister();
 }
 
@@ -205,11 +216,11 @@ int ltt_session_set_events(struct ltt_session *session, const unsigned long *eve
 			return err;
 	}
 	if (session->running) {
-		err = probes_set(session, events);
-		if (err) {
-			probes_set(session, session->enabled);
+		/* Only adding can fail, so it comes first and is easily undone. */
+		err = probes_add(session, events);
+		probes_keep(session, err ? session->enabled : events);
+		if (err)
 			return err;
-		}
 	}
 	bitmap_copy(session->enabled, events, LTT_EVENTS_MAX);
 	if (session->filter)
@@ -250,7 +261,7 @@ int ltt_session_start(struct ltt_session *session)
 		if (err)
 			return err;
 	}
-	err = probes_set(session, session->enabled) ?: ltt_triggers_start(&session->triggers);
+	err = probes_add(session, session->enabled) ?: ltt_triggers_start(&session->triggers);
 	if (err) {
 		probes_clear(session);
 		return err;
