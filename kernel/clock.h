@@ -4,45 +4,61 @@
 #define _LTT_CLOCK_H
 
 #include <linux/ktime.h>
+#include <linux/math64.h>
 #include <linux/seqlock.h>
 
 #include "port.h"
 
+#define LTT_CLOCK_SHIFT	32
+
+/*
+ * The timekeeper's line from cycles to nanoseconds, which holds until its next
+ * update. Each stream has a copy, so that an event need not go through a seqcount.
+ */
+struct ltt_clock_line {
+	u64 mult;
+	u64 offset;
+};
+
 #ifdef ltt_cycles
 
-/* The timekeeper's own line from cycles to nanoseconds. */
 struct ltt_clock {
 	seqcount_t seq;
-	u32 shift;
-	u64 mult;
+	u32 generation;		/* of the line; always even */
+	struct ltt_clock_line line;
 	u64 cycles;		/* at the last update */
-	u64 ns;			/* then, in whole nanoseconds ... */
-	u64 shifted_ns;		/* ... plus this >> shift */
 	u64 max_cycles;		/* since then; 0 if the line is not to be used */
 };
 
 extern struct ltt_clock ltt_clock;
 
-/* Fails, and never waits, during an update or on another clock source. */
-static __always_inline bool ltt_clock_try(u64 *now)
-{
-	unsigned int seq = raw_seqcount_begin(&ltt_clock.seq);
-	u64 cycles = ltt_cycles() - ltt_clock.cycles;
+#define ltt_clock_usable()	READ_ONCE(ltt_clock.max_cycles)
+#define ltt_clock_generation()	READ_ONCE(ltt_clock.generation)
+#define ltt_clock_sample()	ltt_cycles()
 
-	if (unlikely(cycles >= ltt_clock.max_cycles))
-		return false;
-	*now = ltt_clock.ns +
-	       ((cycles * ltt_clock.mult + ltt_clock.shifted_ns) >> ltt_clock.shift);
-	return !read_seqcount_retry(&ltt_clock.seq, seq);
+/* Not checked: far from any real time, if the counter cannot be trusted. */
+static __always_inline u64 ltt_clock_time(const struct ltt_clock_line *line, u64 sample)
+{
+	return mul_u64_u64_shr(sample, line->mult, LTT_CLOCK_SHIFT) + line->offset;
 }
 
 /* Safe in any context. May step back a little across an update. */
 static __always_inline u64 ltt_clock_now(void)
 {
-	u64 now;
+	unsigned int seq = raw_seqcount_begin(&ltt_clock.seq);
+	u64 cycles, now;
 
-	return ltt_clock_try(&now) ? now : ktime_get_mono_fast_ns();
+	if (likely(ltt_clock_usable())) {
+		cycles = ltt_cycles();
+		now = ltt_clock_time(&ltt_clock.line, cycles);
+		if (likely(cycles - ltt_clock.cycles < ltt_clock.max_cycles &&
+			   !read_seqcount_retry(&ltt_clock.seq, seq)))
+			return now;
+	}
+	return ktime_get_mono_fast_ns();
 }
+
+bool ltt_clock_copy(struct ltt_clock_line *line, u32 *generation);
 
 /* The clock may be read only between these. */
 void ltt_clock_start(void);
@@ -50,12 +66,15 @@ void ltt_clock_stop(void);
 
 #else
 
-#define ltt_clock_now()		ktime_get_mono_fast_ns()
+#define ltt_clock_usable()		true
+#define ltt_clock_generation()		0
+#define ltt_clock_sample()		ktime_get_mono_fast_ns()
+#define ltt_clock_time(line, sample)	(sample)
+#define ltt_clock_now()			ktime_get_mono_fast_ns()
 
-static __always_inline bool ltt_clock_try(u64 *now)
+static inline bool ltt_clock_copy(struct ltt_clock_line *line, u32 *generation)
 {
-	*now = ltt_clock_now();
-	return true;
+	return false;
 }
 
 static inline void ltt_clock_start(void) { }

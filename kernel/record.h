@@ -22,7 +22,7 @@
 		(pos) += sizeof(type);					\
 	} while (0)
 
-/* Writes two bytes more than it keeps. */
+/* Writes LTT_OVERRUN bytes more than it keeps. */
 static __always_inline u8 *ltt_put_48(u8 *pos, u64 value)
 {
 	put_unaligned(IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) ? value << 16 : value, (u64 *)pos);
@@ -31,8 +31,7 @@ static __always_inline u8 *ltt_put_48(u8 *pos, u64 value)
 
 /*
  * Room for the longest string is reserved, so that it need be read only once.
- * Unlike strscpy(), the inline copy need not clear what follows the NUL, as that
- * is overwritten or lies past the packet's end, nor save any registers.
+ * Unlike a call of strscpy(), the inline copy saves no registers.
  */
 static __always_inline u8 *ltt_put_text(u8 *pos, const char *text, size_t size)
 {
@@ -45,11 +44,14 @@ static __always_inline u8 *ltt_put_text(u8 *pos, const char *text, size_t size)
 	if (IS_ALIGNED(size, sizeof(word)) && !IS_ENABLED(CONFIG_KMSAN)) {
 		for (length = 0; length < size; length += sizeof(word)) {
 			word = load_unaligned_zeropad(text + length);
-			put_unaligned(word, (unsigned long *)(pos + length));
 			if (has_zero(word, &zeroes, &constants)) {
-				zeroes = prep_zero_mask(word, zeroes, &constants);
-				return pos + length + find_zero(create_zero_mask(zeroes)) + 1;
+				zeroes = create_zero_mask(prep_zero_mask(word, zeroes, &constants));
+				/* What follows the NUL is stale kernel memory. */
+				word &= zero_bytemask(zeroes);
+				put_unaligned(word, (unsigned long *)(pos + length));
+				return pos + length + find_zero(zeroes) + 1;
 			}
+			put_unaligned(word, (unsigned long *)(pos + length));
 		}
 		pos[size - 1] = '\0';
 		return pos + size;
@@ -76,7 +78,7 @@ static __always_inline void ltt_shift_form(struct ltt_stream *stream, u32 ids)
 
 /* The most that a field may take, added to the record's. */
 #define ltt_size_number(name, value, type, ...)	(__size += sizeof(type))
-#define ltt_size_hex48(name, value)		(__size += sizeof(u64))
+#define ltt_size_hex48(name, value)		(__size += 6)
 #define ltt_size_text(name, value, size)	(__size += (size))
 #define ltt_size_comm(name, value)		(__size += TASK_COMM_LEN)
 #define ltt_size_argv(name, value)					\
@@ -115,11 +117,11 @@ static __always_inline void ltt_shift_form(struct ltt_stream *stream, u32 ids)
 	       { #name, NULL, LTT_FIELD_STRINGS }),
 
 /* Write an event of the record @name, or count it as lost. */
-#define ltt_write(name, stream, ...)	ltt_serialize_##name(stream, false, __VA_ARGS__)
+#define ltt_write(name, stream, ...) ltt_serialize_##name(stream, false, __VA_ARGS__)
 
 /*
- * The fast path alone. It calls nothing, so that its caller need save no
- * registers. If it returns false, the event is yet to be written.
+ * The fast path alone, with interrupts off. It calls nothing, so that its caller
+ * need save no registers. If it returns false, the event is yet to be written.
  */
 #define ltt_try_write(name, stream, ...) ltt_serialize_##name(stream, true, __VA_ARGS__)
 
@@ -137,21 +139,23 @@ static __always_inline void ltt_shift_form(struct ltt_stream *stream, u32 ids)
 	static __always_inline bool					\
 	ltt_serialize_##name(struct ltt_stream *stream, bool __try, proto) \
 	{								\
-		size_t __size = 0;					\
-		u32 __id = ltt_record_##name.id;			\
 		u32 __step __maybe_unused = 1;				\
-		unsigned long __flags;					\
+		unsigned long __flags = 0;				\
+		size_t __size = 0;					\
 		bool __reserved;					\
 		u8 *__pos;						\
 									\
 		LTT_JOIN(size, LTT_COMMA, __VA_ARGS__);			\
-		local_irq_save(__flags);				\
-		__reserved = ltt_stream_reserve(stream, __id, __size, __try, &__pos); \
-		if (likely(__reserved)) {				\
+		if (!__try)						\
+			local_irq_save(__flags);			\
+		__reserved = ltt_stream_reserve(stream, &ltt_record_##name.id, \
+						__size, __try, &__pos);	\
+		if (__reserved) {					\
 			LTT_EACH(store, __VA_ARGS__)			\
 			ltt_stream_commit(stream, __pos);		\
 		}							\
-		local_irq_restore(__flags);				\
+		if (!__try)						\
+			local_irq_restore(__flags);			\
 		return __reserved;					\
 	}
 

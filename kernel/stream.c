@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The slow path of writing: long gaps, context, losses and the change of packet. */
+/* The slow path of writing: long gaps, clock updates, context, losses, new packets. */
 #include <linux/relay.h>
 
 #include "channel.h"
@@ -41,7 +41,8 @@ void ltt_stream_begin_packet(struct ltt_stream *stream, void *memory, u64 time)
 	stream->packet = packet;
 	stream->pos = (u8 *)(packet + 1);
 	stream->time = time;
-	WRITE_ONCE(stream->limit, stream->context ? NULL : memory + stream->packet_size);
+	WRITE_ONCE(stream->limit,
+		   stream->context ? NULL : memory + stream->packet_size - LTT_OVERRUN);
 	/* An NMI's loss is either read below, or clears the limit just set. */
 	barrier();
 	*packet = (struct ltt_packet){
@@ -139,6 +140,18 @@ static u8 *put_context(u8 *pos, u32 context)
 	return pos;
 }
 
+static void renew_line(struct ltt_stream *stream)
+{
+	struct ltt_clock_line line;
+	u32 generation;
+
+	if (stream->key != ltt_clock_generation() + LTT_STREAM_BUSY &&
+	    ltt_clock_copy(&line, &generation)) {
+		stream->line = line;
+		WRITE_ONCE(stream->key, generation + LTT_STREAM_BUSY);
+	}
+}
+
 u8 *ltt_stream_reserve_slow(struct ltt_stream *stream, u32 id, size_t size)
 {
 	u64 now;
@@ -146,15 +159,16 @@ u8 *ltt_stream_reserve_slow(struct ltt_stream *stream, u32 id, size_t size)
 
 	if (!READ_ONCE(stream->on))
 		return NULL;
-	if (READ_ONCE(stream->busy)) {
+	if (READ_ONCE(stream->key) & LTT_STREAM_BUSY) {
 		local_inc(&stream->lost_nested);
 		WRITE_ONCE(stream->limit, NULL);
 		return NULL;
 	}
 	ltt_stream_claim(stream);
+	renew_line(stream);
 
 	now = ltt_stream_now(stream);
-	if (!make_room(stream, EXTENDED_HEADER_SIZE + CONTEXT_SIZE_MAX + size, now)) {
+	if (!make_room(stream, EXTENDED_HEADER_SIZE + CONTEXT_SIZE_MAX + size + LTT_OVERRUN, now)) {
 		stream->lost_full++;
 		ltt_stream_release(stream);
 		return NULL;

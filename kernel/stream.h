@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A stream: one writer's run of CTF packets. See docs/design.md.
+ * A stream: one writer's run of CTF packets.
  *
  * Only its own CPU writes to it, with interrupts off, so writing needs no lock.
  * An NMI that lands in the middle finds it busy and counts its event as lost.
@@ -28,15 +28,22 @@ struct rchan_buf;
 /* Room for a packet's header, an event's, its context and its numbers. */
 #define LTT_OVERHEAD_MAX	1024
 
+/* A field's store may run this far past its end. */
+#define LTT_OVERRUN		2
+
+/* Generations are even, so one test finds a stream free and its line current. */
+#define LTT_STREAM_BUSY		1
+
 struct ltt_stream {
 	/* All that the fast path touches. */
 	u8 *pos;
 	u8 *limit;		/* of the fast path; NULL sends every event to the slow one */
 	u64 time;		/* of the last event, or start or end of a packet */
 	u64 events;
-	struct ltt_filter *filter;
+	struct ltt_clock_line line;
+	u32 key;		/* the line's generation, plus LTT_STREAM_BUSY */
 	pid_t consumer;
-	bool busy;
+	struct ltt_filter *filter;
 
 	bool on;
 	u32 id;			/* the CPU, or LTT_STREAM_STATEDUMP */
@@ -72,42 +79,62 @@ static __always_inline u8 *ltt_put_header(struct ltt_stream *stream, u8 *pos,
 	return pos + LTT_HEADER_SIZE;
 }
 
+/*
+ * Not atomic. An NMI that lands within the addition may renew the line, and then
+ * have the old generation put back, which only causes another renewal.
+ */
 static __always_inline void ltt_stream_claim(struct ltt_stream *stream)
 {
-	WRITE_ONCE(stream->busy, true);
+	barrier();
+	stream->key += LTT_STREAM_BUSY;
 	barrier();
 }
 
 static __always_inline void ltt_stream_release(struct ltt_stream *stream)
 {
 	barrier();
-	WRITE_ONCE(stream->busy, false);
+	stream->key -= LTT_STREAM_BUSY;
+	barrier();
 }
 
 u8 *ltt_stream_reserve_slow(struct ltt_stream *stream, u32 id, size_t size);
+
+static __always_inline bool ltt_stream_reserve_fast(struct ltt_stream *stream, const u32 *id,
+						    size_t size, u8 **pos)
+{
+	/* First, so that the line is known to be current after it was taken. */
+	u64 sample = ltt_clock_sample(), now;
+
+	barrier();
+	if (unlikely(stream->key != ltt_clock_generation()))
+		return false;
+	ltt_stream_claim(stream);
+	now = ltt_clock_time(&stream->line, sample);
+	/* A step back, an NMI's later event or an unusable line looks like a gap. */
+	if (likely(now - stream->time < BIT(LTT_HEADER_TIME_BITS) &&
+		   stream->pos + LTT_HEADER_SIZE + size <= stream->limit)) {
+		*pos = ltt_put_header(stream, stream->pos, *id, now);
+		return true;
+	}
+	ltt_stream_release(stream);
+	return false;
+}
 
 /*
  * With interrupts off, begin an event of at most @size bytes and set @pos to
  * where its fields go. On failure a loss has been counted, if the stream is on,
  * unless @fast_only: then nothing has changed.
  */
-static __always_inline bool ltt_stream_reserve(struct ltt_stream *stream, u32 id,
+static __always_inline bool ltt_stream_reserve(struct ltt_stream *stream, const u32 *id,
 					       size_t size, bool fast_only, u8 **pos)
 {
-	u64 now;
-
-	if (likely(!READ_ONCE(stream->busy))) {
-		ltt_stream_claim(stream);
-		/* A clock that stepped back looks like a long gap. */
-		if (likely(ltt_clock_try(&now) &&
-			   now - stream->time < BIT(LTT_HEADER_TIME_BITS) &&
-			   stream->pos + LTT_HEADER_SIZE + size <= READ_ONCE(stream->limit))) {
-			*pos = ltt_put_header(stream, stream->pos, id, now);
-			return true;
-		}
-		ltt_stream_release(stream);
-	}
-	*pos = fast_only ? NULL : ltt_stream_reserve_slow(stream, id, size);
+	if (fast_only)
+		return ltt_stream_reserve_fast(stream, id, size, pos);
+	/* The counter is one instruction, but too slow a one to read in vain. */
+	if (likely(stream->limit && ltt_clock_usable() &&
+		   ltt_stream_reserve_fast(stream, id, size, pos)))
+		return true;
+	*pos = ltt_stream_reserve_slow(stream, *id, size);
 	return *pos;
 }
 

@@ -1,32 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Bytes through sockets, whichever call moved them. */
-#include <net/sock.h>
-#include <trace/events/sock.h>
-
+/* The events of net.h. */
 #include "probe.h"
-
-/* Through the file, because not every struct socket lies in an inode. */
-static u64 socket_ino(const struct sock *sk)
-{
-	const struct socket *socket = sk ? READ_ONCE(sk->sk_socket) : NULL;
-
-	return socket ? ltt_file_ino(socket->file) : 0;
-}
-
-LTT_PROBE(net_send, sock_send_length, LTT_SCOPE_CALL,
-	"Bytes were sent on a socket",
-	TP_PROTO(struct sock *sk, int ret, int flags),
-	TP_ARGS(sk, ret, flags),
-	ltt_int(u64, ino, socket_ino(sk)),
-	ltt_int(s32, ret, ret))
-
-LTT_PROBE(net_recv, sock_recv_length, LTT_SCOPE_CALL,
-	"Bytes were received from a socket, or with MSG_PEEK only looked at",
-	TP_PROTO(struct sock *sk, int ret, int flags),
-	TP_ARGS(sk, ret, flags),
-	ltt_int(u64, ino, socket_ino(sk)),
-	ltt_hex(u32, flags, flags),
-	ltt_int(s32, ret, ret))
+#include "net.h"
 
 struct ltt_event *const ltt_net_events[] = {
 	&ltt_event_net_send,

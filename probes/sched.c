@@ -34,10 +34,22 @@ static __always_inline unsigned int switch_state(bool preempt, unsigned int stat
 	return preempt || task_is_running(current) ? 0 : __task_state_index(state, 0);
 }
 
+static noinline void write_switch(struct ltt_stream *stream, struct task_struct *prev,
+				  unsigned int state, struct task_struct *next)
+{
+	ltt_write(sched_switch, stream, prev, state, next);
+}
+
+/* Under the run queue's lock, so interrupts are off. */
 static void probe_switch(void *data, bool preempt, struct task_struct *prev,
 			 struct task_struct *next, unsigned int state)
 {
-	ltt_write(sched_switch, ltt_this_stream(data), prev, switch_state(preempt, state), next);
+	struct ltt_stream *stream = ltt_this_stream(data);
+
+	lockdep_assert_irqs_disabled();
+	state = switch_state(preempt, state);
+	if (unlikely(!ltt_try_write(sched_switch, stream, prev, state, next)))
+		write_switch(stream, prev, state, next);
 }
 
 static void probe_filtered_switch(void *data, bool preempt, struct task_struct *prev,
@@ -50,7 +62,7 @@ static void probe_filtered_switch(void *data, bool preempt, struct task_struct *
 	if (!ltt_filter_switch_in(stream->filter, next))
 		next = NULL;
 	if (prev || next)
-		ltt_write(sched_switch, stream, prev, prev ? switch_state(preempt, state) : 0, next);
+		write_switch(stream, prev, prev ? switch_state(preempt, state) : 0, next);
 }
 
 LTT_DEFINE_EVENT(sched_switch, LTT_EVENT_DEFAULT | LTT_EVENT_SWITCH,

@@ -56,22 +56,35 @@ static noinline void write_exit(struct ltt_stream *stream, long ret)
 		ltt_write(exit_wide, stream, ret);
 }
 
+/* The pair fires where ptrace may sleep, so interrupts are known to be on. */
 static void probe_entry(void *data, struct pt_regs *regs, long id)
 {
 	struct ltt_stream *stream = ltt_this_stream(data);
 	unsigned long ip = instruction_pointer(regs);
+	bool written;
 
-	if (ltt_not_consumer(stream) &&
-	    unlikely(!entry_is_narrow(id, ip) || !ltt_try_write(entry_narrow, stream, id, ip)))
+	lockdep_assert_irqs_enabled();
+	if (!ltt_not_consumer(stream))
+		return;
+	local_irq_disable();
+	written = entry_is_narrow(id, ip) && ltt_try_write(entry_narrow, stream, id, ip);
+	local_irq_enable();
+	if (unlikely(!written))
 		write_entry(stream, ip, id);
 }
 
 static void probe_exit(void *data, long ret)
 {
 	struct ltt_stream *stream = ltt_this_stream(data);
+	bool written;
 
-	if (ltt_not_consumer(stream) &&
-	    unlikely(ret != (s32)ret || !ltt_try_write(exit_narrow, stream, ret)))
+	lockdep_assert_irqs_enabled();
+	if (!ltt_not_consumer(stream))
+		return;
+	local_irq_disable();
+	written = ret == (s32)ret && ltt_try_write(exit_narrow, stream, ret);
+	local_irq_enable();
+	if (unlikely(!written))
 		write_exit(stream, ret);
 }
 
@@ -139,9 +152,10 @@ LTT_RECORD(syscall_args,
 	ltt_hex(u64, arg4, args[4]),
 	ltt_hex(u64, arg5, args[5]))
 
-static void ltt_probe_syscall_args(void *data, struct pt_regs *regs, long id)
+static void probe_args(void *data, struct pt_regs *regs, long id)
 {
 	struct ltt_stream *stream = ltt_this_stream(data);
+	const bool filtered = stream->filter;
 	unsigned long args[6];
 	unsigned int i;
 
@@ -154,8 +168,9 @@ static void ltt_probe_syscall_args(void *data, struct pt_regs *regs, long id)
 	ltt_write(syscall_args, stream, args);
 }
 
-LTT_ATTACH(syscall_args, kernel_arch_syscall_entry, 0,
-	"The argument registers of the syscall that just began");
+LTT_DEFINE_EVENT(syscall_args, 0, "The argument registers of the syscall that just began",
+	.tracepoint_name = "kernel_arch_syscall_entry",
+	.probe = ltt_probe_for(kernel_arch_syscall_entry, probe_args));
 
 struct ltt_event *const ltt_syscall_events[] = {
 	&entry_event,

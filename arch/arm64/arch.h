@@ -13,8 +13,22 @@
 
 #define ltt_syscall_slot(abi, id)	((abi) ? ltt_arm_syscall_slot(id) : (id))
 
+/*
+ * __arch_counter_get_cntvct() also orders the read before later loads, for a
+ * seqcount's sake. A line that is one update old serves us as well.
+ */
+static __always_inline u64 ltt_cycles(void)
+{
+	u64 cycles;
+
+	asm volatile(ALTERNATIVE("isb; mrs %0, cntvct_el0",
+				 "nop;" __mrs_s("%0", SYS_CNTVCTSS_EL0), ARM64_HAS_ECV)
+		     : "=r" (cycles));
+	return cycles;
+}
+
+#define ltt_cycles		ltt_cycles
 /* A timer with an erratum has no vDSO mode, and so is left to the kernel. */
-#define ltt_cycles()		__arch_counter_get_cntvct()
 #define ltt_cycles_drive(clock)	((clock)->vdso_clock_mode != VDSO_CLOCKMODE_NONE)
 
 #endif /* _LTT_ARCH_H */
