@@ -83,7 +83,7 @@ programs:
 	@$(MAKE) -C tests ARCH=$(ARCH)
 
 deps:
-	@scripts/install-deps build run test bench lint patches $(TARGET_DEPS)
+	@scripts/install-deps build run test bench lint patches series $(TARGET_DEPS)
 
 # These build in their recipes, since under -j a prerequisite would not wait
 # for the packages.
