@@ -87,7 +87,9 @@
 
 /* Each type has its own conversion: perf and trace-cmd do not extend a cast's sign. */
 #define LTT_PRI_u8(format)		format("", "u")
+#define LTT_PRI_s8(format)		format("", "d")
 #define LTT_PRI_u16(format)		format("", "u")
+#define LTT_PRI_s16(format)		format("", "d")
 #define LTT_PRI_u32(format)		format("", "u")
 #define LTT_PRI_s32(format)		format("", "d")
 #define LTT_PRI_u64(format)		format("ll", "u")
