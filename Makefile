@@ -6,6 +6,8 @@
 #   make demo [CMD='...']   trace a command in a guest and show the result
 #   make test [TESTS='pytest arguments']
 #   make test-all           the tests on every target and kernel
+#   make stress [SEED=N] [DURATION=30min] [TESTS='pytest arguments']
+#   make stress-short       the part of it that CI runs
 #   make export [OUT=DIR] [KDIR=DIR] [SIGNOFF=1]
 #                           the series, for "git am"
 #   make apply KDIR=DIR     patch a kernel tree; "unapply" undoes it
@@ -25,7 +27,6 @@ MAKEFLAGS += --no-print-directory
 
 include scripts/target.mk
 
-comma := ,
 VERSIONS := $(subst $(comma), ,$(KERNELS))
 override KERNEL := $(call argument,KERNEL,6.12)
 ifneq ($(words $(KERNEL)) $(filter $(VERSIONS),$(KERNEL)),1 $(KERNEL))
@@ -38,6 +39,8 @@ PREFIX ?= /usr/local
 CONFIG :=
 KDIR :=
 OUT :=
+SEED :=
+DURATION :=
 
 CHOICE := ARCH=$(ARCH) KERNEL=$(KERNEL) FLAVOUR=$(FLAVOUR)
 TARGET_DEPS := $(ARCH) linux-$(KERNEL)
@@ -58,7 +61,8 @@ path = $(if $(filter ~ ~/%,$(firstword $(value $1))),"$$HOME"$(call \
 
 .PHONY: all kernel tools $(C_TOOLS) cross-lttctl lttvm programs deps demo test \
 	test-all export apply unapply check-configs install install-tools \
-	uninstall deb deb-tools deb-vm deb-kernel check-install lint bench clean
+	uninstall deb deb-tools deb-vm deb-kernel check-install lint bench clean \
+	stress stress-short
 
 all: kernel tools
 
@@ -100,6 +104,25 @@ test:
 
 test-all:
 	@scripts/test-all
+
+STRESS = /usr/bin/python3 -m pytest tests/stress $(if $(SEED),--seed='$(SEED)') \
+	$(if $(DURATION),--duration='$(DURATION)') $(TESTS)
+STRESSED := ARCH=x86_64 KERNEL=6.12
+
+stress:
+	@scripts/install-deps build run test stress
+	@$(MAKE) all programs $(STRESSED) FLAVOUR=default
+	@for flavour in debug rt vanilla; do \
+		$(MAKE) kernel $(STRESSED) FLAVOUR=$$flavour || exit; done
+	@tests/stress/build-selftests
+	@$(STRESS)
+
+stress-short: SEED = 1
+stress-short: DURATION = 30s
+stress-short:
+	@scripts/install-deps build run test stress
+	@$(MAKE) all programs $(STRESSED) FLAVOUR=debug
+	@$(STRESS) -m 'not long'
 
 export:
 	@scripts/install-deps export $(if $(value KDIR),,linux-$(KERNEL))

@@ -7,18 +7,12 @@ LTT_TOP := $(dir $(lastword $(MAKEFILE_LIST)))..
 TARGET_FILES := $(wildcard $(LTT_TOP)/arch/*/*.target)
 TARGETS := $(sort $(basename $(notdir $(TARGET_FILES))))
 
-# What Debian, GCC and Kbuild call them. tools/lttvm/machines.py has the same.
-alias.amd64 := x86_64
-alias.x86-64 := x86_64
-alias.x86 := x86_64
-alias.aarch64 := arm64
-alias.armhf := arm
-alias.armv7l := arm
-alias.riscv := riscv64
-alias.s390 := s390x
-alias.ppc64el := ppc64le
-alias.powerpc64le := ppc64le
-alias.powerpc := ppc64le
+comma := ,
+
+# $(call aliased,NAME): the target that Debian, GCC or Kbuild calls so.
+aliases = $(subst $(comma), ,$(patsubst ALIASES=%,%,$(filter ALIASES=%,$(file <$1))))
+aliased = $(strip $(foreach path,$(TARGET_FILES), \
+	$(if $(filter $(call aliases,$(path)),$1),$(basename $(notdir $(path))))))
 
 # $(call argument,NAME,DEFAULT). People who build kernels keep ARCH and KERNEL
 # in their environment, for another tree than this one.
@@ -27,7 +21,7 @@ argument = $(strip $(if $(filter command line,$(origin $1)),$(or $($1),$2), \
 		$(warning ignoring $1=$($1) in the environment; to choose it, run 'make $1=$($1)')) $2))
 
 override ARCH := $(call argument,ARCH,x86_64)
-override ARCH := $(or $(alias.$(ARCH)),$(ARCH))
+override ARCH := $(or $(if $(word 2,$(ARCH)),,$(call aliased,$(ARCH))),$(ARCH))
 ifneq ($(words $(ARCH)) $(filter $(TARGETS),$(ARCH)),1 $(ARCH))
 $(error no architecture '$(ARCH)'; there are: $(TARGETS))
 endif

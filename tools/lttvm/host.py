@@ -16,6 +16,7 @@ INSTALLED = PACKAGE.parent.name != "tools"
 TOP = PACKAGE.parents[2 if INSTALLED else 1]
 BUILD = PACKAGE.parent if INSTALLED else TOP / "build"
 BIN = (TOP if INSTALLED else BUILD) / "bin"
+TARGETS = (BUILD if INSTALLED else TOP) / "arch"
 
 MAKE_VARIABLES = ("MAKEFLAGS", "MAKELEVEL", "MFLAGS")
 SYSTEM_PATH = ["/usr/sbin", "/usr/bin", "/sbin", "/bin"]

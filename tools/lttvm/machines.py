@@ -1,25 +1,40 @@
 # SPDX-License-Identifier: GPL-2.0
-"""All that lttvm knows about an architecture. A port adds an entry."""
+"""How QEMU runs each target of arch/*/ARCH.target. A port adds an entry."""
 
 import os
+import re
 from dataclasses import dataclass
 
+from . import host
 from .elf import Abi
 
 
 @dataclass(frozen=True)
 class Machine:
-    arch: str                           # as in arch/*/ARCH.target
-    aliases: tuple[str, ...]            # as in scripts/target.mk
-    kernels: tuple[str, ...]            # the versions that boot on it
+    arch: str
     abis: tuple[Abi, ...]               # of the programs that it runs
     qemu: str
-    qemu_package: str
     qemu_args: tuple[str, ...]
     virtio_bus: str                     # suffix of QEMU's virtio devices
     kernel_args: tuple[str, ...]
     emulated_kernel_args: tuple[str, ...] = ()
     memory_unit_mib: int = 1
+
+    def setting(self, name: str) -> str:
+        [path] = host.TARGETS.glob(f"*/{self.arch}.target")
+        return "".join(re.findall(rf"^{name}=(.*)", path.read_text(), re.M))
+
+    @property
+    def aliases(self) -> list[str]:
+        return self.setting("ALIASES").split(",")
+
+    @property
+    def kernels(self) -> list[str]:
+        return self.setting("KERNELS").split(",")
+
+    @property
+    def qemu_package(self) -> str:
+        return self.setting("QEMU_PACKAGE")
 
     @property
     def foreign(self) -> bool:
@@ -32,12 +47,9 @@ ARM = Abi(machine=40, bits=32)
 MACHINES = {machine.arch: machine for machine in [
     Machine(
         arch="x86_64",
-        aliases=("amd64", "x86-64", "x86"),
-        kernels=("6.12", "6.1"),
         abis=(Abi(machine=62), Abi(machine=62, bits=32),
               Abi(machine=3, bits=32)),
         qemu="qemu-system-x86_64",
-        qemu_package="qemu-system-x86",
         # On "pc", the ACPI code that routes interrupts takes a second.
         qemu_args=("-machine", "q35,sata=off,smbus=off", "-cpu", "max"),
         virtio_bus="pci",
@@ -48,11 +60,8 @@ MACHINES = {machine.arch: machine for machine in [
     ),
     Machine(
         arch="arm64",
-        aliases=("aarch64",),
-        kernels=("6.12", "6.1"),
         abis=(Abi(machine=183), ARM),
         qemu="qemu-system-aarch64",
-        qemu_package="qemu-system-arm",
         # It runs 32-bit tasks, and has no pointer authentication, which is
         # slow to emulate.
         qemu_args=("-machine", "virt", "-cpu", "cortex-a57"),
@@ -61,34 +70,25 @@ MACHINES = {machine.arch: machine for machine in [
     ),
     Machine(
         arch="arm",
-        aliases=("armhf", "armv7l"),
-        kernels=("6.12",),
         abis=(ARM,),
         qemu="qemu-system-arm",
-        qemu_package="qemu-system-arm",
         qemu_args=("-machine", "virt,highmem=off", "-cpu", "cortex-a15"),
         virtio_bus="device",
         kernel_args=("console=ttyAMA0",),
     ),
     Machine(
         arch="riscv64",
-        aliases=("riscv",),
-        kernels=("6.12",),
         abis=(Abi(machine=243),),
         qemu="qemu-system-riscv64",
-        qemu_package="qemu-system-misc",
         qemu_args=("-machine", "virt"),
         virtio_bus="device",
         kernel_args=("console=ttyS0",),
     ),
     Machine(
         arch="s390x",
-        aliases=("s390",),
-        kernels=("6.12",),
         abis=(Abi(machine=22, order="big"),
               Abi(machine=22, bits=32, order="big")),
         qemu="qemu-system-s390x",
-        qemu_package="qemu-system-misc",
         # With QEMU 7.2's vector unit, the kernel's IP checksums are wrong.
         qemu_args=("-machine", "s390-ccw-virtio",
                    "-cpu", "max,vx=off,vxeh=off,vxeh2=off"),
@@ -97,11 +97,8 @@ MACHINES = {machine.arch: machine for machine in [
     ),
     Machine(
         arch="ppc64le",
-        aliases=("ppc64el", "powerpc64le", "powerpc"),
-        kernels=("6.12",),
         abis=(Abi(machine=21),),
         qemu="qemu-system-ppc64",
-        qemu_package="qemu-system-ppc",
         # VOF stands in for the firmware, which is slow to start. QEMU warns
         # about each defence against speculation that it cannot emulate.
         qemu_args=("-machine", "pseries,x-vof=on,cap-cfpc=broken,"
