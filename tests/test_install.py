@@ -50,6 +50,13 @@ def test_the_installed_commands_use_the_installation(prefix, lttvm, scratch):
     assert not list(prefix.rglob("__pycache__"))
 
 
+def test_the_installed_manual_has_all_that_it_links_to(prefix):
+    manual = prefix / "share/doc/ltt"
+    linked = {name for page in manual.glob("*.md")
+              for name in re.findall(r"\]\(([^#:()]+)[#)]", page.read_text())}
+    assert linked | {"README.md"} == files(manual)
+
+
 def test_a_kernel_that_is_not_installed_is_named(prefix, scratch, flavour):
     result = run_host(prefix / "bin/lttvm", "--arch", "s390x", "--", "true",
                       cwd=scratch, env={"LTT_NO_BUILD": ""})
