@@ -127,7 +127,7 @@ tree_sync() {
 	for name in $(series); do
 		patch -d "$stage" -p1 --fuzz=0 --force --silent \
 			--no-backup-if-mismatch <"$patches/$name" >&2 ||
-			die "$name does not apply to $tarball; docs/building.md says how to refresh it"
+			die "$name does not apply to $tarball; docs/patches.md says how to refresh it"
 	done
 	while read -r from to; do
 		install -D -m 644 "$top/$from" "$stage/$to"

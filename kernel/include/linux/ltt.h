@@ -91,6 +91,20 @@ static inline void ltt_flag_inherit(struct task_struct *child)
 		clear_task_syscall_work(child, KERNEL_TRACE);
 }
 
+/*
+ * The syscall pair, less a tracepoint's two tests. The caller has seen the flag,
+ * which stands for the static key, and a thread in a syscall has an online CPU.
+ */
+static __always_inline void ltt_syscall_entry(struct pt_regs *regs, long id)
+{
+	__DO_TRACE(kernel_arch_syscall_entry, TP_ARGS(regs, id), true, 0);
+}
+
+static __always_inline void ltt_syscall_exit(long ret)
+{
+	__DO_TRACE(kernel_arch_syscall_exit, TP_ARGS(ret), true, 0);
+}
+
 static __always_inline void ltt_trap_entry(struct pt_regs *regs)
 {
 	instrumentation_begin();
@@ -141,6 +155,8 @@ static inline void ltt_exec_end(int dirfd, const struct filename *name,
 #else
 
 #define ltt_flag_inherit(child)			do { } while (0)
+#define ltt_syscall_entry(regs, id)		do { } while (0)
+#define ltt_syscall_exit(ret)			do { } while (0)
 #define ltt_trap_entry(regs)			do { } while (0)
 #define ltt_trap_exit(regs)			do { } while (0)
 #define ltt_fork_return()			do { } while (0)
