@@ -1,0 +1,83 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The options of "make stress", and its fixtures. See docs/stress.md."""
+
+import argparse
+import random
+import re
+
+import pytest
+
+from debug_kernel import DebugKernel
+from harness import Machine, target
+
+UNITS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600}
+
+
+def duration(text):
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) *([a-z]*)", text.lower())
+    if not match or match[2] not in UNITS:
+        raise argparse.ArgumentTypeError(
+            f"'{text}' is not a time such as 90, 90s, 30min or 2h")
+    return float(match[1]) * UNITS[match[2]]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--seed", type=int, default=random.randrange(10 ** 9),
+                     help="of every random choice")
+    parser.addoption("--duration", type=duration, default="30min",
+                     help="of each soak")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_configure(config):
+    config.addinivalue_line("markers", "long: not part of the short form")
+    if not target.is_default or target.flavour != "default":
+        raise pytest.UsageError("the stress tests choose their own kernels")
+
+
+def pytest_report_header(config):
+    return (f"SEED={config.getoption('seed')} "
+            f"DURATION={config.getoption('duration'):g}s")
+
+
+def pytest_terminal_summary(terminalreporter, config):
+    """A pass means little without the figures of what was reached."""
+    for outcome in "passed", "failed":
+        for report in terminalreporter.getreports(outcome):
+            if report.user_properties:
+                terminalreporter.write_sep("-", report.head_line)
+            for name, value in report.user_properties:
+                terminalreporter.write_line(f"{name}: {value}")
+    terminalreporter.write_line(pytest_report_header(config))
+
+
+@pytest.fixture
+def seed(request):
+    return request.config.getoption("seed")
+
+
+@pytest.fixture
+def seconds(request):
+    return request.config.getoption("duration")
+
+
+@pytest.fixture(scope="session")
+def poisoned_machine(scratch_root):
+    machine = Machine(scratch_root, [
+        "--debug", "--append", DebugKernel.ARGUMENTS,
+        "--append", "slab_debug=P page_poison=1 page_owner=on"])
+    yield machine
+    machine.stop()
+
+
+@pytest.fixture
+def poisoned(poisoned_machine, scratch):
+    """A debug kernel that poisons free memory, and knows who took each page."""
+    guest = DebugKernel(poisoned_machine, scratch)
+    guest.prepare()
+    guest.check("""
+        grep -qx 1 /sys/kernel/slab/kmalloc-4k/poison
+        dmesg | grep -c page_poison=1""")
+    assert "CONFIG_INIT_STACK_ALL_PATTERN=y" in guest.CONFIG.read_text()
+    yield guest
+    guest.reset()

@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: GPL-2.0
+"""stress-ng runs throughout, while rounds of sessions come and go."""
+
+import random
+import shutil
+import time
+from collections import Counter
+
+import pytest
+
+from debug_kernel import DebugKernel
+from harness import Machine
+from rounds import CPUS, Round
+
+# Files, sockets, processes, signals, memory and io_uring, with their options.
+STRESSORS = {
+    "open": "--open-max 200", "rename": "", "hdd": "--hdd-bytes 4m", "dup": "",
+    "sock": "", "udp": "", "fork": "", "exec": "--exec-max 2", "pthread": "--pthread-max 8",
+    "sigq": "", "sigsegv": "", "mmap": "--mmap-bytes 8m", "fault": "", "io-uring": "",
+}
+
+# A copy in memory, since each exec would otherwise ask the host for it. perf samples
+# by NMI if there is a PMU, and falls back on a timer.
+LOAD = f"""
+    mkdir /tmp/load; cp $(which stress-ng) /tmp/load; chmod 777 /tmp/load; cd /tmp/load
+    perf record -e cycles -F 50 --synth=no --no-buildid --no-bpf-event -o /dev/null -- \\
+        nice -n 19 setpriv --reuid 1 --regid 1 --clear-groups \\
+        sh -c 'echo $$ >pid; exec ./stress-ng "$@"' - --timeout 0 --metrics-brief \\
+        {" ".join(f"--{name} 1 {options}" for name, options in STRESSORS.items())} \\
+        >log 2>&1 &
+    until grep -qs dispatching log; do kill -0 $! || {{ cat log; exit 1; }}; sleep 1; done"""
+
+END_OF_LOAD = """
+    cd /tmp/load; kill -INT $(cat pid)
+    while [ -e /proc/$(cat pid) ]; do sleep 1; done; cat log"""
+
+
+def operations(log):
+    """What each stressor got done, from stress-ng's last table."""
+    rows = [line.split()[3:5] for line in log.splitlines() if "metrc:" in line]
+    return {name: int(count) for name, count in rows if name in STRESSORS}
+
+
+@pytest.fixture(params=["debug", pytest.param("rt", marks=pytest.mark.long)])
+def guest(request, scratch):
+    machine = Machine(scratch, [f"--{request.param}", "--cpus", CPUS,
+                                "--append", DebugKernel.ARGUMENTS])
+    yield DebugKernel(machine, scratch)
+    machine.stop()
+
+
+def test_soak(guest, scratch, seed, seconds, record_property):
+    chance = random.Random(seed)
+    totals = Counter()
+
+    guest.prepare()
+    has_pmu = not guest.run("ls -d /sys/bus/event_source/devices/cpu*").status
+    record_property("perf", "samples by NMI" if has_pmu else "no PMU, so samples by timer")
+    guest.check(LOAD, timeout=900)
+
+    began = time.monotonic()
+    while not totals or time.monotonic() < began + seconds:
+        totals["rounds"] += 1
+        directory = scratch / f"round-{totals['rounds']}"
+        directory.mkdir()
+        plan = Round(chance, directory)
+        guest.check(plan.script(), timeout=1800)
+        totals += plan.check()
+        shutil.rmtree(directory)
+    record_property("seconds", round(time.monotonic() - began))
+    for name, count in totals.items():
+        record_property(name, count)
+
+    log = guest.check(END_OF_LOAD, timeout=900).stdout
+    done = operations(log)
+    record_property("stress-ng", ", ".join(f"{count} {name}" for name, count in done.items()))
+    assert " successful run completed" in log and all(map(done.get, STRESSORS)), log
+    guest.assert_clean()

@@ -1,0 +1,109 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Every byte of a trace belongs to a field, and no field holds poison.
+
+babeltrace2 would hide what follows a NUL, so the packets are taken apart here.
+"""
+
+import json
+import re
+from collections import Counter
+
+import pytest
+
+from harness.recording import HEADER_SIZE, packets, stream_files
+
+# What the buffers are filled with; then the kernel's own poisons, of freed and
+# fresh slab objects, of freed pages and of the stack.
+OURS = 0xdb
+POISONS = bytes([OURS, 0x6b, 0x5a, 0xaa, 0xfe])
+POISON_IN_TEXT = re.compile(rb"[\xdb\xaa\xfe]|kkkk|ZZZZ")
+
+# These hold what a program left in its registers, or chose itself.
+ARBITRARY = re.compile(r"arg\d|port")
+
+FIELD = re.compile(r"size = (\d+);[^_]*?(?:\{[^}]*\})? _(\w+);"
+                   r"|(string|utf8) _(\w+)(?:\[(\w+)\])?;")
+EXTENDED = 255
+
+WORKLOADS = """fd_ops, file_io, path_ops, socket_ops, sysv_ops, signals, lives,
+    exec_cases, block_io, identities, uring_ops inline""".split(",")
+
+
+def layouts(metadata):
+    """The context's fields, and each event's name and fields by its id."""
+    context = re.search(r"event\.context := struct \{(.*?)\n\t\};", metadata, re.DOTALL)
+    events = re.findall(r'\nevent \{\s*name = "(\w+)";\s*id = (\d+);(.*?)\n\};',
+                        metadata, re.DOTALL)
+    return (FIELD.findall(context[1]) if context else [],
+            {int(number): (name, FIELD.findall(body)) for name, number, body in events})
+
+
+def fields(data, position, layout):
+    """Yield the name, the kind and the bytes of each field."""
+    number = 0
+    for bits, integer, kind, name, length in layout:
+        for _ in range(number if length.startswith("_") else 1):
+            size = (int(bits) // 8 if bits else int(length) if kind == "utf8"
+                    else data.index(0, position) + 1 - position)
+            raw = data[position:position + size]
+            position += size
+            yield integer or name, kind, raw
+        if bits:
+            number = int.from_bytes(raw, "little")
+
+
+def is_stale(name, kind, raw):
+    if kind:
+        return bool(POISON_IN_TEXT.search(raw) or raw.partition(b"\0")[2].strip(b"\0"))
+    # A whole number, or either half of a long one.
+    return not ARBITRARY.fullmatch(name) and any(
+        part[0] in POISONS and len(set(part)) == 1 for part in (raw[:4], raw[-4:]))
+
+
+def examine(directory):
+    """Count the events by name, and the stale fields by event and name."""
+    context, classes = layouts((directory / "metadata").read_text())
+    seen, stale = Counter(), Counter()
+    for path in stream_files(directory):
+        data, position = path.read_bytes(), 0
+        for packet in packets(path):
+            end = position + packet.packet_bits // 8
+            assert packet.content_bits == packet.packet_bits and not packet.stream_id
+            position += HEADER_SIZE
+            for _ in range(packet.events):
+                extended = data[position] == EXTENDED
+                event, layout = classes[data[position + extended]]
+                position += 10 if extended else 4
+                seen[event] += 1
+                for name, kind, raw in fields(data, position, context + layout):
+                    position += len(raw)
+                    if is_stale(name, kind, raw):
+                        stale[event, name, raw[:16]] += 1
+            assert position == end, f"{path} has bytes that belong to no event"
+    return seen, stale
+
+
+@pytest.mark.parametrize("options, traces", [
+    ("--context tid,pid,comm,uid,cgroup", ["."]),
+    ("--flight", [".", "snapshot-1"])], ids=["streamed", "flight"])
+def test_no_poison_reaches_a_trace(poisoned, scratch, options, traces, record_property):
+    """Long marks fill each CPU's buffer, and then every other event goes over them."""
+    poisoned.check(f"""
+        out=/tmp/{scratch.name}; mkdir -p $out/work; cd $out/work
+        lttctl start -o $out/t -e ltt_mark --subbuf-size 256k --subbufs 16 {options}
+        poison=$(printf %4000s | tr ' ' '\\{OURS:o}')
+        for cpu in 0 1; do produce -c $cpu $poison 1100; done
+        lttctl enable '*'
+        {"; ".join(f"(cd $(mktemp -d -p .); {name.strip()})" for name in WORKLOADS)}
+        {"lttctl snapshot" if len(traces) > 1 else ""}
+        lttctl stop; cp -r $out/t {scratch}; cd /; rm -r $out""", timeout=900)
+
+    listed = json.loads(poisoned.check("lttctl list --json").stdout)["events"]
+    for trace in traces:
+        seen, stale = examine(scratch / "t" / trace)
+        missed = {event["name"] for event in listed} - set(seen)
+        record_property(trace, f"{seen.total()} events of {len(seen)} kinds; not {sorted(missed)}")
+
+        # The marks show that poison is found where there is some.
+        assert stale == {("ltt_mark", "text", bytes([OURS] * 16)): seen["ltt_mark"]}
+        assert missed <= {"ltt_filter"}
