@@ -1,17 +1,30 @@
 # SPDX-License-Identifier: GPL-2.0
 """Timestamps lie between a program's own readings of CLOCK_MONOTONIC."""
 
+from statistics import median
+
 import pytest
 
 from harness import target
 from harness.truth import record
 
 
+def record_readings(guest):
+    # Nothing else may be written in a gap, not even the end of a packet.
+    return record(guest, "clock_readings", "--events fs_close --flush-interval 0")
+
+
+def margins(run, topic):
+    """How long each event came after one reading, and before the next."""
+    times = {event["fd"]: event.time for event in run.trace}
+    for step in run.truth.steps(topic):
+        (_, fields), = step.expected
+        yield times[fields["fd"]] - step.begin, step.end - times[fields["fd"]]
+
+
 @pytest.fixture(scope="module")
 def run(module_guest):
-    # Nothing else may be written in a gap, not even the end of a packet.
-    return record(module_guest, "clock_readings",
-                  "--events fs_close --flush-interval 0")
+    return record_readings(module_guest)
 
 
 second_source = target.needs(target.arch == "x86_64", "has one clock source")
@@ -22,10 +35,18 @@ second_source = target.needs(target.arch == "x86_64", "has one clock source")
     pytest.param("other_source", marks=second_source),
     pytest.param("source_restored", marks=second_source)])
 def test_each_event_lies_between_the_readings_around_it(run, topic):
-    times = {event["fd"]: event.time for event in run.trace}
-    for step in run.truth.steps(topic):
-        (_, fields), = step.expected
-        assert step.begin <= times[fields["fd"]] <= step.end
+    assert min(map(min, margins(run, topic))) >= 0
+
+
+@target.needs(target.arch == "x86_64" and target.flavour == "default",
+              "takes too many instructions between the readings")
+def test_the_error_is_under_a_microsecond(boot):
+    # Where a nanosecond is an instruction, the readings lie that close.
+    run = record_readings(boot("--icount"))
+    for topic in ("steady", "slewed", "stepped"):
+        after, before = zip(*margins(run, topic))
+        assert min(after + before) >= 0
+        assert median(after) < 1000 and median(before) < 1000
 
 
 def test_the_longest_gap_really_had_no_event(run):
