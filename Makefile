@@ -11,13 +11,15 @@
 #   make export [OUT=DIR] [KDIR=DIR] [SIGNOFF=1]
 #                           the series, for "git am"
 #   make apply KDIR=DIR     patch a kernel tree; "unapply" undoes it
+#   make lttng [KDIR=DIR [OUT=DIR] [PROBES='...']]
+#                           lttng-modules and the bridge, for lttvm or for DIR
 #   make check-configs      compile under other kernel configurations
 #   make install [PREFIX=/usr/local] [DESTDIR=DIR]; "uninstall" undoes it
 #   make install-tools      the same without lttvm, so without a kernel
 #   make deb [CONFIG=FILE]  Debian packages: deb-tools, deb-vm and deb-kernel
 #   make check-install      try both kinds of installation
 #   make lint
-#   make bench
+#   make bench [PARTS='peers ...']
 #   make clean              remove build/; the kernel cache stays
 #
 # ARCH=x86_64, KERNEL=6.12 and FLAVOUR=default choose the kernel, and DEBUG=1
@@ -39,8 +41,10 @@ PREFIX ?= /usr/local
 CONFIG :=
 KDIR :=
 OUT :=
+PROBES :=
 SEED :=
 DURATION :=
+PARTS :=
 
 CHOICE := ARCH=$(ARCH) KERNEL=$(KERNEL) FLAVOUR=$(FLAVOUR)
 TARGET_DEPS := $(ARCH) linux-$(KERNEL)
@@ -59,7 +63,7 @@ quote = '$(subst ','\'',$1)'
 path = $(if $(filter ~ ~/%,$(firstword $(value $1))),"$$HOME"$(call \
 	quote,$(subst ^~,,^$(value $1))),$(call quote,$(value $1)))
 
-.PHONY: all kernel tools $(C_TOOLS) cross-lttctl lttvm programs deps demo test \
+.PHONY: all kernel tools $(C_TOOLS) cross-lttctl lttvm lttng programs deps demo test \
 	test-all export apply unapply check-configs install install-tools \
 	uninstall deb deb-tools deb-vm deb-kernel check-install lint bench clean \
 	stress stress-short
@@ -83,6 +87,15 @@ lttvm:
 	@mkdir -p build/bin
 	@ln -sfn ../../tools/lttvm/__main__.py build/bin/lttvm
 
+lttng:
+ifneq ($(value KDIR),)
+	@lttng/build-modules $(call path,KDIR) \
+		$(if $(value OUT),$(call path,OUT),build/lttng) $(subst $(comma), ,$(PROBES))
+else
+	@scripts/install-deps build linux-6.1
+	@lttng/build-guest $(FLAVOUR)
+endif
+
 programs:
 	@$(MAKE) -C tests ARCH=$(ARCH)
 
@@ -99,6 +112,9 @@ demo:
 test:
 	@scripts/install-deps build run test $(TARGET_DEPS)
 	@$(MAKE) all programs $(CHOICE)
+ifeq ($(ARCH) $(KERNEL) $(filter 1,$(LTT_NO_BUILD)),x86_64 6.1 )
+	@$(MAKE) lttng $(CHOICE)
+endif
 	@/usr/bin/python3 -m pytest --arch=$(ARCH) --kernel=$(KERNEL) \
 		--flavour=$(FLAVOUR) $(TESTS)
 
@@ -184,9 +200,9 @@ lint:
 	@scripts/lint
 
 bench:
-	@scripts/install-deps build run bench
+	@scripts/install-deps build run bench linux-6.1
 	@$(MAKE) all
-	@bench/run
+	@bench/run $(PARTS)
 
 clean:
 	rm -rf build

@@ -36,6 +36,9 @@ def tracer(flavour):
     ("--vmcore nowhere/core -- true", "existing directory"),
     ("--debug --unpatched -- true", "not allowed with"),
     ("--rt --kernel 6.1 -- true", "6.1 has no PREEMPT_RT"),
+    ("--lttng -- true", "--lttng needs --kernel 6.1"),
+    ("--lttng --kernel 6.1 --arch arm64 -- true", "cannot run LTTng's"),
+    ("--lttng --kernel 6.1 --unpatched -- true", "needs ltt's tracepoints"),
     ("--colour -- true", "--colour"),
     ("--", "no command"),
 ])

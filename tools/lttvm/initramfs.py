@@ -7,7 +7,7 @@ import stat
 from pathlib import Path, PurePosixPath
 
 from . import elf, foreign, host
-from .errors import Failure
+from .errors import FAILED, Failure
 from .kernel import Kernel
 from .machines import Machine
 from .options import Options
@@ -34,19 +34,35 @@ def environment(machine: Machine, cwd: Path) -> dict[str, str]:
     }
 
 
-def settings(options: Options, cwd: Path, end_mark: str) -> bytes:
+def lttng_environment(programs: Path, path: str, cwd: Path) -> dict[str, str]:
+    return {
+        "PATH": f"{programs}:{path}",
+        "LTTNG_SESSIOND_PATH": str(programs / "lttng-sessiond"),
+        "LTTNG_CONSUMERD64_BIN": str(programs / "lttng-consumerd"),
+        "LTTNG_EXTRA_KMOD_PROBES": "ltt",
+        # Where it keeps its current session and, by default, its traces.
+        "LTTNG_HOME": str(cwd),
+    }
+
+
+def settings(options: Options, kernel: Kernel, cwd: Path,
+             end_mark: str) -> bytes:
     """Shell code for the guest's scripts: variables, and env's arguments."""
     machine = options.machine
     variables = {"cwd": str(cwd), "tools": str(host.TOP), "end_mark": end_mark,
-                 "foreign": "yes" if machine.foreign else ""}
+                 "foreign": "yes" if machine.foreign else "",
+                 "lttng": "yes" if kernel.lttng else ""}
     # The host's shell looks the command up; busybox would prefer its applets.
     start = 'exec "$@"'
     if machine.foreign:
         start = ('command -v -- "$1" >/dev/null || { echo "lttvm: $1: not '
                  f'found; {foreign.offer(machine)}" >&2; exit 127; }}; '
                  + start)
-    words = [*(f"{name}={value}"
-               for name, value in environment(machine, cwd).items()),
+    env = environment(machine, cwd)
+    if kernel.lttng:
+        env |= lttng_environment(kernel.lttng / "bin", env["PATH"], cwd)
+        start = f"sh /run/lttvm/lttng || exit {FAILED}; {start}"
+    words = [*(f"{name}={value}" for name, value in env.items()),
              "/bin/sh", "-c", start, "lttvm", *options.command]
     lines = [f"{name}={shlex.quote(value)}"
              for name, value in variables.items()]
@@ -95,7 +111,8 @@ def build(options: Options, kernel: Kernel, cwd: Path, end_mark: str) -> bytes:
     kept = kernel.module_tree() | {
         "busybox": read_busybox(machine, kernel),
         "run": (SCRIPTS / "run").read_bytes(),
-        "settings": settings(options, cwd, end_mark),
+        "lttng": (SCRIPTS / "lttng").read_bytes(),
+        "settings": settings(options, kernel, cwd, end_mark),
     }
     return cpio({"init": (SCRIPTS / "init").read_bytes()}
                 | {f"lttvm/{name}": data for name, data in kept.items()}

@@ -30,11 +30,27 @@ class Kernel:
         limit = int(self.config.get("NR_CPUS", 1))
         if options.cpus > limit:
             raise Failure(f"--cpus: the kernel supports at most {limit}")
+        self.lttng = self.find_lttng(options) if options.lttng else None
+
+    def find_lttng(self, options: Options) -> Path:
+        """The directory that lttng/build-guest fills."""
+        if host.INSTALLED:
+            raise Failure("--lttng works only in a checkout of ltt, where it "
+                          "builds LTTng's modules")
+        if host.may_build():
+            host.run_step([str(host.TOP / "lttng/build-guest"),
+                           options.flavour], "could not build LTTng's modules")
+        directory = self.directory / "lttng"
+        if not (directory / "inputs").exists():
+            raise Failure(f"{directory} is missing; 'make lttng FLAVOUR="
+                          f"{options.flavour}' builds it")
+        return directory
 
     def module_tree(self) -> dict[str, bytes]:
         """The files of lib/modules, with the indexes that modprobe reads."""
         modules = {path.name: path.read_bytes()
-                   for path in self.directory.glob("*.ko")}
+                   for directory in (self.directory, self.lttng) if directory
+                   for path in directory.glob("*.ko")}
         magic = re.search(rb"vermagic=(\S+)", b"".join(modules.values()))
         if not magic:
             return {}

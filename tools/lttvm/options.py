@@ -19,6 +19,7 @@ class Options:
     machine: Machine
     version: str
     flavour: str
+    lttng: bool
     cpus: int
     memory_mib: int
     icount: bool
@@ -85,6 +86,9 @@ def make_parser() -> Parser:
             help="boot that kernel with PREEMPT_RT (6.12 only)")
     flavour("--unpatched", dest="flavour", action="store_const",
             const="vanilla", help="boot the kernel without the tracer")
+    add("--lttng", action="store_true",
+        help="load LTTng with ltt's events, and start its session daemon "
+        "(6.1 on x86_64 only)")
     add("--cpus", metavar="N", type=cpu_count,
         help="number of CPUs (default: 2, or 1 with --icount)")
     add("--memory", metavar="SIZE", type=mebibytes, default="1G",
@@ -101,6 +105,18 @@ def make_parser() -> Parser:
     return parser
 
 
+def check_lttng(machine: Machine, version: str, flavour: str | None) -> None:
+    if machine.foreign:
+        raise Failure(f"--lttng: the {machine.arch} guest cannot run LTTng's "
+                      "programs")
+    if version != "6.1":
+        raise Failure("--lttng needs --kernel 6.1: lttng-modules 2.13 does "
+                      f"not build on Linux {version}")
+    if flavour == "vanilla":
+        raise Failure("--lttng needs ltt's tracepoints, which the unpatched "
+                      "kernel lacks")
+
+
 def parse(argv: list[str]) -> Options:
     parser = make_parser()
     args = parser.parse_args(argv)
@@ -115,6 +131,8 @@ def parse(argv: list[str]) -> Options:
                       + ", ".join(machine.kernels))
     if args.flavour == "rt" and args.kernel == "6.1":
         raise Failure("--rt needs --kernel 6.12: Linux 6.1 has no PREEMPT_RT")
+    if args.lttng:
+        check_lttng(machine, args.kernel, args.flavour)
     command = args.command[1:] if args.command[:1] == ["--"] else args.command
     if not command:
         parser.error("no command to run")
@@ -125,7 +143,7 @@ def parse(argv: list[str]) -> Options:
 
     return Options(
         machine=machine, version=args.kernel,
-        flavour=args.flavour or "default",
+        flavour=args.flavour or "default", lttng=args.lttng,
         cpus=args.cpus or (1 if args.icount else 2),
         memory_mib=args.memory + -args.memory % machine.memory_unit_mib,
         icount=args.icount, timeout=args.timeout, append=args.append,
