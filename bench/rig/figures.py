@@ -1,0 +1,90 @@
+# SPDX-License-Identifier: GPL-2.0
+"""From cells to figures: the runs that each needs, the check of its trace, and its cost."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from statistics import median
+
+from .common import Failure
+from .machine import Cell, Machine, Sample
+from .tracers import OFF, TRACERS
+from .work import no_work
+
+
+@dataclass(frozen=True)
+class Figure:
+    """For one round of the workload, in instructions or nanoseconds; the median of the passes."""
+
+    cost: float
+    added: float
+    ratios: list[float]         # of the cost to the untraced one of the same pass
+    recorded: float             # events
+    size: float                 # bytes
+    lost: int                   # in all
+    session: dict[str, float]   # the times of a session with no work, if it is to a file
+
+    @property
+    def ratio(self) -> float:
+        return median(self.ratios)
+
+    @property
+    def loss(self) -> float:
+        """Of throughput, in percent."""
+        return 100 * (1 - 1 / self.ratio)
+
+
+def empty(cell: Cell) -> Cell | None:
+    """A session with no work. What a drain costs beyond this one's is the work's."""
+    if cell.setup.sink != "file":
+        return None
+    return Cell(cell.setup, no_work(cell.work.idle_threads))
+
+
+def check(cell: Cell, sample: Sample, background: int) -> None:
+    """A tracer that does not record the work would look fast."""
+    setup, count = cell.setup, sample.count
+    if setup == OFF or setup.options or count.wrapped:
+        return
+    per_round = 2 * cell.work.calls if setup.events in ("pair", "default") else 1
+    if setup.events == "default" and not TRACERS[setup.tracer].calls_only:
+        per_round += cell.work.others
+    # The background varies a little.
+    seen = count.events + count.lost - background
+    if seen < 0.99 * per_round * sample.rounds:
+        raise Failure(f"{cell}: the trace accounts for {seen} events,"
+                      f" but the work made at least {per_round * sample.rounds}")
+
+
+def figure(runs: list[Sample], untraced: list[Sample], empties: list[Sample], jobs: int) -> Figure:
+    session = {key: median(run.times[key] for run in empties)
+               for key in (empties[0].times if empties else ())}
+    drains = [run.times["drain_busy"] - session["drain_busy"] if empties else 0 for run in runs]
+    costs = [(run.times["work"] * jobs + drain) / run.rounds for run, drain in zip(runs, drains)]
+    bases = [run.times["work"] * jobs / run.rounds for run in untraced]
+    events, size = (empties[0].count.events, empties[0].size) if empties else (0, 0)
+    return Figure(cost=median(costs),
+                  added=median(cost - base for cost, base in zip(costs, bases)),
+                  ratios=[cost / base for cost, base in zip(costs, bases)],
+                  recorded=median((run.count.events - events) / run.rounds for run in runs),
+                  size=median((run.size - size) / run.rounds for run in runs),
+                  lost=sum(run.count.lost for run in runs), session=session)
+
+
+def measure(machine: Machine, wanted: list[Cell], passes: int = 1) -> dict[Cell, Figure]:
+    """The figures of these cells, and of their workloads untraced."""
+    cells = list(dict.fromkeys(each for cell in wanted for each in (Cell(OFF, cell.work), cell)))
+    empties = list(dict.fromkeys(filter(None, map(empty, cells))))
+    # The first use of a tracer reads its programs from disk.
+    warm_up = list({cell.setup.tracer: Cell(cell.setup, no_work(0)) for cell in empties}.values())
+    plan = (empties + cells) * passes
+
+    samples: dict[Cell | None, list[Sample]] = defaultdict(list)
+    for cell, sample in zip(plan, machine.run(warm_up + plan)[len(warm_up):]):
+        samples[cell].append(sample)
+    figures = {}
+    for cell in cells:
+        sessions = samples[empty(cell)]
+        for sample in samples[cell]:
+            check(cell, sample, min((each.count.events for each in sessions), default=0))
+        figures[cell] = figure(samples[cell], samples[Cell(OFF, cell.work)], sessions, machine.cpus)
+    return figures
