@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Random sessions through the tracer's own code, on the host."""
+
+import json
+import re
+
+import pytest
+
+from harness import TOP, native, run_host
+
+SEEDS = 0, 15
+
+# A file, a piece of it, what replaces that, and the complaint that must follow.
+MUTANTS = {
+    "short_time_a_tick_too_long": (
+        "stream", "< BIT(LTT_HEADER_TIME_BITS)",
+        "<= BIT(LTT_HEADER_TIME_BITS)", "differs|libbabeltrace2"),
+    "no_room_for_the_overrun": (
+        "stream", "stream->packet_size - LTT_OVERRUN", "stream->packet_size",
+        "AddressSanitizer"),
+    "nested_loss_not_counted": (
+        "stream", "local_inc(&stream->lost_nested);", "", "but counts"),
+    "nested_loss_inside_a_packet": (
+        "stream", "lost_nested);\n\t\tWRITE_ONCE(stream->limit, NULL);",
+        "lost_nested);", "differs"),
+    "clock_update_not_announced": (
+        "clock", "ltt_clock.generation + 2", "2", "differs"),
+    "torn_snapshot_accepted": (
+        "read", "overwritten(stream, seq) ? -ESTALE : size", "size",
+        "differs|libbabeltrace2"),
+}
+
+
+def test_every_event_is_decoded_exactly_or_counted_as_lost(scratch):
+    native.make()
+    done = run_host(native.PROGRAMS / "property", scratch, *SEEDS).check()
+    assert not done.stderr
+    totals = {line.split()[0]: line.split()[1:]
+              for line in done.stdout.splitlines()}
+    # It comes only with a filter, and test_trace_format.py has one.
+    assert totals.pop("unseen") == ["ltt_filter"]
+    for case in "events", "packets", "lost_full", "lost_nested", "overtaken":
+        assert int(*totals[case]) > 0, f"these seeds have no case of {case}"
+
+
+@pytest.mark.parametrize("name", MUTANTS)
+def test_a_fault_in_the_tracer_is_found(scratch, name):
+    file, old, new, complaint = MUTANTS[name]
+    source = (TOP / f"kernel/{file}.c").read_text()
+    assert source.count(old) == 1, "the mutation no longer fits the source"
+    (scratch / "mutant.c").write_text(source.replace(old, new))
+    native.make(f"MUTANT={scratch}/mutant.c", f"OF=kernel/{file}",
+                scratch / "mutant")
+    done = run_host(scratch / "mutant", scratch, *SEEDS)
+    assert done.status and re.search(complaint, done.stderr), done.stderr
+
+
+def test_the_benchmark_runs_both_paths():
+    native.make("serializer")
+    figures = json.loads(
+        run_host(TOP / "bench/serializer", "--json").check().stdout)
+    counts = {key: row["instructions"] for key, row in figures.items()}
+    assert counts["counter"] < counts["pair"] < counts["pair_slow"]
+    assert counts["counter"] < counts["fs_open"] < counts["fs_open_slow"]
