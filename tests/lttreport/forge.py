@@ -8,6 +8,7 @@ that a syscall, given by name, is an enumeration.
 import struct
 
 DUMP = 0xffffffff
+EPOCH = 1700000000 * 10**9
 RUNNING, SLEEPING, DEAD = 0, 1, 5
 SYSCALLS = ["read", "write", "openat", "execve", "pause", "exit", "getppid",
             "mmap2", "socketcall"]
@@ -34,7 +35,7 @@ trace {
         u32 magic; u32 stream_id; u32 stream_instance_id;
     };
 };
-clock { name = monotonic; freq = 1000000000; offset_s = 1700000000; };
+clock { name = monotonic; freq = 1000000000; offset = %d; };
 typealias integer { size = 24; align = 8; map = clock.monotonic.value; }
     := time24;
 typealias integer { size = 64; align = 8; map = clock.monotonic.value; }
@@ -69,20 +70,23 @@ class Packet:
         self.begin, self.end, self.tid, self.lost = begin, end, tid, lost
         self.last = begin
         self.events = []
+        self.missing = False
+
+    def header(self, number, time):
+        order = self.forge.order
+        if time - self.last < 1 << 24:
+            return bytes([number]) + (time % (1 << 24)).to_bytes(3, order)
+        return bytes([255, number]) + time.to_bytes(8, order)
 
     def add(self, time, name, /, **fields):
         layout = name, tuple((f, type_of(f, v)) for f, v in fields.items())
         number = self.forge.classes.setdefault(layout, len(self.forge.classes))
-        order = self.forge.order
-        if time - self.last < 1 << 24:
-            data = bytes([number]) + (time % (1 << 24)).to_bytes(3, order)
-        else:
-            data = bytes([255, number]) + time.to_bytes(8, order)
+        data = self.header(number, time)
         for field, value in fields.items():
             if field == "syscall_id" and isinstance(value, str):
                 value = SYSCALLS.index(value)
             data += (value.encode() + b"\0" if isinstance(value, str)
-                     else value.to_bytes(8, order, signed=True))
+                     else value.to_bytes(8, self.forge.order, signed=True))
         self.last = time
         self.events.append(data)
         return self
@@ -105,10 +109,14 @@ class Packet:
 
 
 class Forge:
-    """`pids` gives the process of each thread that is not its leader."""
+    """`pids` gives the process of each thread that is not its leader, and
+    `epoch` the time since 1970 when the clock read 0."""
 
-    def __init__(self, order="little", pids=None, **env):
+    Packet = Packet
+
+    def __init__(self, order="little", pids=None, epoch=EPOCH, **env):
         self.order = order
+        self.epoch = epoch
         self.pids = pids or {}
         self.classes = {}
         self.streams = {}
@@ -118,19 +126,33 @@ class Forge:
                     "events": " ".join(EVENTS), "complete": 1} | env
 
     def packet(self, cpu, begin, end, tid=0, lost=0):
-        packet = Packet(self, begin, end, tid, lost)
+        packet = self.Packet(self, begin, end, tid, lost)
         self.streams.setdefault(cpu, []).append(packet)
         return packet
 
     def stream(self, cpu):
         header = {"little": "<", "big": ">"}[self.order] + "4I4Q3Ii"
         for number, packet in enumerate(self.streams[cpu], 1):
+            if packet.missing:
+                continue
             events = b"".join(packet.events)
             bits = 8 * (64 + len(events))
             yield struct.pack(header, 0xc1fc1fc1, 0, cpu, len(packet.events),
                               packet.begin, packet.end, packet.lost, number,
                               bits, bits, 0 if cpu == DUMP else cpu,
                               packet.tid) + events
+
+    def declarations(self, **env):
+        text = ""
+        for (name, fields), number in self.classes.items():
+            members = "".join(f"{kind} _{field}; " for field, kind in fields)
+            text += (f'event {{ name = "{name}"; id = {number}; '
+                     f"stream_id = 0; fields := struct {{ {members}}};\n}};\n")
+        text += "env {\n"
+        for key, value in (self.env | env).items():
+            text += (f'\t{key} = "{value}";\n' if isinstance(value, str)
+                     else f"\t{key} = {value};\n")
+        return text + "};\n"
 
     def write(self, directory):
         directory.mkdir(parents=True)
@@ -140,14 +162,7 @@ class Forge:
             size = (directory / name).write_bytes(b"".join(self.stream(cpu)))
             sizes.append(f"{name}={size}")
 
-        text = LAYOUT % f"{self.order[0]}e"
-        for (name, fields), number in self.classes.items():
-            members = "".join(f"{kind} _{field}; " for field, kind in fields)
-            text += (f'event {{ name = "{name}"; id = {number}; '
-                     f"stream_id = 0; fields := struct {{ {members}}};\n}};\n")
-        text += "env {\n"
-        for key, value in (self.env | {"streams": " ".join(sizes)}).items():
-            text += (f'\t{key} = "{value}";\n' if isinstance(value, str)
-                     else f"\t{key} = {value};\n")
-        (directory / "metadata").write_text(text + "};\n")
+        (directory / "metadata").write_text(
+            LAYOUT % (f"{self.order[0]}e", self.epoch)
+            + self.declarations(streams=" ".join(sizes)))
         return directory

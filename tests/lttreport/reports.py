@@ -46,12 +46,18 @@ def times(row):
 def assert_adds_up(result):
     """Whatever the trace, 'time' must count every moment exactly once."""
     assert result["threads"] and result["cpus"]
+    for row in result["threads"] + result["cpus"]:
+        assert all(0 < time <= result["end_ns"] - result["begin_ns"]
+                   for time in times(row).values()), row
     for thread in result["threads"]:
         assert (sum(times(thread).values())
                 == thread["end_ns"] - thread["begin_ns"]), thread
     for cpu in result["cpus"]:
         assert (sum(times(cpu).values())
-                == result["end_ns"] - result["begin_ns"]), cpu
+                == cpu["end_ns"] - cpu["begin_ns"]), cpu
+    assert (result["begin_ns"], result["end_ns"]) == (
+        min(cpu["begin_ns"] for cpu in result["cpus"]),
+        max(cpu["end_ns"] for cpu in result["cpus"]))
     for state in THREAD_STATES:
         assert len({sum(row[f"{state}_ns"] for row in result[table])
                     for table in ("threads", "processes", "cgroups")}) == 1

@@ -73,7 +73,7 @@ def test_two_traces_are_not_mixed(trace):
     ("time --pid cat", "needs a whole number, not 'cat'"),
     ("time --begin soon", "--begin needs a time"),
     ("time --begin 20ns --end 10ns", "later than --end"),
-    ("time other", "takes one directory"),
+    ("time --end 10:00:61", "--end needs a time"),
     ("html", "needs -o"),
     ("export -o x", "needs --format"),
     ("export --format xml -o x", "unknown format 'xml'")])
@@ -149,6 +149,40 @@ def test_repair_saves_every_event_that_is_surely_whole(scratch, kind, order):
     assert results == list(range(1, survivors + 1))
     assert report("info", scratch / "new")["complete"] == (survivors == 200)
     assert (trace / "cpu0").read_bytes() == damaged
+
+
+def scramble(at, junk):
+    return lambda data: data[:at] + junk + data[at + len(junk):]
+
+
+@pytest.mark.parametrize("damage", [
+    lambda data: data[2000:2464] + data[464:], scramble(4, b"\7"), scramble(56, b"\7"),
+    scramble(64 + 24 * 50, b"\7"), scramble(100, bytes(200))],
+    ids=["its end at its start", "stream id", "CPU", "an event's id", "zeroes"])
+def test_repair_keeps_the_packets_after_a_scrambled_one(scratch, damage):
+    trace = calls(100).write(scratch / "trace")
+    (trace / "cpu0").write_bytes(damage((trace / "cpu0").read_bytes()))
+    assert "at byte 0; dropped 2464 of 4928 bytes" in text("repair", trace, "-o", scratch / "new")
+    assert [event["ret"] for event in read_trace(scratch / "new")
+            .named("kernel_arch_syscall_exit")] == list(range(101, 201))
+
+
+def test_repair_outlives_a_length_of_billions(scratch):
+    forge = Forge()
+    for number, length in enumerate([0, 0xfffffff0, 0]):
+        forge.packet(0, 10 * number, 10 * number + 10).add(10 * number, "fs_exec", argc=length)
+    metadata = forge.write(scratch / "trace") / "metadata"
+    metadata.write_text(metadata.read_text().replace(
+        "s64 _argc;", "u64 _argc; string _argv[_argc];"))
+    text("repair", scratch / "trace", "-o", scratch / "new")
+    info = report("info", scratch / "new")
+    assert info["events"] == 2 and "has gaps" in " ".join(info["notes"])
+
+
+def test_repair_blames_no_packet_for_damaged_metadata(trace, scratch):
+    metadata = trace / "metadata"
+    metadata.write_text(metadata.read_text().replace("typealias", "typo", 1))
+    assert "beyond repair" in refusal("repair", trace, "-o", scratch / "new")
 
 
 def test_repair_of_a_real_trace_with_every_file_torn(errands, scratch):

@@ -1,170 +1,40 @@
 # SPDX-License-Identifier: GPL-2.0
-"""A trace laid out and spelt as lttng-modules 2.13 writes them.
-
-It has the metadata in packets, padded data packets with the large event
-header, one file for each channel and CPU, and a session directory around it.
-"""
-
-import struct
-import uuid
+"""Forged traces of LTTng's: with its own events, and with ours through the bridge."""
 
 import pytest
 
+from forge import DEAD, RUNNING, SLEEPING
+from forge_lttng import REPORT_IDLE, LttngForge
 from harness import run_host
-from reports import assert_adds_up, one, refusal, report, times
-
-UUID = uuid.UUID("6b1d6e42-0c1f-4c55-9d7e-3f6a2f1b8c90")
-PACKET_SIZE = 4096
-PREEMPTED, INTERRUPTIBLE, EXIT_DEAD, REPORT_IDLE = 0x100, 0x1, 0x10, 0x80
-
-PREAMBLE = f"""/* CTF 1.8 */
-typealias integer {{ size = 8; align = 8; signed = false; }} := uint8_t;
-typealias integer {{ size = 16; align = 8; signed = false; }} := uint16_t;
-typealias integer {{ size = 32; align = 8; signed = false; }} := uint32_t;
-typealias integer {{ size = 64; align = 8; signed = false; }} := uint64_t;
-typealias integer {{ size = 64; align = 8; signed = false; }} := unsigned long;
-trace {{
-    major = 1; minor = 8; uuid = "{UUID}"; byte_order = le;
-    packet.header := struct {{
-        uint32_t magic; uint8_t uuid[16]; uint32_t stream_id;
-        uint64_t stream_instance_id;
-    }};
-}};
-env {{
-    hostname = "host"; domain = "kernel"; sysname = "Linux";
-    kernel_release = "6.1.0"; tracer_name = "lttng-modules";
-    tracer_major = 2; tracer_minor = 13; tracer_patchlevel = 9;
-}};
-clock {{
-    name = "monotonic"; freq = 1000000000; offset = 1700000000123456789;
-}};
-typealias integer {{ size = 32; align = 8; signed = false;
-    map = clock.monotonic.value; }} := uint32_clock_monotonic_t;
-typealias integer {{ size = 64; align = 8; signed = false;
-    map = clock.monotonic.value; }} := uint64_clock_monotonic_t;
-struct packet_context {{
-    uint64_clock_monotonic_t timestamp_begin;
-    uint64_clock_monotonic_t timestamp_end;
-    uint64_t content_size; uint64_t packet_size; uint64_t packet_seq_num;
-    unsigned long events_discarded; uint32_t cpu_id;
-}};
-struct event_header_large {{
-    enum : uint16_t {{ compact = 0 ... 65534, extended = 65535 }} id;
-    variant <id> {{
-        struct {{ uint32_clock_monotonic_t timestamp; }} compact;
-        struct {{ uint32_t id; uint64_clock_monotonic_t timestamp; }} extended;
-    }} v;
-}} align(8);
-stream {{
-    id = 0;
-    event.header := struct event_header_large;
-    packet.context := struct packet_context;
-}};
-"""
-
-TYPES = {
-    "16s": "integer { size = 8; align = 8; signed = 0; encoding = UTF8; }",
-    "i": "integer { size = 32; align = 8; signed = 1; }",
-    "I": "integer { size = 32; align = 8; signed = 0; }",
-    "q": "integer { size = 64; align = 8; signed = 1; }",
-    "Q": "integer { size = 64; align = 8; signed = 0; }",
-}
-
-CLASSES = {
-    "sched_switch": "16s:prev_comm i:prev_tid i:prev_prio q:prev_state "
-                    "16s:next_comm i:next_tid i:next_prio",
-    "sched_wakeup": "16s:comm i:tid i:prio i:target_cpu",
-    "sched_process_exit": "16s:comm i:tid i:prio",
-    "lttng_statedump_process_state": "i:tid i:pid i:ppid 16s:name i:type "
-                                     "i:mode i:submode i:status I:cpu",
-    "syscall_entry_read": "I:fd Q:count",
-    "syscall_exit_read": "q:ret Q:buf",
-    "syscall_entry_unknown": "i:id",
-    "syscall_exit_unknown": "i:id q:ret",
-    "compat_syscall_entry_close": "I:fd",
-    "compat_syscall_exit_close": "q:ret",
-    "irq_handler_entry": "i:irq",
-    "irq_handler_exit": "i:irq i:ret",
-    "irq_softirq_entry": "I:vec",
-    "irq_softirq_exit": "I:vec",
-    "x86_irq_vectors_local_timer_entry": "i:vector",
-    "x86_irq_vectors_local_timer_exit": "i:vector",
-}
-
-
-def fields_of(name):
-    return [field.split(":") for field in CLASSES[name].split()]
-
-
-def metadata():
-    text = PREAMBLE
-    for number, name in enumerate(CLASSES):
-        members = "".join(
-            f"{TYPES[kind]} _{field}{'[16]' if kind == '16s' else ''}; "
-            for kind, field in fields_of(name))
-        text += (f'event {{ name = "{name}"; id = {number}; stream_id = 0; '
-                 f"fields := struct {{ {members}}}; }};\n")
-    for at in range(0, len(text), 2000):
-        part = text[at:at + 2000].encode()
-        yield (struct.pack("<I16s3I5B", 0x75d11d57, UUID.bytes, 0,
-                           8 * (37 + len(part)), 8 * PACKET_SIZE, 0, 0, 0, 1,
-                           8) + part).ljust(PACKET_SIZE, b"\0")
-
-
-def packet(number, begin, end, lost, *events):
-    data = b"".join(
-        struct.pack("<HI" + "".join(kind for kind, _ in fields_of(name)),
-                    list(CLASSES).index(name), time, *values)
-        for time, name, *values in events)
-    return (struct.pack("<I16sIQ6QI", 0xc1fc1fc1, UUID.bytes, 0, 0, begin, end,
-                        8 * (84 + len(data)), 8 * PACKET_SIZE, number, lost, 0)
-            + data).ljust(PACKET_SIZE, b"\0")
-
-
-def switch(time, prev, state, to):
-    names = {0: b"swapper/0", 9: b"kworker/0:1", 21: b"worker"}
-    return time, "sched_switch", names[prev], prev, 20, state, names[to], to, 0
+from reports import assert_adds_up, having, one, refusal, report, text, times
 
 
 @pytest.fixture(scope="module")
 def session(module_scratch):
-    dump = "lttng_statedump_process_state"
-    stream = packet(
-        0, 1000, 1500, 0,
-        (1000, dump, 9, 9, 2, b"kworker/0:1", 1, 5, 0, 5, 0),
-        (1000, dump, 21, 20, 1, b"worker", 0, 5, 0, 5, 0),
-        (1050, "sched_wakeup", b"worker", 21, 20, 0),
-        switch(1100, 0, 0, 21),
-        (1110, "syscall_exit_read", 1, 0),
-        (1200, "syscall_entry_read", 3, 10),
-        (1210, "irq_handler_entry", 4), (1215, "irq_handler_exit", 4, 1),
-        (1220, "irq_softirq_entry", 3), (1227, "irq_softirq_exit", 3),
-        switch(1230, 21, PREEMPTED, 9),
-        switch(1260, 9, REPORT_IDLE, 21),
-        (1270, "syscall_exit_read", -11, 0),
-        (1300, "x86_irq_vectors_local_timer_entry", 236),
-        (1303, "x86_irq_vectors_local_timer_exit", 236),
-        (1400, "compat_syscall_entry_close", 3),
-        (1404, "compat_syscall_exit_close", 0),
-    ) + packet(
-        1, 1500, 1800, 6,
-        (1510, "syscall_entry_unknown", 999),
-        (1512, "syscall_exit_unknown", 999, -38),
-    ) + packet(
-        2, 1800, 2000, 6,
-        switch(1850, 21, INTERRUPTIBLE, 0),
-        (1890, "sched_wakeup", b"worker", 21, 20, 0),
-        switch(1900, 0, 0, 21),
-        (1910, "sched_process_exit", b"worker", 21, 20),
-        switch(1920, 21, EXIT_DEAD, 0))
+    forge = LttngForge(pids={21: 20})
+    (forge.packet(0, 1000, 1500)
+     .thread(1000, 9, 0, kernel=1).thread(1000, 21, 0xa0)
+     .wake(1050, 21).switch(1100, 0, RUNNING, 21)
+     .add(1110, "syscall_exit_read", ret=1)
+     .add(1200, "syscall_entry_read", fd=3, count=10)
+     .add(1210, "irq_handler_entry", irq=4).add(1215, "irq_handler_exit", irq=4)
+     .add(1220, "softirq_entry", vec=3).add(1227, "softirq_exit", vec=3)
+     .switch(1230, 21, RUNNING, 9).switch(1260, 9, REPORT_IDLE, 21)
+     .add(1270, "syscall_exit_read", ret=-11)
+     .add(1300, "x86_irq_vectors_local_timer_entry")
+     .add(1303, "x86_irq_vectors_local_timer_exit")
+     .add(1400, "compat_syscall_entry_close", fd=3)
+     .add(1404, "compat_syscall_exit_close", ret=0))
+    (forge.packet(0, 1500, 1800, lost=6)
+     .add(1510, "syscall_entry_unknown", id=999)
+     .add(1512, "syscall_exit_unknown", id=999, ret=-38))
+    (forge.packet(0, 1800, 2000, lost=6)
+     .switch(1850, 21, SLEEPING, 0).wake(1890, 21).switch(1900, 0, RUNNING, 21)
+     .add(1910, "sched_process_exit", comm="worker", tid=21)
+     .switch(1920, 21, DEAD, 0))
 
-    kernel = module_scratch / "session/kernel"
-    (kernel / "index").mkdir(parents=True)
-    (kernel / "metadata").write_bytes(b"".join(metadata()))
-    (kernel / "channel0_0").write_bytes(stream)
-    user = module_scratch / "session/ust/uid/0/64-bit"
-    user.mkdir(parents=True)
-    (user / "metadata").write_text(PREAMBLE.replace('"kernel"', '"ust"'))
+    kernel = forge.write(module_scratch / "session/kernel")
+    LttngForge(domain="ust").write(module_scratch / "session/ust/uid/0/64-bit")
     assert run_host("babeltrace2", kernel).check().stdout.count("\n") == 24
     return kernel.parent
 
@@ -172,7 +42,7 @@ def session(module_scratch):
 def test_time(session):
     result = report("time", session)
     assert_adds_up(result)
-    worker = one(result["threads"], tid=21, pid=20, comm="worker")
+    worker = one(result["threads"], tid=21, pid=20, comm="t21")
     assert times(worker) == {
         "user": 90 + 127 + 106, "syscall": 10 + 28 + 4 + 2, "irq": 8,
         "softirq": 7, "runnable": 50 + 30 + 10, "blocked": 50 + 40,
@@ -193,3 +63,82 @@ def test_syscalls(session):
 
 def test_a_report_that_needs_our_events_says_so(session):
     assert "a trace of LTTng's" in refusal("files", session)
+
+
+def write(packet, time, fd):
+    return packet.enter(time, "write").add(
+        time + 1, "fs_write", fd=fd, count=5, offset=0, dev=1, ino=70 + fd,
+        ret=5).leave(time + 2, 5)
+
+
+def fork(packet, time, tid, pid):
+    return packet.add(time, "sched_process_fork", parent_tid=7, parent_pid=7,
+                      child_comm="t7", child_tid=tid, child_pid=pid)
+
+
+def test_descriptors_come_from_lttngs_dump_and_follow_forks(scratch):
+    """6 writes before the dump. 8 shares its leader's table, and 9 has unshared it."""
+    forge = LttngForge(pids={8: 7, 9: 7})
+    packet = forge.packet(0, 0, 1000).switch(5, 0, RUNNING, 6)
+    write(packet, 10, 3).switch(15, 6, RUNNING, 7).add(20, "lttng_statedump_start")
+    for tid, table, name in [(6, 0x90, "/early"), (7, 0xa0, "/shared"),
+                             (8, 0xa0, ""), (9, 0xb0, "/own")]:
+        packet.thread(20 + tid, tid, table, status=2)
+        if name:
+            packet.add(20 + tid, "lttng_statedump_file_descriptor",
+                       file_table_address=table, fd=3, filename=name)
+    packet.add(40, "lttng_statedump_end")
+    fork(fork(packet, 50, 10, 7), 51, 11, 11)
+    packet.add(60, "fs_close", fd=3, ret=0).add(
+        61, "fs_fd_install", fd=3, filename="/later", mode=0o100644, dev=1, ino=73)
+    for tid in 8, 9, 10, 11:
+        write(packet.switch(10 * tid, tid - 1, RUNNING, tid), 10 * tid + 1, 3)
+
+    log = having(report("log", forge.write(scratch / "trace"))["log"], name="write")
+    assert {line["tid"]: line["path"] for line in log} == {
+        6: "/early", 8: "/later", 9: "/own", 10: "/later", 11: "/shared"}
+
+
+def test_a_call_that_both_tracers_recorded_counts_once(scratch):
+    forge = LttngForge()
+    (forge.packet(0, 0, 100).switch(5, 0, RUNNING, 7)
+     .enter(10, "read").add(11, "syscall_entry_read", fd=3)
+     .add(18, "syscall_exit_read", ret=1).leave(20, 1))
+    read, = report("syscalls", forge.write(scratch / "trace"))["syscalls"]
+    assert (read["count"], read["elapsed_ns"]) == (1, 10)
+
+
+def test_a_softirq_that_wakes_has_its_name(scratch):
+    forge = LttngForge()
+    (forge.packet(0, 0, 100).switch(5, 0, RUNNING, 7)
+     .enter(10, "read").switch(20, 7, SLEEPING, 0)
+     .add(30, "softirq_entry", vec=3).add(31, "sched_waking", tid=7).wake(32, 7)
+     .add(33, "softirq_exit", vec=3).switch(40, 0, RUNNING, 7).leave(50))
+    stall, = report("stalls", forge.write(scratch / "trace"))["slowest"]
+    assert (stall["waker"], stall["blocked_ns"]) == ("softirq NET_RX", 12)
+
+
+def rotated(directory, *parts):
+    """One call in four packets, which LTTng begins a moment after each flush."""
+    forge = LttngForge()
+    packets = [forge.packet(0, 100 * n + 3, 100 * n + 100) for n in range(4)]
+    packets[0].switch(5, 0, RUNNING, 7).enter(10, "read")
+    packets[3].leave(310)
+    for number, part in enumerate(parts, 1):
+        forge.write(directory / f"archives/chunk-{number}/kernel", slice(*part))
+    return directory
+
+
+@pytest.mark.parametrize("parts", [[(0, 1), (1, 3), (3, 4)], [(0, 3), (1, 4)]],
+                         ids=["chunks", "snapshots that overlap"])
+def test_a_call_runs_on_from_chunk_to_chunk(scratch, parts):
+    info = report("info", rotated(scratch, *parts))
+    assert (info["chunks"], info["events"], info["notes"]) == (len(parts), 3, [])
+    read, = report("syscalls", scratch)["syscalls"]
+    assert read["elapsed_ns"] == read["on_cpu_ns"] == 300
+
+
+def test_a_missing_chunk_is_a_gap(scratch):
+    assert "2 packets were lost" in text("time", rotated(scratch, (0, 1), (3, 4)))
+    thread, = report("time", scratch)["threads"]
+    assert times(thread) == {"user": 5, "syscall": 90, "unknown": 300}

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 
-BIN := ../../build/bin/lttreport
-OBJ := ../../build/obj/lttreport
+BUILD ?= ../../build
+BIN := $(BUILD)/bin/lttreport
+OBJ := $(BUILD)/obj/lttreport
 
 PACKAGES := babeltrace2 glib-2.0
 

@@ -4,7 +4,7 @@
 #include <sys/resource.h>
 
 #include "export/export.h"
-#include "repair.h"
+#include "repair/repair.h"
 #include "report/report.h"
 
 #define OPT_TABLES	(OPT_JSON | OPT_SELECT | OPT_TOP)
@@ -29,34 +29,34 @@ static const struct command {
 	const struct report *report;
 	void (*main)(const struct options *options);
 } commands[] = {
-	{ "time", "DIR", "user, kernel and waiting time by thread, process, cgroup and CPU",
+	{ "time", "DIR...", "user, kernel and waiting time by thread, process, cgroup and CPU",
 	  OPT_TABLES, &time_report, NULL },
-	{ "syscalls", "DIR", "counts, errors and latencies of each syscall",
+	{ "syscalls", "DIR...", "counts, errors and latencies of each syscall",
 	  OPT_TABLES | OPT_HISTOGRAM | OPT_USED, &syscalls_report, NULL },
-	{ "log", "DIR", "a line for each syscall of every process, in the manner of strace",
+	{ "log", "DIR...", "a line for each syscall of every process, in the manner of strace",
 	  OPT_JSON | OPT_SELECT | OPT_FAILED | OPT_RAW, NULL, log_main },
-	{ "files", "DIR", "bytes, calls and time for each file and socket",
+	{ "files", "DIR...", "bytes, calls and time for each file and socket",
 	  OPT_TABLES, &files_report, NULL },
-	{ "procs", "DIR", "the tree of processes, with their arguments and how they ended",
+	{ "procs", "DIR...", "the tree of processes, with their arguments and how they ended",
 	  OPT_TABLES, &procs_report, NULL },
-	{ "stalls", "DIR", "the slowest calls, and those still blocked at the end",
+	{ "stalls", "DIR...", "the slowest calls, and those still blocked at the end",
 	  OPT_TABLES, &stalls_report, NULL },
-	{ "info", "DIR", "what the trace holds, and whether any of it was lost",
+	{ "info", "DIR...", "what the trace holds, and whether any of it was lost",
 	  OPT_TABLES, &info_report, NULL },
-	{ "html", "DIR -o FILE", "one page with a zoomable timeline and all the tables",
+	{ "html", "DIR... -o FILE", "one page with a zoomable timeline and all the tables",
 	  OPT_SELECT | OPT_TOP | OPT_OUTPUT, NULL, html_main },
-	{ "export", "--format FORMAT DIR -o PATH", "the trace for Perfetto or LTTng's readers, or a picture",
+	{ "export", "--format FORMAT DIR... -o PATH", "the trace for Perfetto or LTTng's readers, or a picture",
 	  OPT_SELECT | OPT_TOP | OPT_OUTPUT | OPT_FORMAT, NULL, export_main },
 	{ "repair", "DIR -o NEW", "copy what can be read of a damaged trace",
-	  OPT_OUTPUT, NULL, repair_main },
+	  OPT_HOST | OPT_OUTPUT, NULL, repair_main },
 };
 
 static void usage(FILE *file)
 {
-	fputs("Usage: lttreport COMMAND [OPTION...] DIR\n\n", file);
+	fputs("Usage: lttreport COMMAND [OPTION...] DIR...\n\n", file);
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
 		fprintf(file, "  %-10s%s\n", commands[i].name, commands[i].help);
-	fputs("\nDIR is a trace of ltt or LTTng, or a directory that holds one.\n"
+	fputs("\nDIR is a trace of ltt or LTTng, or a directory with one for each of some hosts.\n"
 	      "'lttreport COMMAND --help' lists a command's options.\n", file);
 }
 

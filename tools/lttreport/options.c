@@ -12,6 +12,7 @@ static const struct {
 	unsigned int bit;
 } known[] = {
 	{ "json", NULL, "print one JSON object, for scripts", OPT_JSON },
+	{ "host", "NAME", "only this host's trace; may be repeated", OPT_HOST },
 	{ "pid", "PID,...", "only these processes or threads", OPT_PID },
 	{ "comm", "NAME", "only threads of this name; may be repeated", OPT_COMM },
 	{ "begin", "TIME", "from 1.5 or 20ms into the trace, -2s, 14:03:59.2 or @NS", OPT_BEGIN },
@@ -69,6 +70,8 @@ static void store(struct options *options, unsigned int bit, char *value)
 		parse_pids(options->pids, value);
 	else if (bit == OPT_COMM)
 		g_ptr_array_add(options->comms, value);
+	else if (bit == OPT_HOST)
+		g_ptr_array_add(options->hosts, value);
 	else if (bit == OPT_BEGIN)
 		options->begin = value;
 	else if (bit == OPT_END)
@@ -103,6 +106,7 @@ void options_parse(struct options *options, int argc, char **argv, unsigned int 
 	*options = (struct options){
 		.pids = g_array_new(false, false, sizeof(int)),
 		.comms = g_ptr_array_new(),
+		.hosts = g_ptr_array_new(),
 	};
 
 	while ((c = getopt_long(argc, argv, ":ho:", longs, NULL)) != -1) {
@@ -123,12 +127,9 @@ void options_parse(struct options *options, int argc, char **argv, unsigned int 
 
 	if (optind == argc)
 		die_usage("'%s' needs the directory of a trace", argv[0]);
-	if (optind + 1 < argc)
-		die_usage("'%s' takes one directory, and '%s' is a second", argv[0],
-			  argv[optind + 1]);
 	if ((allowed & OPT_OUTPUT) && !options->output)
 		die_usage("'%s' needs -o, to say where to write", argv[0]);
-	options->directory = argv[optind];
+	options->directories = argv + optind;
 }
 
 /* A decimal number of @unit, exactly: a double would drop nanoseconds. */
@@ -165,51 +166,52 @@ static bool parse_span(const char *text, u64 unit, s64 *ns)
 		if (__builtin_add_overflow(*ns, (*text - '0') * unit, ns))
 			return false;
 	}
-	return valid && digits && *ns < G_MAXINT64 / 2;
+	return valid && digits && *ns < MAX_TIME;
 }
 
 /* A local time of day, as babeltrace2 prints; on the day that is nearest. */
-static bool parse_clock(const char *text, const struct trace *trace, s64 *ns)
+static bool parse_clock(const char *text, const struct extent *extent, s64 *ns)
 {
-	s64 middle = trace->epoch + trace->begin + (trace->end - trace->begin) / 2, seconds = 0;
+	s64 middle = extent->epoch + extent->begin + (extent->end - extent->begin) / 2, seconds = 0;
 	const s64 day = SECONDS_PER_DAY * NSEC_PER_SEC;
 	time_t time = middle / NSEC_PER_SEC;
 	struct tm tm;
 
 	localtime_r(&time, &tm);
 	text = strptime(text, "%H:%M", &tm);
-	if (!text || (*text && (*text != ':' || !parse_span(text + 1, NSEC_PER_SEC, &seconds))))
+	if (!text || (*text && (*text != ':' || !parse_span(text + 1, NSEC_PER_SEC, &seconds))) ||
+	    seconds >= 61 * (s64)NSEC_PER_SEC)
 		return false;
 	tm.tm_sec = 0;
 	*ns = mktime(&tm) * NSEC_PER_SEC + seconds;
 	if (ABS(*ns - middle) > day / 2)
 		*ns += *ns < middle ? day : -day;
-	*ns -= trace->epoch;
+	*ns -= extent->epoch;
 	return true;
 }
 
-static s64 parse_time(const char *option, const char *text, const struct trace *trace)
+static s64 parse_time(const char *option, const char *text, const struct extent *extent)
 {
 	s64 ns;
 
-	if (strchr(text, ':') && parse_clock(text, trace, &ns))
+	if (strchr(text, ':') && parse_clock(text, extent, &ns))
 		return ns;
 	if (*text == '@' && parse_span(text + 1, strchr(text, '.') ? NSEC_PER_SEC : 1, &ns))
 		return ns;
 	if (*text == '-' && parse_span(text + 1, NSEC_PER_SEC, &ns))
-		return (s64)trace->end - ns;
+		return (s64)extent->end - ns;
 	if (parse_span(text + (*text == '+'), NSEC_PER_SEC, &ns))
-		return (s64)trace->begin + ns;
+		return (s64)extent->begin + ns;
 	die_usage("--%s needs a time such as 1.5, 20ms, -2s, 14:03:59.2 or @NS, not '%s'",
 		  option, text);
 }
 
-void options_window(const struct options *options, const struct trace *trace,
+void options_window(const struct options *options, const struct extent *extent,
 		    u64 *from, u64 *to)
 {
-	s64 first = trace->begin, last = trace->end;
-	s64 begin = options->begin ? parse_time("begin", options->begin, trace) : first;
-	s64 end = options->end ? parse_time("end", options->end, trace) : last;
+	s64 first = extent->begin, last = extent->end;
+	s64 begin = options->begin ? parse_time("begin", options->begin, extent) : first;
+	s64 end = options->end ? parse_time("end", options->end, extent) : last;
 
 	if (begin > last || end < first)
 		die("--%s lies outside the trace, which lasts %.6f s",

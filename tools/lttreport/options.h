@@ -17,26 +17,45 @@ enum {
 	OPT_RAW		= 1 << 9,
 	OPT_HISTOGRAM	= 1 << 10,
 	OPT_USED	= 1 << 11,
-	OPT_HELP	= 1 << 12,
+	OPT_HOST	= 1 << 12,
+	OPT_HELP	= 1 << 13,
 
-	OPT_SELECT	= OPT_PID | OPT_COMM | OPT_BEGIN | OPT_END,
+	OPT_SELECT	= OPT_HOST | OPT_PID | OPT_COMM | OPT_BEGIN | OPT_END,
 };
 
 struct options {
 	unsigned int given;
-	const char *directory, *output, *format;
+	char *const *directories;	/* ends with NULL */
+	const char *output, *format;
 	const char *begin, *end;
 	unsigned int top;
 	GArray *pids;
-	GPtrArray *comms;
+	GPtrArray *comms, *hosts;
+};
+
+/* What times on the command line are relative to; as in struct trace. */
+struct extent {
+	u64 begin, end;
+	s64 epoch;
 };
 
 /* @argv starts with the command's name. */
 void options_parse(struct options *options, int argc, char **argv, unsigned int allowed);
 void options_help(unsigned int allowed);
-void options_window(const struct options *options, const struct trace *trace,
+void options_window(const struct options *options, const struct extent *extent,
 		    u64 *from, u64 *to);
 /* By --pid and --comm, and the name that the thread has now. */
 bool options_select(const struct options *options, const struct thread *thread);
+
+/* Whether only some threads are wanted. */
+static inline bool options_narrow(const struct options *options)
+{
+	return options->given & (OPT_PID | OPT_COMM);
+}
+
+static inline unsigned int options_top(const struct options *options, unsigned int otherwise)
+{
+	return options->given & OPT_TOP ? options->top : otherwise;
+}
 
 #endif /* LTTREPORT_OPTIONS_H */

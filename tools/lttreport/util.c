@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "text.h"
+#include "output/text.h"
 #include "util.h"
 
 #define PROGRESS_DELAY_US	(500 * 1000)
@@ -14,16 +14,25 @@
 static bool progress_visible;
 static s64 progress_due;
 
-static G_GNUC_PRINTF(1, 0) void message(const char *format, va_list args)
+static G_GNUC_PRINTF(2, 0) void message(FILE *file, const char *format, va_list args)
 {
 	char *raw = g_strdup_vprintf(format, args);
-	GString *line = g_string_new("lttreport: ");
+	GString *line = g_string_new(file == stderr ? "lttreport: " : "");
 
 	progress_clear();
 	text_escape(line, raw);
-	fprintf(stderr, "%s\n", line->str);
+	fprintf(file, "%s\n", line->str);
 	g_string_free(line, true);
 	g_free(raw);
+}
+
+void say(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	message(stdout, format, args);
+	va_end(args);
 }
 
 void warn(const char *format, ...)
@@ -31,7 +40,7 @@ void warn(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	message(format, args);
+	message(stderr, format, args);
 	va_end(args);
 }
 
@@ -40,7 +49,7 @@ void die(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	message(format, args);
+	message(stderr, format, args);
 	va_end(args);
 	exit(EXIT_FAILURE);
 }
@@ -50,7 +59,7 @@ void die_usage(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	message(format, args);
+	message(stderr, format, args);
 	va_end(args);
 	fputs("Try 'lttreport --help'.\n", stderr);
 	exit(EXIT_USAGE);
@@ -102,6 +111,14 @@ void file_close(FILE *file, const char *path)
 {
 	if (fflush(file) || ferror(file) || (file != stdout && fclose(file)))
 		die("cannot write %s: %s", path, strerror(errno));
+}
+
+void file_write(const char *path, const void *data, size_t size)
+{
+	FILE *file = file_create(path);
+
+	fwrite(data, 1, size, file);
+	file_close(file, path);
 }
 
 /* An empty directory will do, but nothing is ever overwritten. */

@@ -17,12 +17,16 @@ typedef __s64 s64;
 #define NSEC_PER_MSEC	1000000ULL
 #define NSEC_PER_SEC	1000000000ULL
 
+/* Times and spans lie below this, which is 146 years, so that two can be added. */
+#define MAX_TIME	(1LL << 62)
+
 #define EXIT_USAGE	2
 
 /* For qsort(): -1, 0 or 1. */
 #define compare(a, b)	(((a) > (b)) - ((a) < (b)))
 
 /* Messages are escaped, so they may quote names from a trace as they are. */
+void say(const char *format, ...) G_GNUC_PRINTF(1, 2);	/* on stdout */
 void warn(const char *format, ...) G_GNUC_PRINTF(1, 2);
 _Noreturn void die(const char *format, ...) G_GNUC_PRINTF(1, 2);
 _Noreturn void die_usage(const char *format, ...) G_GNUC_PRINTF(1, 2);
@@ -33,6 +37,7 @@ void progress_disable(void);
 
 FILE *file_create(const char *path);
 void file_close(FILE *file, const char *path);
+void file_write(const char *path, const void *data, size_t size);
 void directory_create(const char *path);
 GPtrArray *directory_list(const char *path);
 

@@ -5,6 +5,7 @@
 
 #include "arguments.h"
 #include "model/descriptors.h"
+#include "model/replay.h"
 
 struct record {
 	s64 values[NR_ARGUMENTS];
@@ -190,7 +191,7 @@ struct spool *spool_gather(struct trace *trace, bool (*wanted)(const struct sysc
 	spool->name = g_string_new(NULL);
 	spool->closed_by_exec = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	model_watch(model, &observer, spool);
-	model_run(model);
+	replay(&model, 1);
 	model_free(model);
 
 	for (unsigned int i = 0; i < spool->calls->len; i++)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A CTF writer: a file for each CPU, little-endian, with no padding. */
 #include "ctf.h"
-#include "text.h"
+#include "output/text.h"
 
 #define PACKET_MAGIC	0xc1fc1fc1
 #define PACKET_SIZE	(256 << 10)
@@ -188,7 +188,7 @@ static void write_metadata(const struct ctf *ctf, s64 epoch)
 	FILE *file = file_create(path);
 
 	fprintf(file, "%senv {\n%s};\n\n", layout, ctf->env->str);
-	fprintf(file, "clock {\n\tname = monotonic;\n\tfreq = 1000000000;\n\toffset = %lld;\n};\n\n",
+	fprintf(file, "clock {\n\tname = monotonic;\n\tfreq = 1000000000;\n\tabsolute = true;\n\toffset = %lld;\n};\n\n",
 		MAX(epoch, 0));
 	fputs(stream_layout, file);
 	fputs(ctf->classes->str, file);

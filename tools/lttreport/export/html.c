@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "export.h"
-#include "text.h"
+#include "output/text.h"
 #include "timeline.h"
 
 #define DEFAULT_ROWS	200
@@ -54,11 +54,11 @@ static void write_data(FILE *file, const struct timeline *timeline)
 	GPtrArray *tracks = timeline_tracks(timeline, 0), *labels = g_ptr_array_new();
 	GString *json = g_string_new(NULL), *name = g_string_new(NULL);
 	GHashTable *numbers = g_hash_table_new(NULL, NULL);
-	const struct run *run = timeline->run;
-	u64 origin = run->trace->begin;
+	const struct fleet *fleet = timeline->fleet;
+	u64 origin = fleet->extent.begin;
 
 	g_string_printf(json, "{\"from\":%llu,\"to\":%llu,\"quantum\":%llu,\"states\":[",
-			run->model->from - origin, run->model->to - origin, timeline->quantum);
+			fleet->from - origin, fleet->to - origin, timeline->quantum);
 	for (int state = 0; state < NR_STATES; state++)
 		g_string_append_printf(json, "%s{\"name\":\"%s\",\"colour\":\"%s\"}",
 				       state ? "," : "", state_name(state), state_colour(state));
@@ -88,11 +88,11 @@ static void write_data(FILE *file, const struct timeline *timeline)
 	g_ptr_array_unref(tracks);
 }
 
-static void write_head(FILE *file, const struct trace *trace)
+static void write_head(FILE *file, char *const *directories)
 {
 	GString *path = g_string_new(NULL), *title = g_string_new(NULL);
 
-	text_escape(path, trace->path);
+	text_words(path, directories);
 	text_markup(title, path->str);
 	fputs("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n", file);
 	fputs("<meta name=\"viewport\" content=\"width=device-width\">\n", file);
@@ -104,40 +104,50 @@ static void write_head(FILE *file, const struct trace *trace)
 	g_string_free(title, true);
 }
 
-void html_main(const struct options *options)
+/* Its parts, from the hosts whose traces allow it. */
+static GPtrArray *start_report(const struct report *report, const struct fleet *fleet)
 {
-	void *data[G_N_ELEMENTS(reports)] = { 0 };
-	struct timeline *timeline;
-	struct output *out;
-	struct run run;
-	FILE *file;
+	GPtrArray *parts = g_ptr_array_new();
 
-	run_open(&run, options, true);
-	run_require(&run, "html", time_report.check(&run));
-	file = file_create(options->output);
-	for (size_t i = 0; i < G_N_ELEMENTS(reports); i++) {
-		const char *missing = reports[i]->check ? reports[i]->check(&run) : NULL;
+	for_each_host(host, fleet) {
+		const char *missing = report->check ? report->check(host) : NULL;
 
 		if (missing)
-			run_note(&run, "'%s' is left out, as it needs %s", reports[i]->name, missing);
+			host_note(host, "'%s' is left out, as it needs %s", report->name, missing);
 		else
-			data[i] = reports[i]->start(&run);
+			g_ptr_array_add(parts, report->start(host));
 	}
-	timeline = timeline_start(&run);
-	run_read(&run);
-	run_warn(&run, 0);
+	return parts;
+}
 
-	write_head(file, run.trace);
-	out = output_open(file, OUTPUT_HTML, run.trace->begin,
-			  options->given & OPT_TOP ? options->top : DEFAULT_ROWS);
-	put_notes(out, run.notes);
+void html_main(const struct options *options)
+{
+	struct fleet *fleet = fleet_open(options, true);
+	GPtrArray *parts[G_N_ELEMENTS(reports)];
+	struct timeline *timeline;
+	struct output *out;
+	FILE *file;
+
+	for_each_host(host, fleet)
+		host_require(host, "html", time_report.check(host));
+	file = file_create(options->output);
+	for (size_t i = 0; i < G_N_ELEMENTS(reports); i++)
+		parts[i] = start_report(reports[i], fleet);
+	timeline = timeline_start(fleet);
+	fleet_read(fleet);
+	fleet_warn(fleet, 0);
+
+	write_head(file, options->directories);
+	out = output_open(file, OUTPUT_HTML, fleet->extent.begin, options_top(options, DEFAULT_ROWS));
+	put_notes(out, fleet->notes);
 	fputs(page_html, file);
 	for (size_t i = 0; i < G_N_ELEMENTS(reports); i++) {
-		if (!data[i])
-			continue;
-		fprintf(file, "<section id=\"%s\">\n", reports[i]->name);
-		reports[i]->print(data[i], out);
-		fputs("</section>\n", file);
+		if (parts[i]->len) {
+			fprintf(file, "<section id=\"%s\">\n", reports[i]->name);
+			reports[i]->print(fleet, parts[i], out);
+			fputs("</section>\n", file);
+		}
+		g_ptr_array_unref(parts[i]);
 	}
 	output_close(out);
 	fputs("<script type=\"application/json\" id=\"data\">", file);

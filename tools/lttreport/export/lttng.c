@@ -58,153 +58,158 @@ static const struct {
 	[EV_statedump_fd] = { "lttng_statedump_file_descriptor", "i:pid i:fd i:flags s:filename" },
 };
 
-struct entry_class {
-	const struct shape *shape;
-	bool declared;
-	unsigned int id;
-};
-
 struct side {
 	const char *comm;
 	int tid;
 };
 
-static struct {
-	struct run run;
+/* One host's. */
+struct export {
+	const struct host *host;
 	struct ctf *ctf;
 	struct spool *spool;
 	unsigned int ids[NR_EVENT_TYPES];
-	GPtrArray *entries;	/* by the syscall's index */
+	GPtrArray *entries;	/* their classes' ids, which are not 0, by the syscall's index */
 	GHashTable *prios;	/* less NORMAL_PRIO, by tid */
 	bool started;
 	unsigned int any_cpu;	/* for the state dump, which has none */
-} export;
+};
 
-static struct entry_class *entry_class_of(const struct syscall *syscall)
+static const struct shape *shape_of(const struct syscall *syscall)
 {
-	void **slot = array_slot(export.entries, syscall->index);
-	struct entry_class *class = *slot;
+	static GHashTable *by_name;
 
-	if (class)
-		return class;
-	class = g_new0(struct entry_class, 1);
-	for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
-		char **names = g_strsplit(shapes[i].names, " ", 0);
+	if (!by_name) {
+		by_name = g_hash_table_new(g_str_hash, g_str_equal);
+		for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+			g_autofree char **names = g_strsplit(shapes[i].names, " ", 0);
 
-		if (g_strv_contains((const char **)names, syscall->name))
-			class->shape = &shapes[i];
-		g_strfreev(names);
+			for (char **name = names; *name; name++)
+				g_hash_table_insert(by_name, *name, (void *)&shapes[i]);
+		}
 	}
-	*slot = class;
-	return class;
+	return g_hash_table_lookup(by_name, syscall->name);
 }
 
 static bool has_shape(const struct syscall *syscall)
 {
-	return syscall && entry_class_of(syscall)->shape;
+	return syscall && shape_of(syscall);
 }
 
-static void write_entry(const struct event *event, const struct arguments *arguments)
+static void write_entry(struct export *export, const struct event *event,
+			const struct arguments *arguments)
 {
 	const struct syscall *syscall = event_syscall(event);
-	struct entry_class *class = entry_class_of(syscall);
-	const char *field = class->shape ? class->shape->fields : "";
-	char *name;
+	void **slot = array_slot(export->entries, syscall->index);
+	const struct shape *shape = shape_of(syscall);
+	const char *field = shape ? shape->fields : "";
 
-	if (!class->declared) {
+	if (!*slot) {
 		/* LTTng names a call after the kernel's function. */
-		name = g_strconcat(strcmp(syscall->abi, export.run.trace->abi) ? "compat_" : "",
-				   "sys_", syscall->name,
-				   strcmp(syscall->name, "sendfile") ? "" : "64", NULL);
-		class->id = ctf_declare(export.ctf, name, field);
-		class->declared = true;
-		g_free(name);
+		g_autofree char *name =
+			g_strconcat(strcmp(syscall->abi, export->host->trace->abi) ? "compat_" : "",
+				    "sys_", syscall->name,
+				    strcmp(syscall->name, "sendfile") ? "" : "64", NULL);
+
+		*slot = GUINT_TO_POINTER(ctf_declare(export->ctf, name, field));
 	}
-	ctf_event(export.ctf, event->cpu, event->time, class->id);
-	for (int i = 0; class->shape && (field = strchr(field, ':')); i++, field++) {
-		if (class->shape->sources[i] == ARG_FILENAME)
-			ctf_string(export.ctf, arguments->filename);
+	ctf_event(export->ctf, event->cpu, event->time, GPOINTER_TO_UINT(*slot));
+	for (int i = 0; shape && (field = strchr(field, ':')); i++, field++) {
+		if (shape->sources[i] == ARG_FILENAME)
+			ctf_string(export->ctf, arguments->filename);
 		else
-			ctf_number(export.ctf, arguments->values[class->shape->sources[i]]);
+			ctf_number(export->ctf, arguments->values[shape->sources[i]]);
 	}
 }
 
-static int prio_of(int tid)
+static s64 prio_of(struct export *export, int tid)
 {
-	return NORMAL_PRIO + GPOINTER_TO_INT(g_hash_table_lookup(export.prios, GINT_TO_POINTER(tid)));
+	return (s64)NORMAL_PRIO +
+	       GPOINTER_TO_INT(g_hash_table_lookup(export->prios, GINT_TO_POINTER(tid)));
 }
 
-static void learn_prio(const struct event *event, enum field tid, enum field prio)
+static void learn_prio(struct export *export, const struct event *event, enum field tid,
+		       enum field prio)
 {
-	g_hash_table_insert(export.prios, GINT_TO_POINTER(event_int(event, tid)),
-			    GINT_TO_POINTER(event_int(event, prio) - NORMAL_PRIO));
+	unsigned int normal = NORMAL_PRIO - (export->host->trace->lttng ? REALTIME_PRIOS : 0);
+
+	g_hash_table_insert(export->prios, GINT_TO_POINTER((int)event_int(event, tid)),
+			    GINT_TO_POINTER((int)((u32)event_int(event, prio) - normal)));
 }
 
-static struct side side_of(int tid)
+static struct side side_of(struct export *export, int tid)
 {
-	const struct thread *thread = thread_find(export.run.model, tid);
+	const struct thread *thread = thread_find(export->host->model, tid);
 
 	return (struct side){ thread ? thread->comm : "", tid };
 }
 
-/* Those readers have no notion of an unknown thread, so it passes for idle. */
-static void put_side(struct side side)
+static struct side side_in(const struct event *event, enum field comm, enum field tid)
 {
-	ctf_string(export.ctf, side.tid > 0 ? side.comm : "swapper");
-	ctf_number(export.ctf, MAX(side.tid, 0));
-	ctf_number(export.ctf, prio_of(MAX(side.tid, 0)) - REALTIME_PRIOS);
+	return (struct side){ event_string(event, comm), event_int(event, tid) };
 }
 
-static void write_switch(unsigned int cpu, u64 time, struct side prev, enum task_state state,
-			 struct side next)
+/* Those readers have no notion of an unknown thread, so it passes for idle. */
+static void put_side(struct export *export, struct side side)
 {
-	static const int states[] = { [TASK_ASLEEP] = 1, [TASK_STOPPED] = 4, [TASK_DEAD] = 64 };
+	ctf_string(export->ctf, side.tid > 0 ? side.comm : "swapper");
+	ctf_number(export->ctf, MAX(side.tid, 0));
+	ctf_number(export->ctf, prio_of(export, MAX(side.tid, 0)) - REALTIME_PRIOS);
+}
 
-	ctf_event(export.ctf, cpu, time, export.ids[EV_sched_switch]);
-	put_side(prev);
-	ctf_number(export.ctf, states[state]);
-	put_side(next);
+static void write_switch(struct export *export, unsigned int cpu, u64 time, struct side prev,
+			 enum task_state state, struct side next)
+{
+	static const int states[] = {
+		[TASK_ASLEEP] = 1, [TASK_STOPPED] = 4, [TASK_DEAD] = 64, [TASK_DEAD_IF_EXITING] = 1,
+	};
+
+	ctf_event(export->ctf, cpu, time, export->ids[EV_sched_switch]);
+	put_side(export, prev);
+	ctf_number(export->ctf, states[state]);
+	put_side(export, next);
 }
 
 /* Nor of a packet's first thread, so a switch is made up wherever that matters. */
-static void write_change(unsigned int cpu, u64 time, int from, int to)
+static void write_change(struct export *export, unsigned int cpu, u64 time, int from, int to)
 {
-	write_switch(cpu, time, side_of(from), from > 0 ? TASK_ASLEEP : TASK_RUNNABLE, side_of(to));
+	write_switch(export, cpu, time, side_of(export, from),
+		     from > 0 ? TASK_ASLEEP : TASK_RUNNABLE, side_of(export, to));
 }
 
-static void start_window(void)
+static void start_window(struct export *export)
 {
-	const struct model *model = export.run.model;
+	const struct model *model = export->host->model;
 
 	for (unsigned int i = 0; i < model->cpus->len; i++) {
 		const struct cpu *cpu = model->cpus->pdata[i];
 
 		if (cpu && cpu->current->tid > 0)
-			write_change(i, model->from, 0, cpu->current->key);
+			write_change(export, i, model->from, 0, cpu->current->key);
 	}
-	export.started = true;
+	export->started = true;
 }
 
-static void put_numbers(const struct event *event, enum field a, enum field b)
+static void put_numbers(struct export *export, const struct event *event, enum field a, enum field b)
 {
-	ctf_number(export.ctf, event_int(event, a));
-	ctf_number(export.ctf, event_int(event, b));
+	ctf_number(export->ctf, event_int(event, a));
+	ctf_number(export->ctf, event_int(event, b));
 }
 
-static void put_descriptor(const struct event *event)
+static void put_descriptor(struct export *export, const struct event *event)
 {
 	const char *path = event_string(event, F_filename);
-	bool goes = spool_closed_by_exec(export.spool, event_int(event, F_fd), path);
+	bool goes = spool_closed_by_exec(export->spool, event_int(event, F_fd), path);
 
-	ctf_number(export.ctf, event_int(event, F_fd));
-	ctf_number(export.ctf, event_int(event, F_flags) | (goes ? READERS_O_CLOEXEC : 0));
-	ctf_string(export.ctf, path);
+	ctf_number(export->ctf, event_int(event, F_fd));
+	ctf_number(export->ctf, event_int(event, F_flags) | (goes ? READERS_O_CLOEXEC : 0));
+	ctf_string(export->ctf, path);
 }
 
-static void put_payload(const struct thread *thread, const struct event *event)
+static void put_payload(struct export *export, const struct thread *thread, const struct event *event)
 {
 	enum { WAIT_CPU = 2, ZOMBIE = 4, WAIT = 5 };
-	struct ctf *ctf = export.ctf;
+	struct ctf *ctf = export->ctf;
 	enum task_state state;
 
 	switch (event->type) {
@@ -213,35 +218,35 @@ static void put_payload(const struct thread *thread, const struct event *event)
 		break;
 	case EV_sched_wakeup:
 	case EV_sched_wakeup_new:
-		ctf_string(ctf, side_of(event_int(event, F_tid)).comm);
+		ctf_string(ctf, side_of(export, event_int(event, F_tid)).comm);
 		ctf_number(ctf, event_int(event, F_tid));
-		ctf_number(ctf, prio_of(event_int(event, F_tid)));
+		ctf_number(ctf, prio_of(export, event_int(event, F_tid)));
 		ctf_number(ctf, true);
 		ctf_number(ctf, event_int(event, F_target_cpu));
 		break;
 	case EV_sched_process_fork:
 		ctf_string(ctf, thread->comm);
-		put_numbers(event, F_parent_tid, F_parent_pid);
+		put_numbers(export, event, F_parent_tid, F_parent_pid);
 		ctf_string(ctf, event_string(event, F_comm));
-		put_numbers(event, F_child_tid, F_child_pid);
+		put_numbers(export, event, F_child_tid, F_child_pid);
 		break;
 	case EV_sched_process_exec:
 		ctf_string(ctf, event_string(event, F_filename));
-		put_numbers(event, F_tid, F_old_tid);
+		put_numbers(export, event, F_tid, F_old_tid);
 		break;
 	case EV_sched_process_exit:
-		put_side((struct side){ event_string(event, F_comm), event_int(event, F_tid) });
+		put_side(export, side_in(event, F_comm, F_tid));
 		break;
 	case EV_irq_handler_entry:
 		ctf_number(ctf, event_int(event, F_irq));
 		ctf_string(ctf, event_string(event, F_name));
 		break;
 	case EV_irq_handler_exit:
-		put_numbers(event, F_irq, F_ret);
+		put_numbers(export, event, F_irq, F_ret);
 		break;
 	case EV_statedump_thread:
 		state = event_task_state(event, F_state);
-		put_numbers(event, F_tid, F_pid);
+		put_numbers(export, event, F_tid, F_pid);
 		ctf_number(ctf, event_int(event, F_ppid));
 		ctf_string(ctf, event_string(event, F_comm));
 		ctf_number(ctf, event_int(event, F_kernel_thread));
@@ -249,8 +254,9 @@ static void put_payload(const struct thread *thread, const struct event *event)
 		break;
 	case EV_statedump_fd:
 	case EV_fs_fd_install:
-		ctf_number(ctf, thread ? thread_pid(thread) : event_int(event, F_pid));
-		put_descriptor(event);
+		thread = thread ?: descriptors_owner(export->host->model, event);
+		ctf_number(ctf, event_int_or(event, F_pid, thread ? thread_pid(thread) : TID_UNKNOWN));
+		put_descriptor(export, event);
 		break;
 	default:
 		ctf_number(ctf, event_int(event, F_vec));
@@ -263,32 +269,31 @@ static bool needs_telling(const struct thread *thread)
 	return thread_pid(thread) > 0 && !(thread->call.active && has_shape(thread->call.syscall));
 }
 
-static void translate(struct thread *thread, const struct event *event)
+static void translate(struct export *export, struct thread *thread, const struct event *event)
 {
 	enum event_type type = event->type;
 
 	switch (type) {
 	case EV_GAP_BEGIN:
 		if (thread->tid > 0)
-			write_change(event->cpu, event->time, thread->key, 0);
+			write_change(export, event->cpu, event->time, thread->key, 0);
 		return;
 	case EV_GAP_END:
 		if (event->lost)
-			ctf_lose(export.ctf, event->cpu, event->time, event->lost);
-		write_change(event->cpu, event->time, 0, event->tid);
+			ctf_lose(export->ctf, event->cpu, event->time, event->lost);
+		write_change(export, event->cpu, event->time, 0, event->tid);
 		return;
 	case EV_ltt_filter:
-		write_change(event->cpu, event->time, thread->key,
+		write_change(export, event->cpu, event->time, thread->key,
 			     event_int(event, F_passes) ? event_int(event, F_tid) : 0);
 		return;
 	case EV_sched_switch:
-		write_switch(event->cpu, event->time,
-			     (struct side){ event_string(event, F_prev_comm), event_int(event, F_prev_tid) },
+		write_switch(export, event->cpu, event->time, side_in(event, F_prev_comm, F_prev_tid),
 			     event_task_state(event, F_prev_state),
-			     (struct side){ event_string(event, F_next_comm), event_int(event, F_next_tid) });
+			     side_in(event, F_next_comm, F_next_tid));
 		return;
 	case EV_kernel_arch_syscall_exit:
-		if (!run_selects(&export.run, thread))
+		if (!host_selects(export->host, thread))
 			return;
 		break;
 	case EV_fs_fd_install:
@@ -299,76 +304,106 @@ static void translate(struct thread *thread, const struct event *event)
 	}
 	if (!classes[type].name)
 		return;
-	ctf_event(export.ctf, thread ? event->cpu : export.any_cpu, event->time, export.ids[type]);
-	put_payload(thread, event);
+	ctf_event(export->ctf, thread ? event->cpu : export->any_cpu, event->time,
+		  export->ids[type]);
+	put_payload(export, thread, event);
 }
 
 static void on_event(void *data, struct thread *thread, const struct event *event)
 {
 	bool entry = event->type == EV_kernel_arch_syscall_entry;
 	struct arguments arguments = { 0 };
+	struct export *export = data;
 
 	if (entry && has_shape(event_syscall(event)))
-		spool_next(export.spool, &arguments);
+		spool_next(export->spool, &arguments);
 	if (event->type == EV_GAP_BEGIN)
-		export.any_cpu = MIN(export.any_cpu, event->cpu);
+		export->any_cpu = MIN(export->any_cpu, event->cpu);
 	if (event->type == EV_sched_switch) {
-		learn_prio(event, F_prev_tid, F_prev_prio);
-		learn_prio(event, F_next_tid, F_next_prio);
+		learn_prio(export, event, F_prev_tid, F_prev_prio);
+		learn_prio(export, event, F_next_tid, F_next_prio);
 	}
-	if (!export.started && event->time >= export.run.model->from)
-		start_window();
-	if (!run_overlaps(&export.run, event->time, event->time))
+	if (!export->started && event->time >= export->host->model->from)
+		start_window(export);
+	if (!host_overlaps(export->host, event->time, event->time))
 		return;
 	if (!entry)
-		translate(thread, event);
-	else if (event_syscall(event) && run_selects(&export.run, thread))
-		write_entry(event, &arguments);
+		translate(export, thread, event);
+	else if (event_syscall(event) && host_selects(export->host, thread))
+		write_entry(export, event, &arguments);
 }
 
-static void describe_trace(const struct trace *trace)
+static void describe_trace(struct export *export)
 {
-	ctf_env(export.ctf, "domain", "kernel");
-	ctf_env(export.ctf, "tracer_name", "ltt-export");
-	ctf_env_int(export.ctf, "tracer_major", 2);
-	ctf_env_int(export.ctf, "tracer_minor", 0);
-	ctf_env_int(export.ctf, "tracer_patchlevel", 0);
-	ctf_env(export.ctf, "sysname", "Linux");
-	ctf_env(export.ctf, "hostname", trace_env(trace, "hostname"));
-	ctf_env(export.ctf, "kernel_release", trace_env(trace, "kernel_release"));
-	ctf_env(export.ctf, "machine", trace->machine);
+	const struct trace *trace = export->host->trace;
+
+	ctf_env(export->ctf, "domain", "kernel");
+	ctf_env(export->ctf, "tracer_name", "ltt-export");
+	ctf_env_int(export->ctf, "tracer_major", 2);
+	ctf_env_int(export->ctf, "tracer_minor", 0);
+	ctf_env_int(export->ctf, "tracer_patchlevel", 0);
+	ctf_env(export->ctf, "sysname", "Linux");
+	ctf_env(export->ctf, "hostname", trace_env(trace, "hostname"));
+	ctf_env(export->ctf, "kernel_release", trace_env(trace, "kernel_release"));
+	ctf_env(export->ctf, "machine", trace->machine);
 	for (int type = 0; type < NR_EVENT_TYPES; type++)
 		if (classes[type].name)
-			export.ids[type] = ctf_declare(export.ctf, classes[type].name,
+			export->ids[type] = ctf_declare(export->ctf, classes[type].name,
 						       classes[type].fields);
+}
+
+static void check(const struct host *host)
+{
+	if (host->trace->dialect == DIALECT_LTTNG)
+		die("%s is in LTTng's form already", host->trace->path);
+	host_require(host, "export", host->model->sees_switches ? NULL : "sched_switch");
+	host_want(host, "calls or their arguments are missing", EV_kernel_arch_syscall_entry,
+		  EV_kernel_arch_syscall_exit, EV_fs_open, EV_fs_close, EV_fs_read, EV_fs_write,
+		  EV_OTHER);
+}
+
+/* Several hosts are laid out as by lttng-relayd. A name from a trace must not lead elsewhere. */
+static char *directory_of(const struct host *host)
+{
+	g_autofree char *safe = g_uri_escape_string(host->trace->host, "#", false);
+	g_autofree char *name = *safe == '.' ? g_strconcat("%2E", safe + 1, NULL) : g_strdup(safe);
+
+	/* lttng-analyses looks for the tracer's version only under "kernel". */
+	return g_build_filename(host->options->output, host->fleet->several ? name : "", "kernel",
+				NULL);
+}
+
+static void start(struct export *export, const struct host *host)
+{
+	static const struct observer observer = { .event = on_event };
+	g_autofree char *directory = directory_of(host);
+
+	*export = (struct export){
+		.host = host,
+		.ctf = ctf_create(directory, host->model->from),
+		.spool = spool_gather(host->trace, has_shape),
+		.entries = g_ptr_array_new(),
+		.prios = g_hash_table_new(NULL, NULL),
+		.any_cpu = CPU_NONE,
+	};
+	describe_trace(export);
+	model_watch(host->model, &observer, export);
 }
 
 void lttng_main(const struct options *options)
 {
-	static const struct observer observer = { .event = on_event };
-	/* lttng-analyses looks for the tracer's version only under this name. */
-	char *directory = g_build_filename(options->output, "kernel", NULL);
-	struct run *run = &export.run;
+	struct fleet *fleet = fleet_open(options, false);
+	struct export *exports = g_new(struct export, fleet->nr_hosts);
 
-	run_open(run, options, false);
-	if (run->trace->lttng)
-		die("%s is in LTTng's form already", options->directory);
-	run_require(run, "export", run->model->sees_switches ? NULL : "sched_switch");
-	run_want(run, "calls or their arguments are missing", EV_kernel_arch_syscall_entry,
-		 EV_kernel_arch_syscall_exit, EV_fs_open, EV_fs_close, EV_fs_read, EV_fs_write,
-		 EV_OTHER);
-	run_warn(run, 0);
-
+	for_each_host(host, fleet)
+		check(host);
 	directory_create(options->output);
-	export.ctf = ctf_create(directory, run->model->from);
-	export.entries = g_ptr_array_new();
-	export.prios = g_hash_table_new(NULL, NULL);
-	export.any_cpu = CPU_NONE;
-	describe_trace(run->trace);
-	export.spool = spool_gather(run->trace, has_shape);
-	model_watch(run->model, &observer, NULL);
-	run_read(run);
-	ctf_close(export.ctf, run->model->to, run->trace->epoch);
-	spool_free(export.spool);
-	g_free(directory);
+	for (unsigned int i = 0; i < fleet->nr_hosts; i++)
+		start(&exports[i], &fleet->hosts[i]);
+	fleet_read(fleet);
+	fleet_warn(fleet, 0);
+	for (unsigned int i = 0; i < fleet->nr_hosts; i++) {
+		ctf_close(exports[i].ctf, fleet->hosts[i].model->to, fleet->extent.epoch);
+		spool_free(exports[i].spool);
+	}
 }

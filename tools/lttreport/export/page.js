@@ -6,11 +6,13 @@
  */
 "use strict";
 
-const LEFT = 170, AXIS = 24, PITCH = 22, BAR = 18, MIXED = -1, MIN_SPAN = 200;
+const AXIS = 24, PITCH = 22, BAR = 18, MIXED = -1, MIN_SPAN = 200;
 
 const $ = id => document.getElementById(id);
 const data = JSON.parse($("data").textContent);
 const states = data.states, canvas = $("plot"), viewport = $("viewport");
+/* A host's name makes the tracks' longer. */
+const LEFT = data.tracks.reduce((left, t) => Math.max(left, Math.min(7 * t.name.length, 400)), 170);
 const rgb = states.map(({ colour }) =>
 	[1, 3, 5].map(at => parseInt(colour.slice(at, at + 2), 16)));
 const view = { from: data.from, to: data.to, tracks: data.tracks, due: false };

@@ -6,11 +6,12 @@
  */
 #include "export.h"
 #include "report/describe.h"
-#include "text.h"
+#include "output/text.h"
 
 /* Above any pid. The format has no other way to keep two users of an id apart. */
 #define ID_STRIDE	10000000
-#define CPUS_PID	(ID_STRIDE - 1)
+/* The kernel's limit. The ids above it are spare, for CPUs and for what the stride cannot hold. */
+#define MAX_ID		(1 << 22)
 
 struct ids {
 	int pid, tid;
@@ -22,24 +23,39 @@ struct ids {
 struct stint {
 	const struct thread *thread;
 	u64 from, to;
+	int tid;		/* of the CPU's track */
 };
 
-struct perfetto {
-	struct run run;
+struct id_space {
+	GHashTable *uses;
+	int spare;		/* the last that was given out */
+};
+
+struct writer {
 	FILE *file;
 	GString *line;
-	GPtrArray *threads, *processes;	/* struct ids, and the pid, by serial */
-	GHashTable *tid_uses, *pid_uses;
-	GArray *stints;			/* by CPU */
+	bool started;
+	struct id_space pids, tids;
 };
 
-static int unique_id(GHashTable *uses, int id)
+/* One host's part. */
+struct perfetto {
+	const struct host *host;
+	struct writer *writer;
+	GPtrArray *threads, *processes;	/* struct ids, and the pid, by serial */
+	GArray *stints;			/* by CPU */
+	int cpus_pid;
+};
+
+static int unique_id(struct id_space *space, int id)
 {
 	void *key = GINT_TO_POINTER(id);
-	int earlier = GPOINTER_TO_INT(g_hash_table_lookup(uses, key));
+	int earlier = GPOINTER_TO_INT(g_hash_table_lookup(space->uses, key));
 
-	g_hash_table_insert(uses, key, GINT_TO_POINTER(earlier + 1));
-	return id + earlier % (G_MAXINT / ID_STRIDE) * ID_STRIDE;
+	if (id <= 0 || id > MAX_ID || earlier == G_MAXINT / ID_STRIDE)
+		return ++space->spare;
+	g_hash_table_insert(space->uses, key, GINT_TO_POINTER(earlier + 1));
+	return id + earlier * ID_STRIDE;
 }
 
 static struct ids *ids_of(struct perfetto *perfetto, const struct thread *thread)
@@ -51,11 +67,11 @@ static struct ids *ids_of(struct perfetto *perfetto, const struct thread *thread
 		return ids;
 	pid = array_slot(perfetto->processes, thread->process->serial);
 	if (!*pid)
-		*pid = GINT_TO_POINTER(unique_id(perfetto->pid_uses, thread_pid(thread) > 0 ?
+		*pid = GINT_TO_POINTER(unique_id(&perfetto->writer->pids, thread_pid(thread) > 0 ?
 						 thread_pid(thread) : thread->tid));
 	ids = g_new0(struct ids, 1);
 	ids->pid = GPOINTER_TO_INT(*pid);
-	ids->tid = unique_id(perfetto->tid_uses, thread->tid);
+	ids->tid = unique_id(&perfetto->writer->tids, thread->tid);
 	ids->description = (struct description){ g_string_new(NULL), g_string_new(NULL) };
 	*slot = ids;
 	return ids;
@@ -64,9 +80,11 @@ static struct ids *ids_of(struct perfetto *perfetto, const struct thread *thread
 static GString *begin(struct perfetto *perfetto, const char *phase, const char *name, int pid,
 		      int tid)
 {
-	GString *line = perfetto->line;
+	GString *line = perfetto->writer->line;
 
-	g_string_append(g_string_assign(line, ",\n{\"ph\":\""), phase);
+	g_string_assign(line, perfetto->writer->started ? ",\n" : "\n");
+	perfetto->writer->started = true;
+	g_string_append(g_string_append(line, "{\"ph\":\""), phase);
 	text_json(g_string_append(line, "\",\"name\":"), name);
 	text_int(g_string_append(line, ",\"pid\":"), pid);
 	text_int(g_string_append(line, ",\"tid\":"), tid);
@@ -75,13 +93,14 @@ static GString *begin(struct perfetto *perfetto, const char *phase, const char *
 
 static void end(struct perfetto *perfetto)
 {
-	g_string_append_c(perfetto->line, '}');
-	fwrite(perfetto->line->str, 1, perfetto->line->len, perfetto->file);
+	g_string_append_c(perfetto->writer->line, '}');
+	fwrite(perfetto->writer->line->str, 1, perfetto->writer->line->len, perfetto->writer->file);
 }
 
 static void append_time(struct perfetto *perfetto, u64 time)
 {
-	text_fixed(g_string_append(perfetto->line, ",\"ts\":"), time - perfetto->run.trace->begin, 3);
+	text_fixed(g_string_append(perfetto->writer->line, ",\"ts\":"),
+		   time - perfetto->host->fleet->extent.begin, 3);
 }
 
 static GString *begin_slice(struct perfetto *perfetto, const char *category, const char *name,
@@ -105,9 +124,11 @@ static void write_name(struct perfetto *perfetto, const char *what, int pid, int
 	end(perfetto);
 }
 
-static int cpu_tid(unsigned int cpu)
+static void write_process_name(struct perfetto *perfetto, int pid, int tid, const char *name)
 {
-	return CPUS_PID - MAX_CPUS + cpu;
+	g_autoptr(GString) full = host_prefix(g_string_new(NULL), perfetto->host);
+
+	write_name(perfetto, "process_name", pid, tid, g_string_append(full, name)->str);
 }
 
 static void write_stint(struct perfetto *perfetto, unsigned int cpu)
@@ -119,7 +140,7 @@ static void write_stint(struct perfetto *perfetto, unsigned int cpu)
 	if (!thread || !thread->tid)
 		return;
 	line = begin_slice(perfetto, "cpu", thread_is_real(thread) ? thread->comm : "unknown",
-			   CPUS_PID, cpu_tid(cpu), stint->from, stint->to);
+			   perfetto->cpus_pid, stint->tid, stint->from, stint->to);
 	g_string_append_printf(line, ",\"args\":{\"tid\":%d}", thread->tid);
 	end(perfetto);
 }
@@ -134,7 +155,7 @@ static void extend_stint(struct perfetto *perfetto, const struct thread *thread,
 	stint = &g_array_index(perfetto->stints, struct stint, cpu);
 	if (stint->thread != thread) {
 		write_stint(perfetto, cpu);
-		*stint = (struct stint){ thread, from, to };
+		*stint = (struct stint){ thread, from, to, stint->tid ?: ++perfetto->writer->tids.spare };
 	}
 	stint->to = to;
 }
@@ -147,7 +168,7 @@ static void on_span(void *data, struct thread *thread, enum state state, u64 fro
 	if (thread->cpu)
 		extend_stint(perfetto, thread, from, to);
 	/* The call's own slice stands for its time in the syscall. */
-	if (!thread_is_real(thread) || !run_selects(&perfetto->run, thread) ||
+	if (!thread_is_real(thread) || !host_selects(perfetto->host, thread) ||
 	    (state == STATE_SYSCALL && thread->call.active))
 		return;
 	ids = ids_of(perfetto, thread);
@@ -158,12 +179,12 @@ static void on_span(void *data, struct thread *thread, enum state state, u64 fro
 static void on_call(void *data, struct thread *thread, const struct call *call)
 {
 	struct perfetto *perfetto = data;
-	const struct model *model = perfetto->run.model;
+	const struct model *model = perfetto->host->model;
 	u64 from = MAX(call->begin, model->from), to = MIN(call->end, model->to);
 	struct ids *ids;
 	GString *line;
 
-	if (!thread_is_real(thread) || !run_selects(&perfetto->run, thread))
+	if (!thread_is_real(thread) || !host_selects(perfetto->host, thread))
 		return;
 	ids = ids_of(perfetto, thread);
 	if (from < to) {
@@ -184,25 +205,29 @@ static void on_call(void *data, struct thread *thread, const struct call *call)
 
 static void write_instant(struct perfetto *perfetto, const char *name, u64 time)
 {
-	g_string_append(begin(perfetto, "i", name, CPUS_PID, CPUS_PID), ",\"s\":\"g\"");
+	g_string_append(begin(perfetto, "i", name, perfetto->cpus_pid, 0), ",\"s\":\"g\"");
 	append_time(perfetto, time);
 	end(perfetto);
 }
 
 static void on_event(void *data, struct thread *thread, const struct event *event)
 {
-	enum rank rank = describe_rank(event->type);
+	enum rank rank = describe_rank(event);
 	struct perfetto *perfetto = data;
 	struct ids *ids;
 
-	if (event->type == EV_ltt_mark && run_overlaps(&perfetto->run, event->time, event->time))
-		write_instant(perfetto, event_string(event, F_text), event->time);
+	if (event->type == EV_ltt_mark && host_overlaps(perfetto->host, event->time, event->time)) {
+		g_autoptr(GString) mark = host_prefix(g_string_new(NULL), perfetto->host);
+
+		write_instant(perfetto, g_string_append(mark, event_string(event, F_text))->str,
+			      event->time);
+	}
 	/* Any call may send a signal, or be interrupted by something that does. */
 	if (!rank || !thread || !thread->call.active || event->type == EV_signal_generate)
 		return;
 	ids = ids_of(perfetto, thread);
 	if (rank >= ids->rank)
-		describe(&ids->description, perfetto->run.model, thread, event);
+		describe(&ids->description, perfetto->host->model, thread, event);
 	ids->rank = MAX(ids->rank, rank);
 }
 
@@ -210,52 +235,69 @@ static void write_names(struct perfetto *perfetto)
 {
 	char name[32];
 
+	write_process_name(perfetto, perfetto->cpus_pid, 0, "CPUs");
 	for (unsigned int cpu = 0; cpu < perfetto->stints->len; cpu++) {
-		if (!g_array_index(perfetto->stints, struct stint, cpu).thread)
+		int tid = g_array_index(perfetto->stints, struct stint, cpu).tid;
+
+		if (!tid)
 			continue;
 		write_stint(perfetto, cpu);
 		snprintf(name, sizeof(name), "CPU %u", cpu);
-		write_name(perfetto, "thread_name", CPUS_PID, cpu_tid(cpu), name);
+		write_name(perfetto, "thread_name", perfetto->cpus_pid, tid, name);
 	}
 	for (unsigned int i = 0; i < perfetto->threads->len; i++) {
-		const struct thread *thread = perfetto->run.model->threads->pdata[i];
+		const struct thread *thread = perfetto->host->model->threads->pdata[i];
 		const struct ids *ids = perfetto->threads->pdata[i];
 
 		if (!ids)
 			continue;
 		write_name(perfetto, "thread_name", ids->pid, ids->tid, thread->comm);
 		if (thread == thread->process->leader)
-			write_name(perfetto, "process_name", ids->pid, ids->tid, thread->comm);
+			write_process_name(perfetto, ids->pid, ids->tid, thread->comm);
 	}
+}
+
+static struct perfetto *start(const struct host *host, struct writer *writer)
+{
+	static const struct observer observer = { on_event, on_span, on_call };
+	struct perfetto *perfetto = g_new(struct perfetto, 1);
+
+	*perfetto = (struct perfetto){
+		.host = host,
+		.writer = writer,
+		.threads = g_ptr_array_new(),
+		.processes = g_ptr_array_new(),
+		.stints = g_array_new(false, true, sizeof(struct stint)),
+		.cpus_pid = ++writer->pids.spare,
+	};
+	model_watch(host->model, &observer, perfetto);
+	return perfetto;
 }
 
 void perfetto_main(const struct options *options)
 {
-	static const struct observer observer = { on_event, on_span, on_call };
-	static struct perfetto perfetto;
-	struct run *run = &perfetto.run;
+	struct fleet *fleet = fleet_open(options, true);
+	g_autoptr(GPtrArray) parts = g_ptr_array_new();
+	static struct writer writer;
 
-	run_open(run, options, true);
-	run_require(run, "export", time_report.check(run));
-	perfetto.file = file_create(options->output);
-	perfetto.line = g_string_new(NULL);
-	perfetto.threads = g_ptr_array_new();
-	perfetto.processes = g_ptr_array_new();
-	perfetto.tid_uses = g_hash_table_new(NULL, NULL);
-	perfetto.pid_uses = g_hash_table_new(NULL, NULL);
-	perfetto.stints = g_array_new(false, true, sizeof(struct stint));
+	for_each_host(host, fleet)
+		host_require(host, "export", time_report.check(host));
+	writer = (struct writer){
+		.file = file_create(options->output),
+		.line = g_string_new(NULL),
+		.pids = { g_hash_table_new(NULL, NULL), MAX_ID },
+		.tids = { g_hash_table_new(NULL, NULL), MAX_ID },
+	};
+	for_each_host(host, fleet)
+		g_ptr_array_add(parts, start(host, &writer));
 
-	/* With this one first, every other event can begin with a comma. */
-	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", perfetto.file);
-	fprintf(perfetto.file,
-		"{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":%d,\"args\":{\"name\":\"CPUs\"}}",
-		CPUS_PID);
-	model_watch(run->model, &observer, &perfetto);
-	run_read(run);
-	run_warn(run, 0);
-	write_names(&perfetto);
-	for (unsigned int i = 0; i < run->notes->len; i++)
-		write_instant(&perfetto, run->notes->pdata[i], run->model->from);
-	fputs("\n]}\n", perfetto.file);
-	file_close(perfetto.file, options->output);
+	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", writer.file);
+	fleet_read(fleet);
+	fleet_warn(fleet, 0);
+	for (unsigned int i = 0; i < parts->len; i++)
+		write_names(parts->pdata[i]);
+	for (unsigned int i = 0; i < fleet->notes->len; i++)
+		write_instant(parts->pdata[0], fleet->notes->pdata[i], fleet->from);
+	fputs("\n]}\n", writer.file);
+	file_close(writer.file, options->output);
 }

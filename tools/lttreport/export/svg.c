@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "export.h"
-#include "text.h"
+#include "output/text.h"
 #include "timeline.h"
 
 #define DEFAULT_THREADS	16
@@ -12,6 +12,7 @@
 #define COLUMN_WIDTH	2
 #define PLOT_WIDTH	(COLUMNS * COLUMN_WIDTH)
 #define WIDTH		(LEFT + PLOT_WIDTH + 20)
+#define LETTER		7
 #define TOP		28
 #define BAR		18
 #define PITCH		22
@@ -20,10 +21,10 @@ struct column {
 	double in[NR_STATES];	/* as parts of the column's time */
 };
 
-static void resample(struct column *columns, const struct track *track, const struct model *model)
+static void resample(struct column *columns, const struct track *track, const struct fleet *fleet)
 {
-	double scale = (double)COLUMNS / (model->to - model->from);
-	u64 time = track->begin - model->from;
+	double scale = (double)COLUMNS / (fleet->to - fleet->from);
+	u64 time = track->begin - fleet->from;
 
 	for (unsigned int i = 0; i < track->segments->len; i++) {
 		const struct segment *segment = &g_array_index(track->segments, struct segment, i);
@@ -80,23 +81,23 @@ static void draw_text(FILE *file, int x, int y, const char *anchor, const char *
 	g_string_free(safe, true);
 }
 
-static void draw_track(FILE *file, const struct track *track, const struct model *model, int top)
+static void draw_track(FILE *file, const struct track *track, const struct fleet *fleet, int top)
 {
 	struct column *columns = g_new0(struct column, COLUMNS);
 	GString *name = g_string_new(NULL);
 
 	track_name(name, track);
 	draw_text(file, LEFT - 8, top + BAR - 5, "end", name->str);
-	resample(columns, track, model);
+	resample(columns, track, fleet);
 	for (int state = 0; state < NR_STATES; state++)
 		draw_state(file, columns, state, top + BAR);
 	g_string_free(name, true);
 	g_free(columns);
 }
 
-static void draw_axis(FILE *file, const struct run *run)
+static void draw_axis(FILE *file, const struct fleet *fleet)
 {
-	u64 from = run->model->from - run->trace->begin, to = run->model->to - run->trace->begin;
+	u64 from = fleet->from - fleet->extent.begin, to = fleet->to - fleet->extent.begin;
 	unsigned int decimals = 9;
 	u64 power = 1, step;
 	char label[32];
@@ -120,45 +121,62 @@ static void draw_legend(FILE *file, int y)
 		fprintf(file, "<path fill=\"%s\" stroke=\"#aaa\" d=\"M%d %dh11v11h-11z\"/>\n",
 			state_colour(state), x, y - 10);
 		draw_text(file, x + 16, y, "start", state_name(state));
-		x += 38 + 7 * strlen(state_name(state));
+		x += 38 + LETTER * strlen(state_name(state));
 	}
+}
+
+/* How far the names, with their hosts', reach beyond the left edge. */
+static int overhang(const GPtrArray *tracks)
+{
+	g_autoptr(GString) name = g_string_new(NULL);
+	int most = 0;
+
+	for (unsigned int i = 0; i < tracks->len; i++) {
+		track_name(name, tracks->pdata[i]);
+		most = MAX(most, LETTER * (int)text_width(name->str) + 8 - LEFT);
+	}
+	return most;
+}
+
+static void draw(FILE *file, const struct fleet *fleet, const GPtrArray *tracks)
+{
+	int height = TOP + (tracks->len + fleet->notes->len) * PITCH + 32;
+	int extra = overhang(tracks), y = TOP;
+
+	fprintf(file, "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"%d 0 %d %d\" width=\"%d\"",
+		-extra, WIDTH + extra, height, WIDTH + extra);
+	fputs(" font-family=\"sans-serif\" font-size=\"12\" fill=\"#222\" shape-rendering=\"crispEdges\">\n",
+	      file);
+	fprintf(file, "<rect x=\"%d\" width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n", -extra);
+	draw_axis(file, fleet);
+	for (unsigned int i = 0; i < tracks->len; i++, y += PITCH)
+		draw_track(file, tracks->pdata[i], fleet, y);
+	draw_legend(file, y + 18);
+	for (unsigned int i = 0; i < fleet->notes->len; i++) {
+		g_autoptr(GString) note = g_string_new("Note: ");
+
+		text_escape(note, fleet->notes->pdata[i]);
+		draw_text(file, 60, y + 18 + (i + 1) * PITCH, "start", note->str);
+	}
+	fputs("</svg>\n", file);
 }
 
 void svg_main(const struct options *options)
 {
+	struct fleet *fleet = fleet_open(options, false);
 	struct timeline *timeline;
 	GPtrArray *tracks;
-	struct run run;
-	int y, height;
 	FILE *file;
 
-	run_open(&run, options, false);
-	run_require(&run, "export", time_report.check(&run));
+	for_each_host(host, fleet)
+		host_require(host, "export", time_report.check(host));
 	file = file_create(options->output);
-	timeline = timeline_start(&run);
-	run_read(&run);
-	run_warn(&run, 0);
+	timeline = timeline_start(fleet);
+	fleet_read(fleet);
+	fleet_warn(fleet, 0);
 
-	tracks = timeline_tracks(timeline, options->given & OPT_TOP ? options->top : DEFAULT_THREADS);
-	height = TOP + (tracks->len + run.notes->len) * PITCH + 32;
-	fprintf(file, "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 %d %d\" width=\"%d\"",
-		WIDTH, height, WIDTH);
-	fputs(" font-family=\"sans-serif\" font-size=\"12\" fill=\"#222\" shape-rendering=\"crispEdges\">\n",
-	      file);
-	fputs("<rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n", file);
-	draw_axis(file, &run);
-	y = TOP;
-	for (unsigned int i = 0; i < tracks->len; i++, y += PITCH)
-		draw_track(file, tracks->pdata[i], run.model, y);
-	draw_legend(file, y + 18);
-	for (unsigned int i = 0; i < run.notes->len; i++) {
-		GString *note = g_string_new("Note: ");
-
-		text_escape(note, run.notes->pdata[i]);
-		draw_text(file, 60, y + 18 + (i + 1) * PITCH, "start", note->str);
-		g_string_free(note, true);
-	}
-	fputs("</svg>\n", file);
+	tracks = timeline_tracks(timeline, options_top(options, DEFAULT_THREADS));
+	draw(file, fleet, tracks);
 	file_close(file, options->output);
 	g_ptr_array_unref(tracks);
 }

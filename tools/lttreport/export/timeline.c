@@ -5,11 +5,18 @@
  * until the budget is met. So proportions stay true at any scale, and a long
  * span keeps its exact ends.
  */
-#include "text.h"
+#include "output/text.h"
 #include "timeline.h"
 
 #define SEGMENT_BUDGET	200000
 #define FIRST_QUANTUM	256
+
+/* One host's tracks by number and by serial, with holes. */
+struct index {
+	struct timeline *timeline;
+	const struct host *host;
+	GPtrArray *cpus, *threads;
+};
 
 /* Told apart with the common kinds of colour blindness too. */
 const char *state_colour(enum state state)
@@ -48,17 +55,14 @@ static bool merge(struct segment *last, const struct segment *next, u64 quantum)
 	return true;
 }
 
-static void coarsen(struct timeline *timeline, const GPtrArray *tracks)
+static void coarsen(struct timeline *timeline)
 {
-	for (unsigned int i = 0; i < tracks->len; i++) {
-		struct track *track = tracks->pdata[i];
-		struct segment *segments;
+	for (unsigned int i = 0; i < timeline->tracks->len; i++) {
+		struct track *track = timeline->tracks->pdata[i];
+		struct segment *segments = (struct segment *)track->segments->data;
 		unsigned int kept = 1;
 		GArray *smaller;
 
-		if (!track)
-			continue;
-		segments = (struct segment *)track->segments->data;
 		for (unsigned int next = 1; next < track->segments->len; next++)
 			if (!merge(&segments[kept - 1], &segments[next], timeline->quantum))
 				segments[kept++] = segments[next];
@@ -74,28 +78,29 @@ static void coarsen(struct timeline *timeline, const GPtrArray *tracks)
 
 static void make_room(struct timeline *timeline)
 {
-	const struct model *model = timeline->run->model;
 	/* Threads beyond number can use up any budget; then it has to give. */
-	u64 coarsest = MAX((model->to - model->from) / 2048, FIRST_QUANTUM);
+	u64 coarsest = MAX((timeline->fleet->to - timeline->fleet->from) / 2048, FIRST_QUANTUM);
 
 	while (timeline->nr_segments > timeline->budget * 3 / 4 && timeline->quantum < coarsest) {
 		timeline->quantum = MAX(2 * timeline->quantum, FIRST_QUANTUM);
-		coarsen(timeline, timeline->cpus);
-		coarsen(timeline, timeline->threads);
+		coarsen(timeline);
 	}
 	timeline->budget = MAX(timeline->budget, timeline->nr_segments * 4 / 3);
 }
 
-static struct track *extend(struct timeline *timeline, void **slot, u64 from,
+static struct track *extend(const struct index *index, void **slot, u64 from,
 			    const struct segment *segment)
 {
+	struct timeline *timeline = index->timeline;
 	struct track *track = *slot;
 	GArray *segments;
 
 	if (!track) {
 		track = g_new0(struct track, 1);
+		track->host = index->host;
 		track->begin = from;
 		track->segments = g_array_new(false, false, sizeof(*segment));
+		g_ptr_array_add(timeline->tracks, track);
 		*slot = track;
 	}
 	segments = track->segments;
@@ -111,85 +116,91 @@ static void on_span(void *data, struct thread *thread, enum state state, u64 fro
 {
 	struct segment segment = { .length = to - from, .state = state };
 	const struct call *call = &thread->call;
-	struct timeline *timeline = data;
+	const struct index *index = data;
 
 	segment.in[state] = to - from;
 	if (thread_is_real(thread)) {
 		if (call->active && !call->cut && call->syscall)
 			segment.label = call->syscall->name;
-		extend(timeline, array_slot(timeline->threads, thread->serial), from,
+		extend(index, array_slot(index->threads, thread->serial), from,
 		       &segment)->thread = thread;
 	}
 	if (thread->cpu) {
 		segment.label = thread_is_real(thread) ? g_intern_string(thread->comm) : NULL;
-		extend(timeline, array_slot(timeline->cpus, thread->cpu->id), from,
+		extend(index, array_slot(index->cpus, thread->cpu->id), from,
 		       &segment)->cpu = thread->cpu->id;
 	}
-	if (timeline->nr_segments > timeline->budget)
-		make_room(timeline);
+	if (index->timeline->nr_segments > index->timeline->budget)
+		make_room(index->timeline);
 }
 
-struct timeline *timeline_start(struct run *run)
+struct timeline *timeline_start(const struct fleet *fleet)
 {
 	static const struct observer observer = { .span = on_span };
 	struct timeline *timeline = g_new0(struct timeline, 1);
 
-	timeline->run = run;
-	timeline->cpus = g_ptr_array_new();
-	timeline->threads = g_ptr_array_new();
+	timeline->fleet = fleet;
+	timeline->tracks = g_ptr_array_new();
 	timeline->budget = SEGMENT_BUDGET;
-	model_watch(run->model, &observer, timeline);
-	return timeline;
-}
+	for_each_host(host, fleet) {
+		struct index *index = g_new(struct index, 1);
 
-static const struct thread *thread_of(const void *slot)
-{
-	return (*(struct track *const *)slot)->thread;
+		*index = (struct index){ timeline, host, g_ptr_array_new(), g_ptr_array_new() };
+		model_watch(host->model, &observer, index);
+	}
+	return timeline;
 }
 
 static int by_time(const void *a, const void *b)
 {
-	return compare(thread_of(b)->times.on_cpu, thread_of(a)->times.on_cpu);
+	const struct track *x = *(struct track *const *)a, *y = *(struct track *const *)b;
+
+	return compare(y->thread->times.on_cpu, x->thread->times.on_cpu);
 }
 
-static int by_birth(const void *a, const void *b)
+static int by_birth(const struct thread *x, const struct thread *y)
 {
-	const struct thread *x = thread_of(a), *y = thread_of(b);
-
 	return compare(x->kernel, y->kernel) ?: compare(x->process->serial, y->process->serial) ?:
 	       compare(x->serial, y->serial);
 }
 
+static int by_place(const void *a, const void *b)
+{
+	const struct track *x = *(struct track *const *)a, *y = *(struct track *const *)b;
+
+	return compare(x->host, y->host) ?: compare(!y->thread, !x->thread) ?:
+	       (x->thread ? by_birth(x->thread, y->thread) : compare(x->cpu, y->cpu));
+}
+
 GPtrArray *timeline_tracks(const struct timeline *timeline, unsigned int limit)
 {
-	bool narrowed = timeline->run->options->given & (OPT_PID | OPT_COMM);
+	bool narrowed = options_narrow(timeline->fleet->options);
 	GPtrArray *tracks = g_ptr_array_new(), *threads = g_ptr_array_new();
 
-	for (unsigned int i = 0; i < timeline->cpus->len; i++)
-		if (timeline->cpus->pdata[i])
-			g_ptr_array_add(tracks, timeline->cpus->pdata[i]);
-	for (unsigned int i = 0; i < timeline->threads->len; i++) {
-		struct track *track = timeline->threads->pdata[i];
+	for (unsigned int i = 0; i < timeline->tracks->len; i++) {
+		struct track *track = timeline->tracks->pdata[i];
 
-		if (track && run_selects(timeline->run, track->thread) &&
-		    (narrowed || track->thread->times.on_cpu))
+		if (!track->thread)
+			g_ptr_array_add(tracks, track);
+		else if (host_selects(track->host, track->thread) &&
+			 (narrowed || track->thread->times.on_cpu))
 			g_ptr_array_add(threads, track);
 	}
 	g_ptr_array_sort(threads, by_time);
 	if (limit && threads->len > limit)
 		g_ptr_array_set_size(threads, limit);
-	g_ptr_array_sort(threads, by_birth);
 	g_ptr_array_extend_and_steal(tracks, threads);
+	g_ptr_array_sort(tracks, by_place);
 	return tracks;
 }
 
 void track_name(GString *out, const struct track *track)
 {
-	g_string_truncate(out, 0);
-	if (!track->thread) {
-		g_string_printf(out, "CPU %u", track->cpu);
-		return;
-	}
-	text_escape(out, track->thread->comm);
-	g_string_append_printf(out, " %d", track->thread->tid);
+	g_autoptr(GString) raw = host_prefix(g_string_new(NULL), track->host);
+
+	if (track->thread)
+		g_string_append_printf(raw, "%s %d", track->thread->comm, track->thread->tid);
+	else
+		g_string_append_printf(raw, "CPU %u", track->cpu);
+	text_escape(g_string_truncate(out, 0), raw->str);
 }

@@ -16,6 +16,7 @@ struct segment {
 };
 
 struct track {
+	const struct host *host;
 	const struct thread *thread;	/* NULL for a CPU */
 	unsigned int cpu;
 	u64 begin;
@@ -23,14 +24,14 @@ struct track {
 };
 
 struct timeline {
-	struct run *run;
-	GPtrArray *cpus, *threads;	/* of tracks, with holes */
+	const struct fleet *fleet;
+	GPtrArray *tracks;
 	u64 quantum;			/* neighbours that fit in this are merged */
 	size_t nr_segments, budget;
 };
 
-struct timeline *timeline_start(struct run *run);
-/* The CPUs, then up to @limit of the busiest selected threads, in order of birth. */
+struct timeline *timeline_start(const struct fleet *fleet);
+/* For each host its CPUs, then those of the @limit busiest selected threads, by birth. */
 GPtrArray *timeline_tracks(const struct timeline *timeline, unsigned int limit);
 /* Safe to print. */
 void track_name(GString *out, const struct track *track);

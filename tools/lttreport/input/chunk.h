@@ -11,12 +11,13 @@ struct chunk {
 	char *path;
 	GHashTable *env;
 	bool lttng;
-	char *session;		/* the same for the chunks of one trace */
+	const char *session;	/* the same for the chunks of one trace */
 	u64 begin;
 };
 
-/* The chunks of the one kernel trace at or under @path. Dies if there is none. */
-GPtrArray *chunks_find(const char *path);
+/* NULL if it is no kernel trace. @problem is why, or NULL for a sound one of another kind. */
+struct chunk *chunk_open(const char *path, const char **problem);
+void chunk_free(struct chunk *chunk);
 /* The names of its stream files. */
 GPtrArray *chunk_streams(const struct chunk *chunk);
 bool chunk_stream_cpu(const char *name, int *cpu);

@@ -4,7 +4,7 @@
 
 #include "event.h"
 #include "lttng.h"
-#include "text.h"
+#include "output/text.h"
 
 enum kind { KIND_ABSENT, KIND_SIGNED, KIND_UNSIGNED, KIND_STRING, KIND_ARRAY };
 
@@ -16,10 +16,10 @@ struct member {
 struct event_class {
 	const char *name;
 	enum event_type type;
-	bool lttng;
+	enum dialect dialect;
 	const char *abi;
 	struct member members[NR_FIELDS];
-	struct member context_tid;
+	struct member context_tid, context_pid;
 	const struct syscall *syscall;	/* if the class stands for just one */
 	GHashTable *syscalls;		/* else by number and ABI */
 };
@@ -34,12 +34,12 @@ const char *event_type_name(enum event_type type)
 	return type_names[type];
 }
 
-enum event_type event_type_find(const char *name, bool lttng)
+enum event_type event_type_find(const char *name, enum dialect dialect)
 {
 	for (int type = 0; type < NR_EVENT_TYPES; type++)
 		if (type_names[type] && !strcmp(type_names[type], name))
 			return type;
-	return lttng ? lttng_event_type(name) : EV_OTHER;
+	return dialect == DIALECT_LTT ? EV_OTHER : lttng_event_type(name, dialect == DIALECT_LTTNG);
 }
 
 static const struct syscall *syscall_intern(const char *abi, const char *name)
@@ -98,7 +98,7 @@ static const char *describe_member(const bt_field_class *structure,
 	return bt_field_class_structure_member_get_name(source);
 }
 
-struct event_class *event_class_new(const bt_event_class *source, bool lttng,
+struct event_class *event_class_new(const bt_event_class *source, enum dialect dialect,
 				    const char *abi)
 {
 	const bt_stream_class *stream = bt_event_class_borrow_stream_class_const(source);
@@ -109,15 +109,15 @@ struct event_class *event_class_new(const bt_event_class *source, bool lttng,
 	bool compat;
 
 	class->name = g_intern_string(bt_event_class_get_name(source) ?: "");
-	class->type = event_type_find(class->name, lttng);
-	class->lttng = lttng;
+	class->type = event_type_find(class->name, dialect);
+	class->dialect = dialect;
 	class->abi = abi;
 	class->syscalls = g_hash_table_new(NULL, NULL);
 
 	fields = bt_event_class_borrow_payload_field_class_const(source);
 	for (unsigned int i = 0; i < count_members(fields); i++) {
 		name = describe_member(fields, i, &member);
-		if (lttng)
+		if (dialect != DIALECT_LTT)
 			name = lttng_field_name(class->type, name);
 		for (int field = 0; field < NR_FIELDS; field++)
 			if (!strcmp(field_names[field], name))
@@ -125,11 +125,15 @@ struct event_class *event_class_new(const bt_event_class *source, bool lttng,
 	}
 
 	fields = bt_stream_class_borrow_event_common_context_field_class_const(stream);
-	for (unsigned int i = 0; i < count_members(fields); i++)
-		if (!strcmp(describe_member(fields, i, &member), "tid"))
+	for (unsigned int i = 0; i < count_members(fields); i++) {
+		name = describe_member(fields, i, &member);
+		if (!strcmp(name, "tid"))
 			class->context_tid = member;
+		else if (!strcmp(name, "pid"))
+			class->context_pid = member;
+	}
 
-	if (lttng) {
+	if (dialect == DIALECT_LTTNG) {
 		name = lttng_syscall_name(class->name, &compat);
 		if (compat)
 			class->abi = "compat";
@@ -161,14 +165,14 @@ static s64 int_of(const bt_field *structure, struct member member, s64 otherwise
 
 void event_load(struct event *event, struct event_class *class, const bt_event *source)
 {
+	const bt_field *context = bt_event_borrow_common_context_field_const(source);
+
 	event->type = class->type;
 	event->name = class->name;
 	event->class = class;
 	event->payload = bt_event_borrow_payload_field_const(source);
-	event->tid = TID_UNKNOWN;
-	if (class->context_tid.kind)
-		event->tid = int_of(bt_event_borrow_common_context_field_const(source),
-				    class->context_tid, TID_UNKNOWN);
+	event->tid = int_of(context, class->context_tid, TID_UNKNOWN);
+	event->pid = int_of(context, class->context_pid, TID_UNKNOWN);
 }
 
 bool event_has(const struct event *event, enum field field)
@@ -212,7 +216,20 @@ const char *event_label(const struct event *event, enum field field)
 		bt_field_enumeration_signed_get_mapping_labels(value, &labels, &count);
 	else if (bt_field_get_class_type(value) == BT_FIELD_CLASS_TYPE_UNSIGNED_ENUMERATION)
 		bt_field_enumeration_unsigned_get_mapping_labels(value, &labels, &count);
+	else if (event->class->dialect != DIALECT_LTT)
+		return lttng_label(field, event_int(event, field));
 	return count ? labels[0] : NULL;
+}
+
+/* LTTng has no arrays of strings, so the bridge wraps each in a structure. */
+static const bt_field *element_of(const bt_field *array, u64 index)
+{
+	const bt_field *element = bt_field_array_borrow_element_field_by_index_const(array, index);
+
+	if (bt_field_get_class_type(element) == BT_FIELD_CLASS_TYPE_STRUCTURE &&
+	    count_members(bt_field_borrow_class_const(element)) == 1)
+		return bt_field_structure_borrow_member_field_by_index_const(element, 0);
+	return element;
 }
 
 /* A copy, for g_strfreev(). */
@@ -229,9 +246,10 @@ char **event_strings(const struct event *event, enum field field)
 	length = bt_field_array_get_length(array);
 	strings = g_new0(char *, length + 1);
 	for (u64 i = 0; i < length; i++) {
-		element = bt_field_array_borrow_element_field_by_index_const(array, i);
-		if (bt_field_get_class_type(element) == BT_FIELD_CLASS_TYPE_STRING)
-			strings[i] = g_strdup(string_of(element));
+		element = element_of(array, i);
+		if (bt_field_get_class_type(element) != BT_FIELD_CLASS_TYPE_STRING)
+			break;
+		strings[i] = g_strdup(string_of(element));
 	}
 	return strings;
 }
@@ -241,7 +259,7 @@ enum task_state event_task_state(const struct event *event, enum field field)
 	enum { RUNNING, SLEEPING, UNINTERRUPTIBLE, STOPPED, TRACED, DEAD, ZOMBIE };
 	s64 state = event_int(event, field);
 
-	if (event->class->lttng)
+	if (event->class->dialect != DIALECT_LTT)
 		return field == F_state ? lttng_dump_state(state) : lttng_switch_state(state);
 	switch (state) {
 	case RUNNING:
@@ -322,7 +340,7 @@ static void format_array(GString *out, const bt_field *array)
 	g_string_append_c(out, '[');
 	for (u64 i = 0; i < bt_field_array_get_length(array); i++) {
 		g_string_append(out, i ? ", " : "");
-		format_scalar(out, bt_field_array_borrow_element_field_by_index_const(array, i));
+		format_scalar(out, element_of(array, i));
 	}
 	g_string_append_c(out, ']');
 }

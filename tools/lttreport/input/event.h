@@ -39,7 +39,8 @@
 	X(cgroup) X(cgroup_path) X(child_pid) X(child_tid)		\
 	X(clone_flags) X(code) X(comm) X(core_dumped) X(count) X(cwd)	\
 	X(dev) X(dirfd) X(exit_code) X(family) X(fd) X(fd0) X(fd1)	\
-	X(filename) X(files) X(files_tid) X(first) X(flags) X(fs_tid)	\
+	X(file_table_address) X(filename) X(files) X(files_tid)		\
+	X(first) X(flags) X(fs_tid)					\
 	X(group) X(hierarchy) X(id) X(in_fd) X(ino) X(irq)		\
 	X(kernel_thread) X(key) X(last) X(length) X(listen_ino) X(mode)	\
 	X(name) X(new_comm) X(new_dirfd) X(new_name) X(next_comm)	\
@@ -78,6 +79,12 @@ enum task_state {
 	TASK_DEAD_IF_EXITING,	/* LTTng's number depends on the kernel's version */
 };
 
+enum dialect {
+	DIALECT_LTT,
+	DIALECT_LTTNG,
+	DIALECT_BRIDGE,		/* LTTng with our syscall pair, beside which its own is ignored */
+};
+
 #define TID_UNKNOWN	(-1)
 #define CPU_NONE	G_MAXUINT	/* of the events in ltt's state dump */
 
@@ -102,11 +109,17 @@ struct event {
 	u64 time;		/* ns, by the trace's clock */
 	unsigned int cpu;
 	int tid;		/* from the event's context, or the packet's start */
+	int pid;		/* from its context; TID_UNKNOWN if that has none */
 	u64 lost;		/* in the gap that this ends */
 	const char *name;
 	struct event_class *class;
 	const struct bt_field *payload;
 };
+
+static inline bool event_is_dump(const struct event *event)
+{
+	return event->type >= EV_statedump_start && event->type <= EV_statedump_end;
+}
 
 /* A field that the event lacks reads as @otherwise, 0, "" or NULL. */
 s64 event_int_or(const struct event *event, enum field field, s64 otherwise);
@@ -123,10 +136,10 @@ const struct syscall *event_syscall(const struct event *event);
 void event_format(GString *out, const struct event *event);
 
 const char *event_type_name(enum event_type type);
-enum event_type event_type_find(const char *name, bool lttng);
+enum event_type event_type_find(const char *name, enum dialect dialect);
 
 /* For the reader. @abi is that of a syscall that names none. */
-struct event_class *event_class_new(const struct bt_event_class *source, bool lttng,
+struct event_class *event_class_new(const struct bt_event_class *source, enum dialect dialect,
 				    const char *abi);
 void event_class_free(void *class);
 void event_load(struct event *event, struct event_class *class,

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* How lttng-modules, from 2.0 on, spells what ltt records. */
+#include <fnmatch.h>
+
 #include "lttng.h"
 
 static const char *after(const char *name, const char *prefix)
@@ -15,25 +17,44 @@ static const char *without_compat(const char *name)
 }
 
 /* EV_OTHER if it has our name, or no meaning here. */
-enum event_type lttng_event_type(const char *name)
+enum event_type lttng_event_type(const char *name, bool syscalls)
 {
-	name = without_compat(name);
-	if (after(name, "syscall_entry_") || after(name, "sys_"))
-		return EV_kernel_arch_syscall_entry;
-	if (after(name, "syscall_exit_") || !strcmp(name, "exit_syscall"))
-		return EV_kernel_arch_syscall_exit;
-	if (!strcmp(name, "lttng_statedump_process_state"))
-		return EV_statedump_thread;
-	/* The timer and IPIs, which have no handler events. */
-	if (after(name, "x86_irq_vectors_") && g_str_has_suffix(name, "_entry"))
-		return EV_irq_handler_entry;
-	if (after(name, "x86_irq_vectors_") && g_str_has_suffix(name, "_exit"))
-		return EV_irq_handler_exit;
-	if (!strcmp(name, "irq_softirq_entry"))
-		return EV_softirq_entry;
-	if (!strcmp(name, "irq_softirq_exit"))
-		return EV_softirq_exit;
+	static const struct {
+		const char *pattern;
+		enum event_type type;
+	} types[] = {
+		{ "syscall_entry_*", EV_kernel_arch_syscall_entry },
+		{ "sys_*", EV_kernel_arch_syscall_entry },
+		{ "syscall_exit_*", EV_kernel_arch_syscall_exit },
+		{ "exit_syscall", EV_kernel_arch_syscall_exit },
+		{ "lttng_statedump_start", EV_statedump_start },
+		{ "lttng_statedump_process_state", EV_statedump_thread },
+		{ "lttng_statedump_file_descriptor", EV_statedump_fd },
+		{ "lttng_statedump_end", EV_statedump_end },
+		/* The timer and IPIs, which have no handler events. */
+		{ "x86_irq_vectors_*_entry", EV_irq_handler_entry },
+		{ "x86_irq_vectors_*_exit", EV_irq_handler_exit },
+		{ "irq_softirq_raise", EV_softirq_raise },
+		{ "irq_softirq_entry", EV_softirq_entry },
+		{ "irq_softirq_exit", EV_softirq_exit },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
+		if (!fnmatch(types[i].pattern, without_compat(name), 0) &&
+		    (syscalls || types[i].type > EV_kernel_arch_syscall_exit))
+			return types[i].type;
 	return EV_OTHER;
+}
+
+/* For a number that ltt records as an enumeration. */
+const char *lttng_label(enum field field, u64 value)
+{
+	static const char *const softirqs[] = {
+		"HI", "TIMER", "NET_TX", "NET_RX", "BLOCK", "IRQ_POLL", "TASKLET", "SCHED",
+		"HRTIMER", "RCU",
+	};
+
+	return field == F_vec && value < G_N_ELEMENTS(softirqs) ? softirqs[value] : NULL;
 }
 
 const char *lttng_field_name(enum event_type type, const char *name)
@@ -46,6 +67,7 @@ const char *lttng_field_name(enum event_type type, const char *name)
 		{ EV_statedump_thread, "status", "state" },
 		{ EV_statedump_thread, "type", "kernel_thread" },
 		{ EV_sched_process_fork, "child_comm", "comm" },
+		{ EV_signal_generate, "pid", "tid" },
 		{ EV_kernel_arch_syscall_entry, "id", "syscall_id" },
 		{ EV_kernel_arch_syscall_exit, "id", "syscall_id" },
 	};

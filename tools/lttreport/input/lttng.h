@@ -4,7 +4,9 @@
 
 #include "event.h"
 
-enum event_type lttng_event_type(const char *name);
+/* Without @syscalls, its syscall events have no meaning. */
+enum event_type lttng_event_type(const char *name, bool syscalls);
+const char *lttng_label(enum field field, u64 value);
 const char *lttng_field_name(enum event_type type, const char *name);
 const char *lttng_syscall_name(const char *event_name, bool *compat);
 enum task_state lttng_switch_state(s64 state);

@@ -11,11 +11,6 @@
 
 #include "packets.h"
 
-bool packet_is_foreign(const struct ltt_packet *packet)
-{
-	return packet->magic == bswap_32(LTT_PACKET_MAGIC);
-}
-
 void packet_swap(struct ltt_packet *packet)
 {
 	packet->magic = bswap_32(packet->magic);
@@ -32,22 +27,39 @@ void packet_swap(struct ltt_packet *packet)
 	packet->start_tid = bswap_32(packet->start_tid);
 }
 
-/* Why @packet cannot follow those in @packets, or NULL. */
-static const char *check(const struct packets *packets, const struct ltt_packet *packet)
+bool packet_load(struct ltt_packet *packet)
 {
-	u64 size = packet->packet_size / 8, left = packets->size - packets->whole;
+	if (packet->magic != bswap_32(LTT_PACKET_MAGIC))
+		return false;
+	packet_swap(packet);
+	return true;
+}
 
+const char *packets_check(const struct packets *packets, const struct ltt_packet *packet)
+{
 	if (!packet->magic)
 		return "zeroes in place of a packet";
-	if (left < sizeof(*packet))
+	if (packets->size - packets->whole < sizeof(*packet))
 		return "a truncated packet";
-	if (packet->magic != LTT_PACKET_MAGIC || size < sizeof(*packet) ||
+	if (packet->magic != LTT_PACKET_MAGIC || packet_bytes(packet) < sizeof(*packet) ||
 	    packet->packet_size % 8 || packet->content_size != packet->packet_size ||
 	    packet->timestamp_begin < packets->end ||
-	    packet->timestamp_end < packet->timestamp_begin ||
+	    packet->timestamp_end < packet->timestamp_begin || packet->timestamp_end >= MAX_TIME ||
 	    packet->events_discarded < packets->lost)
 		return "a corrupt packet header";
-	return size > left ? "a truncated packet" : NULL;
+	return NULL;
+}
+
+void packets_add(struct packets *packets, const struct ltt_packet *packet)
+{
+	if (!packets->count++)
+		packets->begin = packet->timestamp_begin;
+	else if (packet->timestamp_begin != packets->end)
+		packets->gaps = true;
+	packets->end = packet->timestamp_end;
+	packets->events += packet->event_count;
+	packets->lost = packet->events_discarded;
+	packets->whole += packet_bytes(packet);
 }
 
 void packets_scan(const char *path, struct packets *packets)
@@ -64,21 +76,13 @@ void packets_scan(const char *path, struct packets *packets)
 
 		if (pread(fd, &packet, sizeof(packet), packets->whole) < 0)
 			die("cannot read %s: %s", path, strerror(errno));
-		if (packet_is_foreign(&packet))
-			packet_swap(&packet);
-		packets->damage = check(packets, &packet);
+		packet_load(&packet);
+		packets->damage = packets_check(packets, &packet);
+		if (!packets->damage && packet_bytes(&packet) > packets->size - packets->whole)
+			packets->damage = "a truncated packet";
 		if (packets->damage)
 			break;
-
-		if (!packets->count++)
-			packets->begin = packet.timestamp_begin;
-		else if (packet.timestamp_begin != packets->end)
-			packets->gaps = true;
-		packets->end = packet.timestamp_end;
-		packets->events += packet.event_count;
-		packets->lost = packet.events_discarded;
-		packets->last = packets->whole;
-		packets->whole += packet.packet_size / 8;
+		packets_add(packets, &packet);
 	}
 	close(fd);
 }

@@ -79,7 +79,13 @@ static bool cpu_covered(const struct reader *reader, unsigned int cpu)
 
 static void queue_event(struct reader *reader, enum event_type type, struct lane *lane, int tid)
 {
-	struct event event = { .type = type, .time = reader->now, .cpu = lane->cpu, .tid = tid };
+	struct event event = {
+		.type = type,
+		.time = reader->now,
+		.cpu = lane->cpu,
+		.tid = tid,
+		.pid = TID_UNKNOWN,
+	};
 
 	if (type == EV_GAP_END) {
 		event.lost = lane->lost;
@@ -154,6 +160,7 @@ static void stream_set_time(struct reader *reader, struct stream *stream)
 	const bt_message *head = stream->head;
 	const bt_clock_snapshot *clock;
 	int64_t ns;
+	u64 time;
 
 	switch (stream->type) {
 	case BT_MESSAGE_TYPE_EVENT:
@@ -173,10 +180,10 @@ static void stream_set_time(struct reader *reader, struct stream *stream)
 	}
 	if (bt_clock_snapshot_get_ns_from_origin(clock, &ns))
 		die_damaged(reader, stream, source_error());
-	ns -= reader->trace->epoch;
-	if ((u64)ns < stream->time && !reader->trace->lttng)
+	time = (u64)ns - reader->trace->epoch;
+	if (time < stream->time && !reader->trace->lttng)
 		die_damaged(reader, stream, "time runs backwards");
-	stream->time = MAX(stream->time, (u64)ns);
+	stream->time = MAX(stream->time, time);
 }
 
 /* False at the stream's end. */
@@ -287,13 +294,11 @@ static void stream_open(struct reader *reader, struct open_chunk *chunk, unsigne
 static void open_next_chunk(struct reader *reader)
 {
 	const GPtrArray *chunks = reader->trace->chunks;
-	const struct chunk *next = chunks->pdata[reader->next_chunk++];
+	const struct chunk *next = chunks->pdata[reader->next_chunk];
 	struct open_chunk *chunk = g_new(struct open_chunk, 1);
 
-	chunk->path = next->path;
-	chunk->source = source_open(next->path);
-	if (!chunk->source)
-		die("cannot read %s: %s", next->path, source_error());
+	chunk->path = reader->trace->lttng ? reader->trace->path : next->path;
+	chunk->source = trace_open_chunks(reader->trace, &reader->next_chunk);
 	chunk->classes = g_hash_table_new_full(NULL, NULL, NULL, event_class_free);
 	chunk->users = 1;
 	for (unsigned int i = 0; i < source_nr_streams(chunk->source); i++)
@@ -396,14 +401,14 @@ static void lend_event(struct reader *reader, struct stream *stream, struct even
 	struct event_class *class = g_hash_table_lookup(stream->chunk->classes, key);
 
 	if (!class) {
-		class = event_class_new(key, reader->trace->lttng, reader->trace->abi);
+		class = event_class_new(key, reader->trace->dialect, reader->trace->abi);
 		g_hash_table_insert(stream->chunk->classes, (void *)key, class);
 	}
 	event_load(event, class, source);
 	event->time = reader->now;
 	event->cpu = stream->lane ? stream->lane->cpu : CPU_NONE;
 	/* Any other event needs a thread, and the dump's stream has none. */
-	if (!stream->lane && (event->type < EV_statedump_start || event->type > EV_statedump_end))
+	if (!stream->lane && !event_is_dump(event))
 		event->type = EV_OTHER;
 	reader->lent = true;
 }

@@ -95,12 +95,13 @@ static const bt_component_class_sink *sink_class(void)
 	return class;
 }
 
-static bt_value *inputs_of(const char *path)
+static bt_value *inputs_of(const char *const *paths)
 {
 	bt_value *params = bt_value_map_create(), *inputs;
 
 	bt_value_map_insert_empty_array_entry(params, "inputs", &inputs);
-	bt_value_array_append_string_element(inputs, path);
+	while (*paths)
+		bt_value_array_append_string_element(inputs, *paths++);
 	return params;
 }
 
@@ -128,10 +129,10 @@ static bool build_graph(struct source *source, const bt_value *params)
 	return true;
 }
 
-struct source *source_open(const char *path)
+struct source *source_open(const char *const *paths)
 {
 	struct source *source = g_new0(struct source, 1);
-	bt_value *params = inputs_of(path);
+	bt_value *params = inputs_of(paths);
 	const bt_error *error;
 
 	source->graph = bt_graph_create(0);
@@ -180,18 +181,22 @@ void source_close(struct source *source)
 	g_free(source);
 }
 
-/* Takes over @params. */
-static const bt_value *query(const char *object, bt_value *params, const char *path)
+/* Takes over @params. NULL on failure. */
+static const bt_value *query(const char *object, bt_value *params)
 {
 	bt_query_executor *executor = bt_query_executor_create(
 		bt_component_class_source_as_component_class_const(ctf_class()),
 		object, params);
 	const bt_value *result;
+	const bt_error *error;
 
 	if (bt_query_executor_query(executor, &result))
-		die("cannot read %s: %s", path, source_error());
+		result = NULL;
+	error = bt_current_thread_take_error();
 	bt_query_executor_put_ref(executor);
 	bt_value_put_ref(params);
+	if (error)
+		bt_current_thread_move_error(error);
 	return result;
 }
 
@@ -200,7 +205,6 @@ static const bt_value *entry(const bt_value *map, const char *key)
 	return bt_value_map_borrow_entry_value_const(map, key);
 }
 
-/* The text of metadata that LTTng has wrapped in packets. */
 char *source_metadata(const char *path)
 {
 	bt_value *params = bt_value_map_create();
@@ -208,17 +212,21 @@ char *source_metadata(const char *path)
 	char *text;
 
 	bt_value_map_insert_string_entry(params, "path", path);
-	result = query("metadata-info", params, path);
+	result = query("metadata-info", params);
+	if (!result)
+		return NULL;
 	text = g_strdup(bt_value_string_get(entry(result, "text")));
 	bt_value_put_ref(result);
 	return text;
 }
 
-bool source_range(const char *path, s64 *begin, s64 *end)
+bool source_range(const char *const *paths, s64 *begin, s64 *end)
 {
-	const bt_value *result = query("babeltrace.trace-infos", inputs_of(path), path);
+	const bt_value *result = query("babeltrace.trace-infos", inputs_of(paths));
 	const bt_value *streams, *range;
 
+	if (!result)
+		die("cannot read %s: %s", *paths, source_error());
 	*begin = G_MAXINT64;
 	*end = G_MININT64;
 	streams = entry(bt_value_array_borrow_element_by_index_const(result, 0), "stream-infos");

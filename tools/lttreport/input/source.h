@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One CTF directory, opened by libbabeltrace2, whose streams are read at will. */
+/* One CTF trace, opened by libbabeltrace2, whose streams are read at will. */
 #ifndef LTTREPORT_SOURCE_H
 #define LTTREPORT_SOURCE_H
 
@@ -9,8 +9,11 @@
 
 struct source;
 
-/* On failure these two give NULL and -1, and source_error() has the cause. */
-struct source *source_open(const char *path);
+/*
+ * @paths ends with NULL. Of several directories with one UUID, the library joins
+ * the streams. On failure these give NULL and -1, and source_error() has the cause.
+ */
+struct source *source_open(const char *const *paths);
 /* The next messages, which the caller must put; 0 at the stream's end. */
 int source_read(struct source *source, unsigned int stream,
 		bt_message_array_const *messages);
@@ -18,8 +21,9 @@ unsigned int source_nr_streams(const struct source *source);
 void source_close(struct source *source);
 const char *source_error(void);
 
-/* These need no graph. Times are in ns since the epoch. */
+/* The text of metadata that LTTng has wrapped in packets, or NULL. */
 char *source_metadata(const char *path);
-bool source_range(const char *path, s64 *begin, s64 *end);
+/* In ns since the epoch; false if there are no packets. */
+bool source_range(const char *const *paths, s64 *begin, s64 *end);
 
 #endif /* LTTREPORT_SOURCE_H */

@@ -8,8 +8,10 @@
 /* What is known of a trace before its events are read. */
 struct trace {
 	const char *path;
+	const char *host;	/* unlike that of any other trace being read */
 	GPtrArray *chunks;	/* in order of time */
 	bool lttng;
+	enum dialect dialect;
 	const char *machine;	/* as from uname; "" if the trace does not say */
 	const char *abi;
 
@@ -19,6 +21,7 @@ struct trace {
 	u64 events;		/* 0 for LTTng, whose packets do not say */
 	u64 lost;		/* for LTTng, known only once it has been read */
 	u64 lost_packets;
+	u64 overwritten;	/* events, in a flight recorder */
 	bool paused;		/* some CPU has a gap */
 	char *incomplete;	/* why, or NULL */
 	GArray *silent_cpus;	/* those whose stream is missing or empty */
@@ -29,7 +32,16 @@ struct trace {
 	int consumer_pid;
 };
 
-struct trace *trace_open(const char *path);
+/* Fills in all that traces_find() did not. */
+void trace_inspect(struct trace *trace);
+/* Puts its times on a clock that read 0 at @epoch, which is no later than its own did. */
+void trace_set_epoch(struct trace *trace, s64 epoch);
+void trace_free(struct trace *trace);
+/*
+ * Opens chunk number *@next, and moves that on. LTTng's chunks come all at
+ * once: only libbabeltrace2 can tell whether one's packets continue another's.
+ */
+struct source *trace_open_chunks(const struct trace *trace, unsigned int *next);
 const char *trace_env(const struct trace *trace, const char *key);
 
 #endif /* LTTREPORT_TRACE_H */

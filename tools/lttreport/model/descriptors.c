@@ -126,6 +126,8 @@ struct file *fd_file_of(struct model *model, struct thread *thread, int fd,
 	u64 ino = event_int(event, F_ino);
 	struct file *file;
 
+	if (binding && !binding->file->ino && fd_file(thread, fd))
+		return binding->file;
 	if (binding && file_has_inode(binding->file, dev, ino)) {
 		if (!file_is_distinct(binding->file))
 			return fd_file(thread, fd);
@@ -244,10 +246,13 @@ struct file *file_of_event(struct model *model, const struct event *event)
 {
 	const char *path = event_string(event, F_filename);
 
-	if (!event_has(event, F_ino))
-		return file_get_directory(model->inodes, path);
-	return file_get(model->inodes, path, event_int(event, F_mode),
-			event_int(event, F_dev), event_int(event, F_ino));
+	if (event_has(event, F_ino))
+		return file_get(model->inodes, path, event_int(event, F_mode),
+				event_int(event, F_dev), event_int(event, F_ino));
+	/* A working directory, or a descriptor in LTTng's dump, which has only a name. */
+	if (g_str_has_prefix(path, "socket:["))
+		return file_get_socket(model->inodes, strtoull(path + strlen("socket:["), NULL, 10));
+	return file_get_directory(model->inodes, path);
 }
 
 /* Second best to fs_fd_install, which has the path with its links resolved. */
@@ -379,6 +384,28 @@ static void correct_sharing(struct model *model, struct thread *thread, int fd, 
 	(*slot)->dump = model->dump_began;
 }
 
+/* From 2.12, LTTng gives a table's address, and its descriptors after its thread. */
+struct thread *descriptors_owner(const struct model *model, const struct event *event)
+{
+	if (!event_has(event, F_file_table_address))
+		return thread_find(model, event_int_or(event, F_tid, event_int(event, F_pid)));
+	if ((u64)event_int(event, F_file_table_address) != model->dumped_table.address)
+		return NULL;
+	return thread_find(model, model->dumped_table.tid);
+}
+
+static int first_with_table(struct model *model, const struct event *event)
+{
+	u64 address = event_int(event, F_file_table_address);
+
+	if (!address)
+		return event_int(event, F_files_tid);
+	if (address != model->dumped_table.address)
+		model->dumped_table.tid = event_int(event, F_tid);
+	model->dumped_table.address = address;
+	return model->dumped_table.tid;
+}
+
 void descriptors_dumped(struct model *model, struct thread *thread, const struct event *event)
 {
 	if (!thread || !thread->files)
@@ -388,6 +415,6 @@ void descriptors_dumped(struct model *model, struct thread *thread, const struct
 			file_of_event(model, event));
 		return;
 	}
-	correct_sharing(model, thread, 0, event_int(event, F_files_tid));
+	correct_sharing(model, thread, 0, first_with_table(model, event));
 	correct_sharing(model, thread, FD_CWD, event_int(event, F_fs_tid));
 }

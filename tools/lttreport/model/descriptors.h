@@ -30,6 +30,8 @@ void descriptors_inherit(struct model *model, struct thread *child, struct threa
 void descriptors_release(struct model *model, struct thread *thread);
 void descriptors_doubt(struct thread *thread);
 void descriptors_event(struct model *model, struct thread *thread, const struct event *event);
+/* The thread of a descriptor or a working directory in the dump, or NULL. */
+struct thread *descriptors_owner(const struct model *model, const struct event *event);
 void descriptors_dumped(struct model *model, struct thread *thread, const struct event *event);
 
 /* With FD_CWD, these are about the working directory. fd_bind() takes over @file. */

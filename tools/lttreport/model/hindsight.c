@@ -40,7 +40,7 @@ struct hindsight {
 static void note_binding(struct hindsight *hindsight, struct model *model,
 			 const struct model *scout, const struct event *event)
 {
-	const struct thread *thread = thread_find(scout, event_int(event, F_tid));
+	const struct thread *thread = descriptors_owner(scout, event);
 	struct fact fact = { .kind = FACT_BINDING, .fd = event_int_or(event, F_fd, FD_CWD) };
 
 	if (!thread || thread->place == PLACE_DEAD ||
@@ -126,6 +126,7 @@ struct hindsight *hindsight_gather(struct model *model)
 	struct reader *reader = reader_open(trace);
 	struct event event;
 
+	scout->shows_progress = true;
 	hindsight->facts = g_array_new(false, false, sizeof(struct fact));
 	hindsight->held = g_ptr_array_new_with_free_func((GDestroyNotify)file_put);
 	while (!scout->dump_ended && reader_next(reader, &event)) {

@@ -22,6 +22,7 @@
 
 /* model.c */
 void model_step(struct model *model, const struct event *event);
+void model_finish(struct model *model);
 
 /* threads.c: who exists */
 struct thread *thread_get(struct model *model, int tid, int pid);

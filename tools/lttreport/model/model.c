@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Hands each event to the observers, and then to the parts of the model. */
 #include "descriptors.h"
-#include "hindsight.h"
-#include "input/reader.h"
 #include "internal.h"
 
 #define PROGRESS_EVENTS	(1 << 14)
@@ -73,7 +71,7 @@ static void dump_event(struct model *model, const struct event *event)
 		break;
 	case EV_statedump_fd:
 	case EV_statedump_cwd:
-		descriptors_dumped(model, thread_find(model, event_int(event, F_tid)), event);
+		descriptors_dumped(model, descriptors_owner(model, event), event);
 		break;
 	case EV_statedump_end:
 		model->dump_ended = model->now;
@@ -88,14 +86,14 @@ void model_step(struct model *model, const struct event *event)
 	struct cpu *cpu;
 
 	model->now = event->time;
-	if (!(++model->sequence % PROGRESS_EVENTS)) {
+	if (!(++model->sequence % PROGRESS_EVENTS) && model->shows_progress) {
 		if (model->trace->events)
 			progress_show(model->sequence, model->trace->events);
 		else
 			progress_show(model->now - model->trace->begin,
 				      model->trace->end - model->trace->begin);
 	}
-	if (event->cpu == CPU_NONE || event->type == EV_statedump_thread) {
+	if (event->cpu == CPU_NONE || event_is_dump(event)) {
 		notify(model, event, NULL, event);
 		dump_event(model, event);
 		return;
@@ -113,6 +111,8 @@ void model_step(struct model *model, const struct event *event)
 	    event->tid != cpu->current->key &&
 	    (!model->sees_switches || (model->trace->lttng && cpu->current == &cpu->nobody)))
 		schedule_assume(model, cpu, event->tid);
+	if (event->pid > 0 && event->tid == cpu->current->key && thread_is_real(cpu->current))
+		thread_set_pid(model, cpu->current, event->pid);
 
 	notify(model, event, cpu->current, event);
 	modes_event(model, cpu->current, event);
@@ -121,7 +121,7 @@ void model_step(struct model *model, const struct event *event)
 	schedule_event(model, cpu, event);
 }
 
-static void model_finish(struct model *model)
+void model_finish(struct model *model)
 {
 	model->now = model->trace->end;
 	for (unsigned int i = 0; i < model->cpus->len; i++)
@@ -136,28 +136,4 @@ static void model_finish(struct model *model)
 		call_end(model, thread, CALL_PENDING);
 		thread->end = model->now;
 	}
-}
-
-void model_run(struct model *model)
-{
-	struct hindsight *hindsight = NULL;
-	struct reader *reader;
-	u64 due = G_MAXUINT64;
-	struct event event;
-
-	if (model->trace->has_dump) {
-		hindsight = hindsight_gather(model);
-		due = hindsight_apply(hindsight, model);
-	}
-	reader = reader_open(model->trace);
-	while (reader_next(reader, &event)) {
-		model_step(model, &event);
-		if (model->sequence >= due)
-			due = hindsight_apply(hindsight, model);
-	}
-	reader_close(reader);
-	model_finish(model);
-	if (hindsight)
-		hindsight_free(hindsight);
-	progress_clear();
 }

@@ -127,7 +127,7 @@ struct model {
 	struct trace *trace;
 	const struct machine *machine;
 	u64 from, to;		/* the window: time outside it is not counted */
-	bool track_files;
+	bool track_files, shows_progress;
 	struct watcher watchers[MAX_WATCHERS];
 	unsigned int nr_watchers;
 
@@ -145,6 +145,10 @@ struct model {
 	u64 covered_time, covered_at;	/* and fell to 0, also as a sequence number */
 	bool interrupted;		/* some CPU was covered, then not, then again */
 	u64 dump_began, dump_ended;	/* 0 until one has */
+	struct {
+		u64 address;
+		int tid;		/* the first in a row to have it */
+	} dumped_table;			/* the last descriptor table in LTTng's dump */
 
 	/* What the recorded events allow. */
 	bool sees_switches, sees_calls, sees_wakeups, sees_all;
@@ -153,7 +157,6 @@ struct model {
 
 struct model *model_new(struct trace *trace, u64 from, u64 to, bool track_files);
 void model_watch(struct model *model, const struct observer *observer, void *data);
-void model_run(struct model *model);
 void model_free(struct model *model);
 
 /* The latest thread with this id, which may be dead; or NULL. */

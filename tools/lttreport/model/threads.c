@@ -160,7 +160,9 @@ static void forked(struct model *model, struct thread *current, const struct eve
 	int tid = event_int(event, F_child_tid), pid = event_int_or(event, F_child_pid, TID_UNKNOWN);
 	int parent_tid = event_int(event, F_parent_tid);
 	int ppid = event_int_or(event, F_parent_pid, TID_UNKNOWN);
-	u64 flags = event_int(event, F_clone_flags);
+	/* LTTng leaves the flags out, and a thread nearly always has these. */
+	u64 flags = event_int_or(event, F_clone_flags,
+				 pid > 0 && pid != tid ? CLONE_SHARES_FILES | CLONE_SHARES_FS : 0);
 	struct thread *child, *old = thread_find(model, tid), *parent = NULL;
 	struct process *process;
 

@@ -2,7 +2,7 @@
 /* Semantic events as the arguments of a call, in the manner of strace. */
 #include "describe.h"
 #include "model/descriptors.h"
-#include "text.h"
+#include "output/text.h"
 
 enum style {
 	END,
@@ -107,9 +107,17 @@ struct context {
 	const struct event *event;
 };
 
-enum rank describe_rank(enum event_type type)
+enum rank describe_type_rank(enum event_type type)
 {
 	return layouts[type].rank;
+}
+
+enum rank describe_rank(const struct event *event)
+{
+	/* LTTng's has nothing to tell of the call. */
+	if (event->type == EV_sched_process_fork && !event_has(event, F_clone_flags))
+		return RANK_NONE;
+	return layouts[event->type].rank;
 }
 
 static void mention(const struct context *c, const char *path)

@@ -17,7 +17,8 @@ struct description {
 	GString *path;		/* the first file in them, as it is */
 };
 
-enum rank describe_rank(enum event_type type);
+enum rank describe_type_rank(enum event_type type);
+enum rank describe_rank(const struct event *event);
 /* Replaces @description with the event as a syscall's arguments. */
 void describe(struct description *description, struct model *model, struct thread *thread,
 	      const struct event *event);

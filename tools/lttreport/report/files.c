@@ -7,6 +7,7 @@ enum set { SET_READ, SET_WRITTEN, SET_REMOVED, SET_NOT_FOUND, NR_SETS };
 
 /* One file in one process. */
 struct usage {
+	const struct host *host;
 	const struct process *process;
 	const char *name;
 	u64 opens, reads, writes, errors;
@@ -21,7 +22,7 @@ struct in_call {
 };
 
 struct files {
-	struct run *run;
+	struct host *host;
 	struct access_decoder *decoder;
 	GStringChunk *names;
 	GHashTable *usages;
@@ -29,20 +30,20 @@ struct files {
 	GArray *calls;		/* by the thread's serial */
 };
 
-static const char *check(struct run *run)
+static const char *check(const struct host *host)
 {
-	const bool *has = run->trace->has;
+	const bool *has = host->trace->has;
 
 	if (!has[EV_fs_open] && !has[EV_fs_read] && !has[EV_fs_write] && !has[EV_net_send] &&
 	    !has[EV_net_recv])
 		return "fs_open, fs_read, fs_write, net_send or net_recv";
-	run_want(run, "some uses of files are missing", EV_fs_open, EV_fs_read, EV_fs_write,
+	host_want(host, "some uses of files are missing", EV_fs_open, EV_fs_read, EV_fs_write,
 		 EV_fs_sendfile, EV_fs_unlink, EV_fs_rename, EV_net_send, EV_net_recv, EV_OTHER);
-	run_want(run, "some paths are unknown or relative", EV_fs_fd_install, EV_fs_close,
+	host_want(host, "some paths are unknown or relative", EV_fs_fd_install, EV_fs_close,
 		 EV_fs_chdir, EV_statedump_fd, EV_statedump_cwd, EV_OTHER);
-	run_want(run, "times are missing",
+	host_want(host, "times are missing",
 		 EV_kernel_arch_syscall_entry, EV_kernel_arch_syscall_exit, EV_OTHER);
-	run_want(run, "processes are unknown", EV_sched_switch, EV_OTHER);
+	host_want(host, "processes are unknown", EV_sched_switch, EV_OTHER);
 	return NULL;
 }
 
@@ -75,6 +76,7 @@ static struct usage *usage_of(struct files *files, const struct access *access)
 	struct in_call *in_call;
 
 	if (!usage) {
+		key.host = files->host;
 		key.name = g_string_chunk_insert_const(files->names, access->name);
 		usage = g_memdup2(&key, sizeof(key));
 		g_hash_table_add(files->usages, usage);
@@ -105,7 +107,7 @@ static void usage_mark(struct files *files, struct usage *usage, enum set set)
 
 static void opened(struct files *files, struct usage *usage, u32 flags)
 {
-	const struct machine *machine = files->run->model->machine;
+	const struct machine *machine = files->host->model->machine;
 
 	usage->opens++;
 	if (machine_has_flag(machine, FLAGS_OPEN, flags, "O_PATH"))
@@ -135,7 +137,7 @@ static void on_access(void *data, const struct access *access)
 {
 	struct files *files = data;
 
-	if (!run_counts(files->run, access->thread, files->run->model->now))
+	if (!host_counts(files->host, access->thread, files->host->model->now))
 		return;
 	if (access->kind == ACCESS_READ || access->kind == ACCESS_WRITE)
 		moved_bytes(files, access);
@@ -171,19 +173,19 @@ static void on_call(void *data, struct thread *thread, const struct call *call)
 	*in_call = (struct in_call){ 0 };
 }
 
-static void *start(struct run *run)
+static void *start(struct host *host)
 {
 	static const struct observer observer = { .event = on_event, .call = on_call };
 	struct files *files = g_new(struct files, 1);
 
-	files->run = run;
-	files->decoder = access_decoder_new(run->model, on_access, files);
+	files->host = host;
+	files->decoder = access_decoder_new(host->model, on_access, files);
 	files->names = g_string_chunk_new(1 << 16);
 	files->usages = g_hash_table_new(usage_hash, usage_equal);
 	for (int set = 0; set < NR_SETS; set++)
 		files->sets[set] = g_hash_table_new(NULL, NULL);
 	files->calls = g_array_new(false, true, sizeof(struct in_call));
-	model_watch(run->model, &observer, files);
+	model_watch(host->model, &observer, files);
 	return files;
 }
 
@@ -192,7 +194,7 @@ static int by_bytes(const void *a, const void *b)
 	const struct usage *x = *(struct usage *const *)a, *y = *(struct usage *const *)b;
 
 	return compare(y->read_bytes + y->written_bytes, x->read_bytes + x->written_bytes) ?:
-	       strcmp(x->name, y->name) ?: compare(y->elapsed, x->elapsed);
+	       compare(x->host, y->host) ?: strcmp(x->name, y->name) ?: compare(y->elapsed, x->elapsed);
 }
 
 static int by_string(const void *a, const void *b)
@@ -200,23 +202,11 @@ static int by_string(const void *a, const void *b)
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static GPtrArray *sorted(GHashTable *set, GCompareFunc order)
-{
-	GPtrArray *array = g_ptr_array_new();
-	GHashTableIter iter;
-	void *key;
-
-	g_hash_table_iter_init(&iter, set);
-	while (g_hash_table_iter_next(&iter, &key, NULL))
-		g_ptr_array_add(array, key);
-	g_ptr_array_sort(array, order);
-	return array;
-}
-
 static void put_usage(struct output *out, const struct usage *usage)
 {
 	const struct process *process = usage->process;
 
+	put_host(out, usage->host);
 	put_id(out, "pid", "PID", process ? process->pid : TID_UNKNOWN);
 	put_text(out, "comm", "COMM", process && process->leader ? process->leader->comm : NULL);
 	put_int(out, "opens", "OPENS", usage->opens);
@@ -229,27 +219,55 @@ static void put_usage(struct output *out, const struct usage *usage)
 	put_text(out, "path", "FILE", usage->name);
 }
 
-static void print(void *data, struct output *out)
+static void print_usages(const GPtrArray *parts, struct output *out)
 {
-	static const char *const labels[NR_SETS][2] = {
-		{ "read", "Read" }, { "written", "Written" }, { "removed", "Removed" },
-		{ "not_found", "Not found" },
-	};
-	struct files *files = data;
-	GPtrArray *rows = sorted(files->usages, by_bytes);
+	GPtrArray *rows = g_ptr_array_new();
+	GHashTableIter iter;
+	void *usage;
 
+	for (unsigned int i = 0; i < parts->len; i++) {
+		g_hash_table_iter_init(&iter, ((struct files *)parts->pdata[i])->usages);
+		while (g_hash_table_iter_next(&iter, &usage, NULL))
+			g_ptr_array_add(rows, usage);
+	}
+	g_ptr_array_sort(rows, by_bytes);
 	table_begin(out, "files", "Files");
 	for (unsigned int i = 0; i < rows->len; i++)
 		if (table_row(out))
 			put_usage(out, rows->pdata[i]);
 	table_end(out);
 	g_ptr_array_unref(rows);
+}
 
-	for (int set = 0; set < NR_SETS; set++) {
-		rows = sorted(files->sets[set], by_string);
-		put_list(out, labels[set][0], labels[set][1], rows);
-		g_ptr_array_unref(rows);
+/* With several hosts, a path is written as scp would take it. */
+static void print_set(const GPtrArray *parts, struct output *out, enum set set, const char *key,
+		      const char *title)
+{
+	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+	GHashTableIter iter;
+	char *path;
+
+	for (unsigned int i = 0; i < parts->len; i++) {
+		const struct files *files = parts->pdata[i];
+
+		g_hash_table_iter_init(&iter, files->sets[set]);
+		while (g_hash_table_iter_next(&iter, (void **)&path, NULL))
+			g_ptr_array_add(paths, files->host->fleet->several ?
+					g_strconcat(files->host->trace->host, ":", path, NULL) :
+					g_strdup(path));
 	}
+	g_ptr_array_sort(paths, by_string);
+	put_list(out, key, title, paths);
+	g_ptr_array_unref(paths);
+}
+
+static void print(const struct fleet *fleet, const GPtrArray *parts, struct output *out)
+{
+	print_usages(parts, out);
+	print_set(parts, out, SET_READ, "read", "Read");
+	print_set(parts, out, SET_WRITTEN, "written", "Written");
+	print_set(parts, out, SET_REMOVED, "removed", "Removed");
+	print_set(parts, out, SET_NOT_FOUND, "not_found", "Not found");
 }
 
 const struct report files_report = {

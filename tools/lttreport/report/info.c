@@ -12,7 +12,7 @@ struct cpu_info {
 };
 
 struct info {
-	struct run *run;
+	struct host *host;
 	u64 events;
 	GHashTable *counts;	/* by interned name */
 	GArray *cpus;
@@ -41,9 +41,9 @@ static void on_event(void *data, struct thread *thread, const struct event *even
 		return;
 	}
 
-	if (!run_overlaps(info->run, event->time, event->time) ||
-	    (thread ? !run_selects(info->run, thread) :
-		      info->run->options->given & (OPT_PID | OPT_COMM)))
+	if (!host_overlaps(info->host, event->time, event->time) ||
+	    (thread ? !host_selects(info->host, thread) :
+		      options_narrow(info->host->options)))
 		return;
 	count = g_hash_table_lookup(info->counts, event->name);
 	if (!count) {
@@ -56,61 +56,77 @@ static void on_event(void *data, struct thread *thread, const struct event *even
 	info->events++;
 }
 
-static void *start(struct run *run)
+static void *start(struct host *host)
 {
 	static const struct observer observer = { .event = on_event };
 	struct info *info = g_new0(struct info, 1);
 
-	info->run = run;
+	info->host = host;
 	info->counts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	info->cpus = g_array_new(false, true, sizeof(struct cpu_info));
-	model_watch(run->model, &observer, info);
+	model_watch(host->model, &observer, info);
 	return info;
 }
 
-static void put_env(struct output *out, const struct trace *trace, const char *key,
+/* A row must have every column, and a list of facts is better without the blanks. */
+static void put_env(struct output *out, const struct host *host, const char *key,
 		    const char *heading)
 {
-	const char *value = trace_env(trace, key);
+	const char *value = trace_env(host->trace, key);
 
-	put_text(out, key, *value ? heading : NULL, *value ? value : NULL);
+	put_text(out, key, *value || host->fleet->several ? heading : NULL, *value ? value : NULL);
 }
 
-static void print_facts(const struct info *info, struct output *out)
+static void put_facts(struct output *out, const struct info *info)
 {
-	const struct trace *trace = info->run->trace;
-	time_t seconds = (trace->epoch + trace->begin) / NSEC_PER_SEC;
+	const struct host *host = info->host;
+	const struct trace *trace = host->trace;
+	time_t seconds = (trace->epoch + (s64)trace->begin) / (s64)NSEC_PER_SEC;
 	char date[64];
 	struct tm tm;
 
 	strftime(date, sizeof(date), "%F %T %z", localtime_r(&seconds, &tm));
 	put_text(out, "path", "trace", trace->path);
-	put_env(out, trace, "tracer_name", "tracer");
-	put_env(out, trace, "trace_name", "session");
-	put_env(out, trace, "hostname", "host");
-	put_env(out, trace, "kernel_release", "kernel");
-	put_env(out, trace, "machine", "machine");
-	put_env(out, trace, "mode", "mode");
+	put_env(out, host, "tracer_name", "tracer");
+	put_env(out, host, "trace_name", "session");
+	put_env(out, host, "hostname", host->fleet->several ? NULL : "host");
+	put_env(out, host, "kernel_release", "kernel");
+	put_env(out, host, "machine", "machine");
+	put_env(out, host, "mode", "mode");
 	put_text(out, NULL, "began", date);
-	put_int(out, "epoch_offset_ns", NULL, trace->epoch);
 	put_duration(out, "duration_ns", "duration", trace->end - trace->begin);
 	put_int(out, "chunks", "chunks", trace->chunks->len);
 	put_bytes(out, "bytes", "bytes", trace->bytes);
-	put_int(out, "events", "events", info->events);
-	put_int(out, NULL, "lost", trace->lost);
-	put_int(out, "overwritten", trace->flight ? "overwritten" : NULL,
-		chunk_env_int(trace->chunks->pdata[0], "overwritten"));
-	put_bool(out, NULL, "complete", !trace->incomplete);
+	put_int(out, "overwritten", trace->flight && !host->fleet->several ? "overwritten" : NULL,
+		trace->overwritten);
+}
+
+static void print_hosts(const struct fleet *fleet, const GPtrArray *parts, struct output *out)
+{
+	table_begin(out, "hosts", fleet->several ? "Hosts" : NULL);
+	table_show_all(out);
+	for (unsigned int i = 0; i < parts->len && table_row(out); i++) {
+		const struct info *info = parts->pdata[i];
+		const struct trace *trace = info->host->trace;
+
+		put_host(out, info->host);
+		put_time(out, "begin_ns", NULL, trace->begin);
+		put_int(out, "events", "events", info->events);
+		put_int(out, "lost", "lost", trace->lost);
+		put_bool(out, "complete", "complete", !trace->incomplete);
+		put_facts(out, info);
+	}
+	table_end(out);
 }
 
 static void print_cpus(const struct info *info, struct output *out)
 {
-	table_begin(out, "cpus", "CPUs");
 	for (unsigned int i = 0; i < info->cpus->len; i++) {
 		const struct cpu_info *cpu = &g_array_index(info->cpus, struct cpu_info, i);
 
 		if (!cpu->seen || !table_row(out))
 			continue;
+		put_host(out, info->host);
 		put_int(out, "cpu", "CPU", i);
 		put_int(out, "events", "EVENTS", cpu->events);
 		put_time(out, "begin_ns", "BEGIN", cpu->begin);
@@ -118,7 +134,6 @@ static void print_cpus(const struct info *info, struct output *out)
 		put_int(out, "gaps", "GAPS", cpu->gaps);
 		put_duration(out, "gap_ns", "IN GAPS", cpu->uncovered);
 	}
-	table_end(out);
 }
 
 static int by_count(const void *a, const void *b)
@@ -128,24 +143,44 @@ static int by_count(const void *a, const void *b)
 	return compare(y->count, x->count) ?: strcmp(x->name, y->name);
 }
 
-static void print(void *data, struct output *out)
+static void print_counts(const struct info *info, struct output *out)
 {
-	struct info *info = data;
 	GList *counts = g_list_sort(g_hash_table_get_values(info->counts), by_count);
 
-	print_facts(info, out);
-	print_cpus(info, out);
-	table_begin(out, "event_counts", "Events");
 	for (const GList *link = counts; link; link = link->next) {
 		const struct count *count = link->data;
 
 		if (!table_row(out))
 			continue;
+		put_host(out, info->host);
 		put_int(out, "count", "COUNT", count->count);
 		put_text(out, "name", "NAME", count->name);
 	}
-	table_end(out);
 	g_list_free(counts);
+}
+
+static void print(const struct fleet *fleet, const GPtrArray *parts, struct output *out)
+{
+	u64 events = 0;
+
+	for (unsigned int i = 0; i < parts->len; i++)
+		events += ((struct info *)parts->pdata[i])->events;
+	if (!fleet->several)
+		put_facts(out, parts->pdata[0]);
+	put_int(out, "epoch_offset_ns", NULL, fleet->extent.epoch);
+	put_int(out, "events", "events", events);
+	put_int(out, NULL, "lost", fleet_lost(fleet));
+	put_bool(out, NULL, "complete", fleet_complete(fleet));
+
+	print_hosts(fleet, parts, out);
+	table_begin(out, "cpus", "CPUs");
+	for (unsigned int i = 0; i < parts->len; i++)
+		print_cpus(parts->pdata[i], out);
+	table_end(out);
+	table_begin(out, "event_counts", "Events");
+	for (unsigned int i = 0; i < parts->len; i++)
+		print_counts(parts->pdata[i], out);
+	table_end(out);
 }
 
 const struct report info_report = {

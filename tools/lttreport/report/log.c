@@ -7,9 +7,10 @@
 #include <unistd.h>
 
 #include "describe.h"
+#include "line.h"
 #include "model/descriptors.h"
 #include "report.h"
-#include "text.h"
+#include "output/text.h"
 
 #define NO_FD	(-1)
 
@@ -21,169 +22,13 @@ struct pending {
 	bool written;		/* early, as the thread exits */
 };
 
-struct line {
-	const char *kind;
-	const struct thread *thread;	/* NULL for a gap */
-	u64 time;
-	const char *name, *abi;
-	const char *args, *path;
-	const struct call *call;
-	bool has_ret;
-	s64 ret;
-	int error;
-	const struct file *result;
-};
-
 struct log {
-	struct run run;
-	bool raw, failed_only;
-	struct output *json;
+	struct host *host;
+	struct printer *printer;
 	GPtrArray *pending;	/* by the thread's serial */
 	struct pending loose;	/* for an event outside any call */
-	GString *text;
 	GArray *gaps;		/* when each CPU's began */
 };
-
-static const char *const outcomes[] = {
-	[CALL_RETURNED] = "returned",
-	[CALL_DIED] = "died",
-	[CALL_CUT] = "unknown",
-	[CALL_PENDING] = "pending",
-};
-
-static const char *error_name(const struct log *log, const struct line *line)
-{
-	return line->error ? machine_error(log->run.model->machine, line->error) : NULL;
-}
-
-static void write_json(struct log *log, const struct line *line)
-{
-	const struct call *call = line->call;
-	struct output *out = log->json;
-
-	table_row(out);
-	put_time(out, "time_ns", NULL, line->time);
-	put_id(out, "tid", NULL, line->thread ? line->thread->tid : TID_UNKNOWN);
-	put_id(out, "pid", NULL, line->thread ? thread_pid(line->thread) : TID_UNKNOWN);
-	put_text(out, "comm", NULL, line->thread ? line->thread->comm : NULL);
-	put_text(out, "kind", NULL, line->kind);
-	put_text(out, "name", NULL, line->name);
-	put_text(out, "abi", NULL, line->abi);
-	put_text(out, "args", NULL, line->args);
-	put_text(out, "path", NULL, line->path && *line->path ? line->path : NULL);
-	if (line->has_ret)
-		put_int(out, "ret", NULL, line->ret);
-	else
-		put_none(out, "ret", NULL);
-	put_text(out, "error", NULL, error_name(log, line));
-	put_text(out, "outcome", NULL, call ? outcomes[call->outcome] : NULL);
-	if (call && call->entered && call->outcome == CALL_RETURNED)
-		put_duration(out, "elapsed_ns", NULL, call->end - call->begin);
-	else
-		put_none(out, "elapsed_ns", NULL);
-}
-
-static void align(GString *text, size_t from, size_t width)
-{
-	static const char spaces[] = "            ";
-
-	if (text->len - from < width)
-		g_string_insert_len(text, from, spaces, width - (text->len - from));
-}
-
-static void begin_text(struct log *log, const struct line *line)
-{
-	GString *text = log->text;
-	size_t from;
-
-	g_string_truncate(text, 0);
-	text_fixed(text, (line->time - log->run.trace->begin) / NSEC_PER_USEC, 6);
-	align(text, 0, 10);
-	g_string_append_c(text, ' ');
-	if (!line->thread)
-		return;
-	from = text->len;
-	if (line->thread->tid < 0)
-		g_string_append_c(text, '?');
-	else
-		text_int(text, line->thread->tid);
-	align(text, from, 6);
-	g_string_append_c(text, ' ');
-	text_escape(text, *line->thread->comm ? line->thread->comm : "?");
-	g_string_append(text, ": ");
-}
-
-static bool returns_address(const struct call *call)
-{
-	return call && call->syscall && call->syscall->gives_address;
-}
-
-static void append_result(struct log *log, const struct line *line)
-{
-	GString *text = log->text;
-
-	g_string_append(text, " = ");
-	if (!line->has_ret)
-		g_string_append_c(text, '?');
-	else if (line->error && !log->raw)
-		g_string_append(g_string_append(text, "-1 "), error_name(log, line));
-	else if (!log->raw && line->ret > G_MAXUINT16 && returns_address(line->call))
-		g_string_append_printf(text, "%#llx", line->ret);
-	else
-		text_int(text, line->ret);
-	if (line->result) {
-		text_escape(g_string_append_c(text, '<'), file_name(line->result));
-		g_string_append_c(text, '>');
-	}
-}
-
-static void append_call(struct log *log, const struct line *line)
-{
-	const struct call *call = line->call;
-	GString *text = log->text;
-
-	if (line->abi && strcmp(line->abi, log->run.trace->abi)) {
-		text_escape(text, line->abi);
-		g_string_append_c(text, ':');
-	}
-	text_escape(text, line->name ?: "?");
-	g_string_append_c(text, '(');
-	g_string_append(text, line->args ?: "...");
-	g_string_append_c(text, ')');
-	append_result(log, line);
-	if (!call || call->outcome == CALL_DIED)
-		return;
-
-	if (call->outcome == CALL_PENDING) {
-		g_string_append(text, " <unfinished>");
-	} else if (call->outcome == CALL_CUT) {
-		g_string_append(text, " <exit not seen>");
-	} else if (!call->entered) {
-		g_string_append(text, " <entry not seen>");
-	} else {
-		text_fixed(g_string_append(text, " <"), call->end - call->begin, 9);
-		g_string_append_c(text, '>');
-	}
-}
-
-/* With @frame, the line is a remark, and its args are all of its text. */
-static void write_line(struct log *log, const struct line *line, const char *frame)
-{
-	if (log->failed_only && line->thread && !line->error)
-		return;
-	if (log->json) {
-		write_json(log, line);
-		return;
-	}
-	begin_text(log, line);
-	if (frame)
-		g_string_append_printf(log->text, "%s %s %s", frame, line->args, frame);
-	else
-		append_call(log, line);
-	g_string_append_c(log->text, '\n');
-	if (fwrite_unlocked(log->text->str, log->text->len, 1, stdout) != 1)
-		file_close(stdout, "the output");
-}
 
 static void pending_reset(struct pending *pending)
 {
@@ -240,15 +85,15 @@ static void write_call(struct log *log, struct thread *thread, const struct call
 		.error = call_error(call),
 	};
 
-	if (call->child || pending->written || !run_selects(&log->run, thread) ||
-	    !run_overlaps(&log->run, call->begin, call->end))
+	if (call->child || pending->written || !host_selects(log->host, thread) ||
+	    !host_overlaps(log->host, call->begin, call->end))
 		return;
 	/* Of a call that neither began nor ended in sight, there is nothing to tell. */
 	if (!call->entered && !line.has_ret)
 		return;
-	if (line.has_ret && pending->new_fd != NO_FD && pending->new_fd == call->ret && !log->raw)
+	if (line.has_ret && pending->new_fd != NO_FD && pending->new_fd == call->ret && !log->printer->raw)
 		line.result = fd_file(thread, pending->new_fd);
-	write_line(log, &line, NULL);
+	line_write(log->printer, log->host, &line, NULL);
 }
 
 static void on_call(void *data, struct thread *thread, const struct call *call)
@@ -279,19 +124,19 @@ static void write_loose(struct log *log, struct thread *thread, const struct eve
 	struct description *description = &log->loose.description;
 	struct line line = { .kind = "event", .thread = thread, .time = event->time };
 
-	if (!run_counts(&log->run, thread, event->time))
+	if (!host_counts(log->host, thread, event->time))
 		return;
 	pending_reset(&log->loose);
-	if (log->raw)
+	if (log->printer->raw)
 		event_format(description->args, event);
 	else
-		describe(description, log->run.model, thread, event);
+		describe(description, log->host->model, thread, event);
 	line.name = event->name;
 	line.args = description->args->str;
 	line.path = description->path->str;
 	line.has_ret = describe_result(event, &line.ret);
-	line.error = line.ret < 0 ? -line.ret : 0;
-	write_line(log, &line, NULL);
+	line.error = line.ret < 0 && line.ret >= -MAX_ERROR ? -line.ret : 0;
+	line_write(log->printer, log->host, &line, NULL);
 }
 
 static bool in_call_named(const struct thread *thread, const char *part)
@@ -309,7 +154,7 @@ static void name_operation(GString *args, const struct event *event)
 
 static void semantic_event(struct log *log, struct thread *thread, const struct event *event)
 {
-	enum rank rank = describe_rank(event->type);
+	enum rank rank = describe_rank(event);
 	struct pending *pending;
 
 	/* One io_uring_enter does any number of things, so each gets a line. */
@@ -321,10 +166,10 @@ static void semantic_event(struct log *log, struct thread *thread, const struct 
 	pending = pending_of(log, thread);
 	if (event->type == EV_fs_fd_install)
 		pending->new_fd = event_int(event, F_fd);
-	if (log->raw) {
+	if (log->printer->raw) {
 		describe_raw(pending, event);
 	} else if (rank && rank >= pending->rank) {
-		describe(&pending->description, log->run.model, thread, event);
+		describe(&pending->description, log->host->model, thread, event);
 		if (thread->call.syscall && thread->call.syscall->multiplexes)
 			name_operation(pending->description.args, event);
 		pending->rank = rank;
@@ -337,13 +182,13 @@ static G_GNUC_PRINTF(4, 5) void remark(struct log *log, struct line line, const 
 	va_list args;
 	char *text;
 
-	if (line.thread && !run_counts(&log->run, line.thread, line.time))
+	if (line.thread && !host_counts(log->host, line.thread, line.time))
 		return;
 	va_start(args, format);
 	text = g_strdup_vprintf(format, args);
 	va_end(args);
 	line.args = text;
-	write_line(log, &line, frame);
+	line_write(log->printer, log->host, &line, frame);
 	g_free(text);
 }
 
@@ -356,7 +201,7 @@ static void exited(struct log *log, struct thread *thread, const struct event *e
 
 	if (call.active) {
 		pending = pending_of(log, thread);
-		if (!signal && !log->raw && event_has(event, F_exit_code)) {
+		if (!signal && !log->printer->raw && event_has(event, F_exit_code)) {
 			g_string_printf(pending->description.args, "%d", code);
 			pending->rank = RANK_MAIN;
 		}
@@ -366,13 +211,15 @@ static void exited(struct log *log, struct thread *thread, const struct event *e
 		pending->written = true;
 	}
 	if (signal) {
-		line.name = machine_signal(log->run.model->machine, signal);
+		line.name = machine_signal(log->host->model->machine, signal);
 		remark(log, line, "+++", "killed by %s%s", line.name,
 		       event_int(event, F_core_dumped) ? " (core dumped)" : "");
 	} else if (event_has(event, F_exit_code)) {
 		line.has_ret = true;
 		line.ret = code;
 		remark(log, line, "+++", "exited with %d", code);
+	} else {
+		remark(log, line, "+++", "ended");
 	}
 }
 
@@ -381,7 +228,7 @@ static void marked(struct log *log, const struct event *event)
 	struct line line = { .kind = "mark", .time = event->time };
 	GString *text = log->loose.description.args;
 
-	if (!run_overlaps(&log->run, event->time, event->time))
+	if (!host_overlaps(log->host, event->time, event->time))
 		return;
 	text_quote(g_string_truncate(text, 0), event_string(event, F_text));
 	remark(log, line, "===", "mark %s", text->str);
@@ -401,7 +248,7 @@ static void gap_event(struct log *log, const struct event *event)
 		return;
 	}
 	line.time = *began;
-	if (*began > log->run.trace->begin && run_overlaps(&log->run, *began, event->time))
+	if (*began > log->host->trace->begin && host_overlaps(log->host, *began, event->time))
 		remark(log, line, "===", "nothing is known of CPU %u for %.6f s", event->cpu,
 		       (double)(event->time - *began) / NSEC_PER_SEC);
 }
@@ -427,56 +274,71 @@ static void on_event(void *data, struct thread *thread, const struct event *even
 		if (event_int(event, F_sig) == SIGNAL_KILL)
 			break;
 		line = (struct line){ .kind = "signal", .thread = thread, .time = event->time };
-		line.name = machine_signal(log->run.model->machine, event_int(event, F_sig));
+		line.name = machine_signal(log->host->model->machine, event_int(event, F_sig));
 		remark(log, line, "---", "%s", line.name);
 		break;
 	case EV_signal_generate:
 		/* Other calls, and interrupts, send signals by the way. */
-		if (event_int(event, F_sender_tid) &&
+		if (event_int_or(event, F_sender_tid, TID_UNKNOWN) &&
 		    (in_call_named(thread, "kill") || in_call_named(thread, "sigqueue") ||
 		     in_call_named(thread, "send_signal")))
 			semantic_event(log, thread, event);
 		break;
 	default:
-		if (thread && (describe_rank(event->type) || event->type == EV_fs_fd_install))
+		if (thread && (describe_rank(event) || event->type == EV_fs_fd_install))
 			semantic_event(log, thread, event);
 	}
 }
 
-static const char *check(struct run *run)
+static const char *check(const struct host *host)
 {
-	bool any = run->trace->has[EV_kernel_arch_syscall_entry];
+	bool any = host->trace->has[EV_kernel_arch_syscall_entry];
 
 	for (int type = 0; type < NR_EVENT_TYPES; type++)
-		any |= run->trace->has[type] && describe_rank(type) == RANK_MAIN;
+		any |= host->trace->has[type] && describe_type_rank(type) == RANK_MAIN;
 	if (!any)
 		return "kernel_arch_syscall_*, fs_* or net_*";
-	run_want(run, "events are not joined into calls",
+	host_want(host, "events are not joined into calls",
 		 EV_kernel_arch_syscall_entry, EV_kernel_arch_syscall_exit, EV_OTHER);
-	run_want(run, "threads are unknown and events are not joined, unless they have a tid context",
+	host_want(host, "threads are unknown and events are not joined, unless they have a tid context",
 		 EV_sched_switch, EV_OTHER);
-	run_want(run, "some arguments and paths are missing", EV_fs_open, EV_fs_fd_install,
+	host_want(host, "some arguments and paths are missing", EV_fs_open, EV_fs_fd_install,
 		 EV_fs_close, EV_fs_chdir, EV_fs_read, EV_fs_write, EV_OTHER);
 	return NULL;
 }
 
-void log_main(const struct options *options)
+static void start(struct host *host, struct printer *printer)
 {
 	static const struct observer observer = { .event = on_event, .call = on_call };
+	struct log *log = g_new0(struct log, 1);
+
+	log->host = host;
+	log->printer = printer;
+	log->pending = g_ptr_array_new();
+	log->gaps = g_array_new(false, true, sizeof(u64));
+	pending_reset(&log->loose);
+	model_watch(host->model, &observer, log);
+	if (host->fleet->several)
+		printer->host_width = MAX(printer->host_width, strlen(host->trace->host));
+}
+
+void log_main(const struct options *options)
+{
+	struct fleet *fleet = fleet_open(options, true);
+	struct printer printer = {
+		.raw = options->given & OPT_RAW,
+		.failed_only = options->given & OPT_FAILED,
+		.text = g_string_new(NULL),
+	};
 	static char buffer[1 << 16];
-	static struct log log;
 	unsigned int announced;
 
-	log.raw = options->given & OPT_RAW;
-	log.failed_only = options->given & OPT_FAILED;
-	log.pending = g_ptr_array_new();
-	log.text = g_string_new(NULL);
-	log.gaps = g_array_new(false, true, sizeof(u64));
-	pending_reset(&log.loose);
-	run_open(&log.run, options, true);
-	run_require(&log.run, "log", check(&log.run));
-	run_warn(&log.run, 0);
-	announced = log.run.notes->len;
+	for_each_host(host, fleet) {
+		host_require(host, "log", check(host));
+		start(host, &printer);
+	}
+	fleet_warn(fleet, 0);
+	announced = fleet->notes->len;
 
 	/* Lines that scroll by are progress enough. */
 	if (isatty(STDOUT_FILENO))
@@ -484,15 +346,15 @@ void log_main(const struct options *options)
 	else
 		setvbuf(stdout, buffer, _IOFBF, sizeof(buffer));
 	if (options->given & OPT_JSON) {
-		log.json = output_open(stdout, OUTPUT_JSON, 0, 0);
-		table_begin(log.json, "log", NULL);
+		printer.json = output_open(stdout, OUTPUT_JSON, 0, 0);
+		table_begin(printer.json, "log", NULL);
 	}
-	model_watch(log.run.model, &observer, &log);
-	run_read(&log.run);
-	if (log.json) {
-		table_end(log.json);
-		run_put_summary(&log.run, log.json);
-		output_close(log.json);
+	fleet_read(fleet);
+	if (printer.json) {
+		table_end(printer.json);
+		fleet_put_summary(fleet, printer.json);
+		output_close(printer.json);
 	}
-	run_warn(&log.run, announced);
+	fleet_warn(fleet, announced);
+	g_string_free(printer.text, true);
 }

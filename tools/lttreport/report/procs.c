@@ -28,22 +28,24 @@ struct proc {
 };
 
 struct procs {
-	struct run *run;
+	struct host *host;
 	GPtrArray *by_serial;
 	GString *path;
 };
 
-static const char *check(struct run *run)
+static const char *check(const struct host *host)
 {
-	const bool *has = run->trace->has;
+	const bool *has = host->trace->has;
 
 	if (!has[EV_sched_process_fork] && !has[EV_statedump_thread])
 		return "sched_process_fork or statedump_thread";
-	run_want(run, "parents are missing", EV_sched_process_fork, EV_OTHER);
-	run_want(run, "arguments are missing", EV_fs_exec, EV_OTHER);
-	run_want(run, "exit statuses are missing", EV_sched_process_exit, EV_OTHER);
-	run_want(run, "senders of signals are missing", EV_signal_generate, EV_OTHER);
-	run_want(run, "CPU times and arguments are missing", EV_sched_switch, EV_OTHER);
+	host_want(host, "parents are missing", EV_sched_process_fork, EV_OTHER);
+	host_want(host, "arguments are missing", EV_fs_exec, EV_OTHER);
+	host_want(host, "exit statuses are missing", EV_sched_process_exit, EV_OTHER);
+	if (host->trace->lttng)
+		host_note(host, "LTTng does not record how a process ended");
+	host_want(host, "senders of signals are missing", EV_signal_generate, EV_OTHER);
+	host_want(host, "CPU times and arguments are missing", EV_sched_switch, EV_OTHER);
 	return NULL;
 }
 
@@ -60,7 +62,7 @@ static struct proc *proc_of(struct procs *procs, const struct process *process)
 
 static struct proc *proc_of_tid(struct procs *procs, int tid)
 {
-	const struct thread *thread = thread_find(procs->run->model, tid);
+	const struct thread *thread = thread_find(procs->host->model, tid);
 
 	return thread && thread->place != PLACE_DEAD ? proc_of(procs, thread->process) : NULL;
 }
@@ -142,19 +144,19 @@ static void on_event(void *data, struct thread *thread, const struct event *even
 	}
 }
 
-static void *start(struct run *run)
+static void *start(struct host *host)
 {
 	static const struct observer observer = { .event = on_event };
 	struct procs *procs = g_new(struct procs, 1);
 
-	*procs = (struct procs){ run, g_ptr_array_new(), g_string_new(NULL) };
-	model_watch(run->model, &observer, procs);
+	*procs = (struct procs){ host, g_ptr_array_new(), g_string_new(NULL) };
+	model_watch(host->model, &observer, procs);
 	return procs;
 }
 
 static void sum_threads(struct procs *procs)
 {
-	const GPtrArray *threads = procs->run->model->threads;
+	const GPtrArray *threads = procs->host->model->threads;
 
 	for (unsigned int i = 0; i < threads->len; i++) {
 		const struct thread *thread = threads->pdata[i];
@@ -163,7 +165,7 @@ static void sum_threads(struct procs *procs)
 		proc->begin = proc->threads++ ? MIN(proc->begin, thread->begin) : thread->begin;
 		proc->end = MAX(proc->end, thread->end);
 		proc->on_cpu += thread->times.on_cpu;
-		proc->selected |= run_selects(procs->run, thread);
+		proc->selected |= host_selects(procs->host, thread);
 		if (thread->place != PLACE_DEAD && !thread->exiting)
 			proc->exited = false;
 	}
@@ -199,16 +201,16 @@ static struct proc *next_in_tree(struct proc *proc)
 }
 
 /* A selected process brings its descendants. People are spared the idle ones. */
-static void choose(const struct run *run, struct proc *roots)
+static void choose(const struct host *host, struct proc *roots)
 {
-	bool narrowed = run->options->given & (OPT_PID | OPT_COMM);
-	bool all = narrowed || (run->options->given & OPT_JSON);
+	bool narrowed = options_narrow(host->options);
+	bool all = narrowed || (host->options->given & OPT_JSON);
 
 	for (struct proc *proc = roots; proc; proc = next_in_tree(proc)) {
 		bool active = proc->on_cpu || proc->process->forked || proc->exited;
 
 		proc->selected |= proc->parent && proc->parent->selected;
-		if (!proc->selected || !run_overlaps(run, proc->begin, proc->end) ||
+		if (!proc->selected || !host_overlaps(host, proc->begin, proc->end) ||
 		    !(all || (active && !proc->process->leader->kernel)))
 			continue;
 		proc->shown = true;
@@ -217,10 +219,10 @@ static void choose(const struct run *run, struct proc *roots)
 	}
 }
 
-static void put_ending(const struct run *run, struct output *out, const struct proc *proc)
+static void put_ending(const struct host *host, struct output *out, const struct proc *proc)
 {
 	bool known = proc->exited && proc->has_status, killed = known && proc->signal;
-	const char *signal = killed ? machine_signal(run->model->machine, proc->signal) : NULL;
+	const char *signal = killed ? machine_signal(host->model->machine, proc->signal) : NULL;
 	const struct sender *sender = killed ? sender_of(proc, proc->signal) : NULL;
 	bool by_process = sender && sender->pid != TID_UNKNOWN;
 	GString *text = g_string_new(signal);
@@ -244,13 +246,16 @@ static void put_ending(const struct run *run, struct output *out, const struct p
 	g_string_free(text, true);
 }
 
-static void put_proc(const struct run *run, struct output *out, const struct proc *proc)
+/* Its host's ids begin at @base. */
+static void put_proc(const struct host *host, struct output *out, const struct proc *proc,
+		     unsigned int base)
 {
 	const struct process *process = proc->process;
 	char *bracketed = g_strdup_printf("[%s]", process->leader->comm);
 
-	put_int(out, "id", NULL, process->serial);
-	put_id(out, "parent_id", NULL, proc->parent ? (int)process->parent->serial : -1);
+	put_host(out, host);
+	put_int(out, "id", NULL, base + process->serial);
+	put_id(out, "parent_id", NULL, proc->parent ? (int)(base + process->parent->serial) : -1);
 	put_id(out, "pid", "PID", process->pid);
 	put_id(out, "ppid", NULL, process->ppid);
 	put_text(out, "comm", NULL, process->leader->comm);
@@ -263,7 +268,7 @@ static void put_proc(const struct run *run, struct output *out, const struct pro
 	put_duration(out, "duration_ns", "DURATION", proc->end - proc->begin);
 	put_duration(out, "on_cpu_ns", "ON CPU", proc->on_cpu);
 	put_int(out, "threads", "THREADS", proc->threads);
-	put_ending(run, out, proc);
+	put_ending(host, out, proc);
 	put_text(out, "exe", NULL, proc->exe);
 	put_words(out, "argv", NULL, proc->argv);
 	put_bool(out, "argv_truncated", NULL, proc->argv_truncated);
@@ -275,21 +280,31 @@ static void put_proc(const struct run *run, struct output *out, const struct pro
 	g_free(bracketed);
 }
 
-static void print(void *data, struct output *out)
+static void print_tree(struct procs *procs, struct output *out, unsigned int base)
 {
-	struct procs *procs = data;
 	struct proc *roots;
 
 	sum_threads(procs);
 	roots = build_tree(procs);
-	choose(procs->run, roots);
-
-	table_begin(out, "processes", "Processes");
+	choose(procs->host, roots);
 	for (struct proc *proc = roots; proc; proc = next_in_tree(proc)) {
 		if (proc->parent && proc->parent->shown)
 			proc->depth = proc->parent->depth + 1;
 		if (proc->shown && table_row(out))
-			put_proc(procs->run, out, proc);
+			put_proc(procs->host, out, proc, base);
+	}
+}
+
+static void print(const struct fleet *fleet, const GPtrArray *parts, struct output *out)
+{
+	unsigned int base = 0;
+
+	table_begin(out, "processes", "Processes");
+	for (unsigned int i = 0; i < parts->len; i++) {
+		struct procs *procs = parts->pdata[i];
+
+		print_tree(procs, out, base);
+		base += procs->host->model->processes->len;
 	}
 	table_end(out);
 }

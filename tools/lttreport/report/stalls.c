@@ -22,6 +22,7 @@ struct watch {
 };
 
 struct stall {
+	const struct host *host;
 	int tid, pid;
 	char comm[COMM_SIZE];
 	struct call call;
@@ -36,7 +37,7 @@ struct interrupt {
 };
 
 struct stalls {
-	struct run *run;
+	struct host *host;
 	struct access_decoder *decoder;
 	GPtrArray *watches;	/* by the thread's serial */
 	GArray *interrupts;	/* by CPU */
@@ -45,13 +46,13 @@ struct stalls {
 	u64 threshold;		/* a call this fast cannot be among the slowest */
 };
 
-static const char *check(struct run *run)
+static const char *check(const struct host *host)
 {
-	if (!run->model->sees_calls || !run->model->sees_switches)
+	if (!host->model->sees_calls || !host->model->sees_switches)
 		return "kernel_arch_syscall_entry, kernel_arch_syscall_exit and sched_switch";
-	run_want(run, "wakers are unknown", EV_sched_waking, EV_OTHER);
-	run_want(run, "blocked time is unknown", EV_sched_wakeup, EV_OTHER);
-	run_want(run, "some files are missing", EV_fs_open, EV_fs_fd_install, EV_fs_read,
+	host_want(host, "wakers are unknown", EV_sched_waking, EV_OTHER);
+	host_want(host, "blocked time is unknown", EV_sched_wakeup, EV_OTHER);
+	host_want(host, "some files are missing", EV_fs_open, EV_fs_fd_install, EV_fs_read,
 		 EV_fs_write, EV_OTHER);
 	return NULL;
 }
@@ -118,7 +119,7 @@ static const char *file_of(const struct thread *thread, const struct watch *watc
 
 static void waking(struct stalls *stalls, const struct thread *current, const struct event *event)
 {
-	const struct thread *thread = thread_find(stalls->run->model, event_int(event, F_tid));
+	const struct thread *thread = thread_find(stalls->host->model, event_int(event, F_tid));
 	const struct interrupt *interrupt = interrupt_of(stalls, event->cpu);
 	bool interrupted = interrupt->hard || interrupt->handler || interrupt->softirq;
 	struct waker *waker;
@@ -170,7 +171,7 @@ static void on_event(void *data, struct thread *thread, const struct event *even
 		note_first_argument(stalls, thread, thread->call.syscall, event);
 		break;
 	case EV_statedump_thread:
-		note_first_argument(stalls, thread_find(stalls->run->model, event_int(event, F_tid)),
+		note_first_argument(stalls, thread_find(stalls->host->model, event_int(event, F_tid)),
 				    event_syscall(event), event);
 		break;
 	default:
@@ -210,11 +211,13 @@ static void stall_free(void *stall)
 	g_free(stall);
 }
 
-static void keep(GPtrArray *list, const struct thread *thread, const struct watch *watch)
+static void keep(GPtrArray *list, const struct host *host, const struct thread *thread,
+		 const struct watch *watch)
 {
 	struct stall *stall = g_new(struct stall, 1);
 
 	*stall = (struct stall){
+		.host = host,
 		.tid = thread->tid,
 		.pid = thread_pid(thread),
 		.call = thread->call,
@@ -244,12 +247,12 @@ static void on_call(void *data, struct thread *thread, const struct call *call)
 	if (!thread_is_real(thread))
 		return;
 	watch = watch_of(stalls, thread);
-	if (call->syscall && run_selects(stalls->run, thread) &&
-	    run_overlaps(stalls->run, call->begin, call->end)) {
+	if (call->syscall && host_selects(stalls->host, thread) &&
+	    host_overlaps(stalls->host, call->begin, call->end)) {
 		if (call->outcome == CALL_PENDING && call->blocked)
-			keep(stalls->blocked, thread, watch);
+			keep(stalls->blocked, stalls->host, thread, watch);
 		else if (call->outcome != CALL_CUT && elapsed(call) > stalls->threshold)
-			keep(stalls->slowest, thread, watch);
+			keep(stalls->slowest, stalls->host, thread, watch);
 		if (stalls->limit && stalls->slowest->len / 2 >= stalls->limit)
 			prune(stalls);
 	}
@@ -262,23 +265,23 @@ static void on_call(void *data, struct thread *thread, const struct call *call)
 	watch->longest = 0;
 }
 
-static void *start(struct run *run)
+static void *start(struct host *host)
 {
 	static const struct observer observer = { on_event, on_span, on_call };
 	struct stalls *stalls = g_new0(struct stalls, 1);
 
-	stalls->run = run;
-	stalls->decoder = access_decoder_new(run->model, on_access, stalls);
+	stalls->host = host;
+	stalls->decoder = access_decoder_new(host->model, on_access, stalls);
 	stalls->watches = g_ptr_array_new();
 	stalls->interrupts = g_array_new(false, true, sizeof(struct interrupt));
 	stalls->slowest = g_ptr_array_new_with_free_func(stall_free);
 	stalls->blocked = g_ptr_array_new_with_free_func(stall_free);
-	stalls->limit = run->options->given & OPT_TOP ? run->options->top : DEFAULT_COUNT;
-	model_watch(run->model, &observer, stalls);
+	stalls->limit = options_top(host->options, DEFAULT_COUNT);
+	model_watch(host->model, &observer, stalls);
 	return stalls;
 }
 
-static void put_ending(const struct run *run, struct output *out, const struct stall *stall)
+static void put_ending(struct output *out, const struct stall *stall)
 {
 	const struct waker *waker = &stall->waker;
 	int error = call_error(&stall->call);
@@ -288,22 +291,25 @@ static void put_ending(const struct run *run, struct output *out, const struct s
 		put_int(out, "ret", NULL, stall->call.ret);
 	else
 		put_none(out, "ret", NULL);
-	put_text(out, "error", "ERROR", error ? machine_error(run->model->machine, error) : NULL);
+	put_text(out, "error", "ERROR",
+		 error ? machine_error(stall->host->model->machine, error) : NULL);
 	put_id(out, "waker_tid", NULL, waker->tid ?: TID_UNKNOWN);
 	put_text(out, "waker", NULL, waker->tid == TID_UNKNOWN ? NULL : waker->name);
 	snprintf(text, sizeof(text), waker->tid ? "%s %d" : "%s", waker->name, waker->tid);
 	put_text(out, NULL, "WOKEN BY", waker->tid == TID_UNKNOWN ? NULL : text);
 }
 
-static void print_list(const struct run *run, struct output *out, const GPtrArray *list,
-		       bool ended)
+/* Takes over @list. */
+static void print_list(struct output *out, GPtrArray *list, unsigned int limit, bool ended)
 {
-	for (unsigned int i = 0; i < list->len; i++) {
+	g_ptr_array_sort(list, by_elapsed);
+	for (unsigned int i = 0; i < MIN(list->len, limit ?: G_MAXUINT); i++) {
 		const struct stall *stall = list->pdata[i];
 		const struct call *call = &stall->call;
 
 		if (!table_row(out))
 			continue;
+		put_host(out, stall->host);
 		put_time(out, "begin_ns", NULL, call->begin);
 		put_bool(out, "entry_seen", NULL, call->entered);
 		if (call->entered)
@@ -321,22 +327,27 @@ static void print_list(const struct run *run, struct output *out, const GPtrArra
 		put_duration(out, "blocked_ns", "BLOCKED", call->times.in[STATE_BLOCKED]);
 		put_duration(out, "unknown_ns", NULL, call->times.in[STATE_UNKNOWN]);
 		if (ended)
-			put_ending(run, out, stall);
+			put_ending(out, stall);
 		put_text(out, "path", "FILE", stall->file);
 	}
 	table_end(out);
+	g_ptr_array_unref(list);
 }
 
-static void print(void *data, struct output *out)
+static void print(const struct fleet *fleet, const GPtrArray *parts, struct output *out)
 {
-	struct stalls *stalls = data;
+	GPtrArray *slowest = g_ptr_array_new(), *blocked = g_ptr_array_new();
 
-	prune(stalls);
-	g_ptr_array_sort(stalls->blocked, by_elapsed);
+	for (unsigned int i = 0; i < parts->len; i++) {
+		const struct stalls *stalls = parts->pdata[i];
+
+		g_ptr_array_extend(slowest, stalls->slowest, NULL, NULL);
+		g_ptr_array_extend(blocked, stalls->blocked, NULL, NULL);
+	}
 	table_begin(out, "slowest", "Slowest calls");
-	print_list(stalls->run, out, stalls->slowest, true);
+	print_list(out, slowest, options_top(fleet->options, DEFAULT_COUNT), true);
 	table_begin(out, "blocked", "Still blocked at the end");
-	print_list(stalls->run, out, stalls->blocked, false);
+	print_list(out, blocked, 0, false);
 }
 
 const struct report stalls_report = {

@@ -2,11 +2,12 @@
 /* lttreport syscalls: counts, errors and latencies, and the set of calls used. */
 #include "histogram.h"
 #include "report.h"
-#include "text.h"
+#include "output/text.h"
 
 #define BAR_WIDTH	40
 
 struct tally {
+	const struct host *host;
 	const struct syscall *syscall;
 	u64 count, errors;
 	GArray *by_error;	/* of struct count */
@@ -15,18 +16,19 @@ struct tally {
 };
 
 struct syscalls {
-	struct run *run;
+	struct host *host;
 	GPtrArray *by_index;
 	GPtrArray *tallies;
 };
 
-static const char *check(struct run *run)
+static const char *check(const struct host *host)
 {
-	if (!run->trace->has[EV_kernel_arch_syscall_entry])
-		return run->trace->lttng ? "syscall_entry_*" : "kernel_arch_syscall_entry";
-	run_want(run, "calls are counted, but have no results or times",
+	if (!host->trace->has[EV_kernel_arch_syscall_entry])
+		return host->trace->lttng ? "syscall_entry_* or kernel_arch_syscall_entry" :
+					    "kernel_arch_syscall_entry";
+	host_want(host, "calls are counted, but have no results or times",
 		 EV_kernel_arch_syscall_exit, EV_OTHER);
-	run_want(run, "time on a CPU is unknown; so are results and threads, unless events have a tid context",
+	host_want(host, "time on a CPU is unknown; so are results and threads, unless events have a tid context",
 		 EV_sched_switch, EV_OTHER);
 	return NULL;
 }
@@ -53,12 +55,13 @@ static void on_call(void *data, struct thread *thread, const struct call *call)
 	struct tally *tally;
 	void **slot;
 
-	if (!call->entered || !call->syscall || !run_counts(syscalls->run, thread, call->begin))
+	if (!call->entered || !call->syscall || !host_counts(syscalls->host, thread, call->begin))
 		return;
 	slot = array_slot(syscalls->by_index, call->syscall->index);
 	tally = *slot;
 	if (!tally) {
 		tally = g_new0(struct tally, 1);
+		tally->host = syscalls->host;
 		tally->syscall = call->syscall;
 		tally->by_error = g_array_new(false, false, sizeof(struct count));
 		g_ptr_array_add(syscalls->tallies, tally);
@@ -71,16 +74,16 @@ static void on_call(void *data, struct thread *thread, const struct call *call)
 	tally->on_cpu += call->times.on_cpu;
 	histogram_add(&tally->elapsed, call->end - call->begin);
 	if (call_error(call))
-		count_error(tally, machine_error(syscalls->run->model->machine, call_error(call)));
+		count_error(tally, machine_error(syscalls->host->model->machine, call_error(call)));
 }
 
-static void *start(struct run *run)
+static void *start(struct host *host)
 {
 	static const struct observer observer = { .call = on_call };
 	struct syscalls *syscalls = g_new(struct syscalls, 1);
 
-	*syscalls = (struct syscalls){ run, g_ptr_array_new(), g_ptr_array_new() };
-	model_watch(run->model, &observer, syscalls);
+	*syscalls = (struct syscalls){ host, g_ptr_array_new(), g_ptr_array_new() };
+	model_watch(host->model, &observer, syscalls);
 	return syscalls;
 }
 
@@ -110,15 +113,16 @@ static void put_octaves(struct output *out, const struct histogram *histogram)
 	put_counts(out, "histogram", NULL, counts, nr);
 }
 
-static void print_tallies(const struct syscalls *syscalls, struct output *out)
+static void print_tallies(const GPtrArray *tallies, struct output *out)
 {
-	const GPtrArray *tallies = syscalls->tallies;
 	const char *abi_heading = NULL;
 
-	for (unsigned int i = 0; i < tallies->len; i++)
-		if (strcmp(((struct tally *)tallies->pdata[i])->syscall->abi,
-			   syscalls->run->trace->abi))
+	for (unsigned int i = 0; i < tallies->len; i++) {
+		const struct tally *tally = tallies->pdata[i];
+
+		if (strcmp(tally->syscall->abi, tally->host->trace->abi))
 			abi_heading = "ABI";
+	}
 
 	table_begin(out, "syscalls", "Syscalls");
 	for (unsigned int i = 0; i < tallies->len; i++) {
@@ -128,13 +132,14 @@ static void print_tallies(const struct syscalls *syscalls, struct output *out)
 
 		if (!table_row(out))
 			continue;
+		put_host(out, tally->host);
 		put_text(out, "name", "SYSCALL", tally->syscall->name);
 		put_text(out, "abi", abi_heading, tally->syscall->abi);
 		put_int(out, "count", "COUNT", tally->count);
 		put_int(out, "returned", NULL, elapsed->count);
 		put_int(out, "errors", "ERRORS", tally->errors);
 		put_measure(out, "on_cpu_ns", "ON CPU",
-			    timed && syscalls->run->model->sees_switches, tally->on_cpu);
+			    timed && tally->host->model->sees_switches, tally->on_cpu);
 		put_measure(out, "elapsed_ns", "ELAPSED", timed, elapsed->sum);
 		put_measure(out, "min_ns", "MIN", timed, elapsed->min);
 		put_measure(out, "p50_ns", "P50", timed, histogram_percentile(elapsed, 50));
@@ -151,13 +156,14 @@ static void print_tallies(const struct syscalls *syscalls, struct output *out)
 static void print_histogram(const struct tally *tally, struct output *out)
 {
 	const struct histogram *elapsed = &tally->elapsed;
+	g_autoptr(GString) name = g_string_new(NULL);
 	GString *title = g_string_new(NULL);
 	char bar[BAR_WIDTH + 1];
 	u64 most = 1, seen = 0;
 
 	for (int octave = 0; octave < HISTOGRAM_OCTAVES; octave++)
 		most = MAX(most, elapsed->octaves[octave]);
-	text_escape(title, tally->syscall->name);
+	text_escape(title, g_string_append(host_prefix(name, tally->host), tally->syscall->name)->str);
 	g_string_append(title, ", by elapsed time");
 
 	table_begin(out, NULL, title->str);
@@ -180,10 +186,10 @@ static void print_histogram(const struct tally *tally, struct output *out)
 
 static int by_name(const void *a, const void *b)
 {
-	const struct syscall *x = (*(struct tally *const *)a)->syscall;
-	const struct syscall *y = (*(struct tally *const *)b)->syscall;
+	const struct tally *x = *(struct tally *const *)a, *y = *(struct tally *const *)b;
 
-	return strcmp(x->abi, y->abi) ?: strcmp(x->name, y->name);
+	return compare(x->host, y->host) ?: strcmp(x->syscall->abi, y->syscall->abi) ?:
+	       strcmp(x->syscall->name, y->syscall->name);
 }
 
 static int by_time(const void *a, const void *b)
@@ -193,22 +199,23 @@ static int by_time(const void *a, const void *b)
 	return compare(y->on_cpu, x->on_cpu) ?: compare(y->count, x->count) ?: by_name(a, b);
 }
 
-static void print_used(const struct syscalls *syscalls, struct output *out, const char *title)
+static void print_used(GPtrArray *tallies, struct output *out, const char *title)
 {
-	GPtrArray *tallies = syscalls->tallies, *names = g_ptr_array_new();
+	GPtrArray *names = g_ptr_array_new();
 
 	g_ptr_array_sort(tallies, by_name);
 	table_begin(out, "used", title);
 	for (unsigned int i = 0; i < tallies->len; i++) {
-		const struct syscall *syscall = ((struct tally *)tallies->pdata[i])->syscall;
+		const struct tally *tally = tallies->pdata[i];
+		const struct tally *next = i + 1 < tallies->len ? tallies->pdata[i + 1] : NULL;
 
-		g_ptr_array_add(names, (void *)syscall->name);
-		if (i + 1 < tallies->len &&
-		    ((struct tally *)tallies->pdata[i + 1])->syscall->abi == syscall->abi)
+		g_ptr_array_add(names, (void *)tally->syscall->name);
+		if (next && next->host == tally->host && next->syscall->abi == tally->syscall->abi)
 			continue;
 		g_ptr_array_add(names, NULL);
 		if (table_row(out)) {
-			put_text(out, "abi", "ABI", syscall->abi);
+			put_host(out, tally->host);
+			put_text(out, "abi", "ABI", tally->syscall->abi);
 			put_words(out, "syscalls", "SYSCALLS", (char **)names->pdata);
 		}
 		g_ptr_array_set_size(names, 0);
@@ -217,18 +224,23 @@ static void print_used(const struct syscalls *syscalls, struct output *out, cons
 	g_ptr_array_unref(names);
 }
 
-static void print(void *data, struct output *out)
+static void print(const struct fleet *fleet, const GPtrArray *parts, struct output *out)
 {
-	const struct syscalls *syscalls = data;
-	const struct options *options = syscalls->run->options;
-	unsigned int shown = MIN(options->top ?: G_MAXUINT, syscalls->tallies->len);
+	const struct options *options = fleet->options;
+	GPtrArray *tallies = g_ptr_array_new();
+	unsigned int shown;
 
-	g_ptr_array_sort(syscalls->tallies, by_time);
+	for (unsigned int i = 0; i < parts->len; i++)
+		g_ptr_array_extend(tallies, ((struct syscalls *)parts->pdata[i])->tallies, NULL, NULL);
+	g_ptr_array_sort(tallies, by_time);
+	shown = MIN(options->top ?: G_MAXUINT, tallies->len);
+
 	if (!(options->given & OPT_USED))
-		print_tallies(syscalls, out);
+		print_tallies(tallies, out);
 	for (unsigned int i = 0; (options->given & OPT_HISTOGRAM) && i < shown; i++)
-		print_histogram(syscalls->tallies->pdata[i], out);
-	print_used(syscalls, out, options->given & OPT_USED ? "Syscalls used" : NULL);
+		print_histogram(tallies->pdata[i], out);
+	print_used(tallies, out, options->given & OPT_USED ? "Syscalls used" : NULL);
+	g_ptr_array_unref(tallies);
 }
 
 const struct report syscalls_report = {

@@ -2,49 +2,56 @@
 /* lttreport time: where the time of each thread, process, cgroup and CPU went. */
 #include "report.h"
 
-/* A process or a cgroup. */
-struct group {
-	const struct process *process;
+/* A thread, a process or a cgroup. */
+struct row {
+	const struct host *host;
+	const struct thread *thread;	/* the last one added, so that one that returns counts once */
 	u64 cgroup;
 	unsigned int threads;
-	const struct thread *last;	/* so that a thread that returns counts once */
 	struct times times;
 };
 
-static const char *check(struct run *run)
+/* The rows of a table, and those of the host being added by their key. */
+struct rows {
+	GPtrArray *all;
+	const struct host *host;
+	GHashTable *index;
+};
+
+static const char *check(const struct host *host)
 {
-	const struct model *model = run->model;
+	const struct model *model = host->model;
 
 	if (!model->sees_switches)
 		return "sched_switch";
-	run_want(run, "user and syscall time are unknown",
+	host_want(host, "user and syscall time are unknown",
 		 EV_kernel_arch_syscall_entry, EV_kernel_arch_syscall_exit, EV_OTHER);
 	if (!model->sees_wakeups)
-		run_want(run, "blocked time is unknown", EV_sched_wakeup, EV_OTHER);
-	if (run->trace->filter_syscalls)
-		run_note(run, "user time cannot be told from the dropped syscalls, and is unknown");
-	run_want(run, "softirqs count as what they interrupted",
+		host_want(host, "blocked time is unknown", EV_sched_wakeup, EV_OTHER);
+	if (host->trace->filter_syscalls)
+		host_note(host, "user time cannot be told from the dropped syscalls, and is unknown");
+	host_want(host, "softirqs count as what they interrupted",
 		 EV_softirq_entry, EV_softirq_exit, EV_OTHER);
-	if (run->trace->lttng && !model->sees[EV_kernel_trap_entry]) {
-		run_note(run, "LTTng does not mark the end of faults and traps: they count as what they interrupted");
+	if (host->trace->dialect == DIALECT_LTTNG && !model->sees[EV_kernel_trap_entry]) {
+		host_note(host, "LTTng does not mark the end of faults and traps: they count as what they interrupted");
 		if (!model->sees[EV_irq_handler_entry])
-			run_want(run, "interrupts count as what they interrupted",
+			host_want(host, "interrupts count as what they interrupted",
 				 EV_irq_handler_entry, EV_irq_handler_exit, EV_OTHER);
 		return NULL;
 	}
-	run_want(run, "interrupts count as what they interrupted",
+	host_want(host, "interrupts count as what they interrupted",
 		 EV_kernel_irq_entry, EV_kernel_irq_exit, EV_OTHER);
-	run_want(run, "faults are not told from the time around them",
+	host_want(host, "faults are not told from the time around them",
 		 EV_kernel_page_fault_entry, EV_kernel_page_fault_exit, EV_OTHER);
-	run_want(run, "some kernel time counts as user time",
+	host_want(host, "some kernel time counts as user time",
 		 EV_kernel_trap_entry, EV_kernel_trap_exit,
 		 EV_kernel_user_return_entry, EV_kernel_user_return_exit, EV_OTHER);
 	return NULL;
 }
 
-static void *start(struct run *run)
+static void *start(struct host *host)
 {
-	return run;
+	return host;
 }
 
 static void put_times(struct output *out, const struct times *times, bool cpu)
@@ -65,67 +72,52 @@ static void put_times(struct output *out, const struct times *times, bool cpu)
 		put_millis(out, "on_cpu_ns", NULL, times->on_cpu);
 }
 
-static int by_thread_time(const void *a, const void *b)
+static struct row *row_add(struct rows *rows, u64 key, const struct thread *thread,
+			   const struct times *times)
 {
-	const struct thread *x = *(struct thread *const *)a, *y = *(struct thread *const *)b;
+	struct row *row = g_hash_table_lookup(rows->index, &key);
 
-	return compare(y->times.on_cpu, x->times.on_cpu) ?: compare(x->tid, y->tid);
-}
-
-static int by_group_time(const void *a, const void *b)
-{
-	const struct group *x = *(struct group *const *)a, *y = *(struct group *const *)b;
-
-	return compare(y->times.on_cpu, x->times.on_cpu);
-}
-
-/* People are spared those that never ran, unless they asked for them. */
-static bool shown(const struct run *run, const struct times *times)
-{
-	return times->on_cpu || (run->options->given & (OPT_JSON | OPT_PID | OPT_COMM));
-}
-
-static void print_threads(const struct run *run, const GPtrArray *threads, struct output *out)
-{
-	table_begin(out, "threads", "Threads (ms)");
-	for (unsigned int i = 0; i < threads->len; i++) {
-		const struct thread *thread = threads->pdata[i];
-
-		if (!shown(run, &thread->times) || !table_row(out))
-			continue;
-		put_id(out, "tid", "TID", thread->tid);
-		put_id(out, "pid", "PID", thread_pid(thread));
-		put_text(out, "comm", "COMM", thread->comm);
-		put_times(out, &thread->times, false);
-		put_time(out, "begin_ns", NULL, MAX(thread->begin, run->model->from));
-		put_time(out, "end_ns", NULL, MIN(thread->end, run->model->to));
+	if (!row) {
+		row = g_new0(struct row, 1);
+		row->host = rows->host;
+		g_hash_table_insert(rows->index, g_memdup2(&key, sizeof(key)), row);
+		g_ptr_array_add(rows->all, row);
 	}
-	table_end(out);
+	row->threads += row->thread != thread;
+	row->thread = thread;
+	times_add(&row->times, times);
+	return row;
 }
 
-static struct group *group_add(GHashTable *index, GPtrArray *groups, u64 key,
-			       const struct thread *thread, const struct times *times)
+static void add_thread(struct rows *rows, const struct thread *thread)
 {
-	struct group *group = g_hash_table_lookup(index, &key);
-
-	if (!group) {
-		group = g_new0(struct group, 1);
-		g_hash_table_insert(index, g_memdup2(&key, sizeof(key)), group);
-		g_ptr_array_add(groups, group);
-	}
-	group->threads += group->last != thread;
-	group->last = thread;
-	times_add(&group->times, times);
-	return group;
+	row_add(rows, thread->serial, thread, &thread->times);
 }
 
-static void add_to_process(GHashTable *index, GPtrArray *groups, const struct thread *thread)
+static void put_thread(struct output *out, const struct row *row)
 {
-	group_add(index, groups, thread->process->serial, thread, &thread->times)->process =
-		thread->process;
+	const struct thread *thread = row->thread;
+
+	put_id(out, "tid", "TID", thread->tid);
+	put_id(out, "pid", "PID", thread_pid(thread));
+	put_text(out, "comm", "COMM", thread->comm);
+	put_time(out, "begin_ns", NULL, MAX(thread->begin, row->host->model->from));
+	put_time(out, "end_ns", NULL, MIN(thread->end, row->host->model->to));
 }
 
-static void add_to_cgroups(GHashTable *index, GPtrArray *groups, const struct thread *thread)
+static void add_to_process(struct rows *rows, const struct thread *thread)
+{
+	row_add(rows, thread->process->serial, thread, &thread->times);
+}
+
+static void put_process(struct output *out, const struct row *row)
+{
+	put_id(out, "pid", "PID", row->thread->process->pid);
+	put_text(out, "comm", "COMM", row->thread->process->leader->comm);
+	put_int(out, "threads", "THREADS", row->threads);
+}
+
+static void add_to_cgroups(struct rows *rows, const struct thread *thread)
 {
 	unsigned int moves = thread->stays ? thread->stays->len : 0;
 	struct times before = { 0 };
@@ -139,78 +131,104 @@ static void add_to_cgroups(GHashTable *index, GPtrArray *groups, const struct th
 		for (int state = 0; state < NR_STATES; state++)
 			times.in[state] = stay.times.in[state] - before.in[state];
 		times.on_cpu = stay.times.on_cpu - before.on_cpu;
-		group_add(index, groups, stay.cgroup, thread, &times)->cgroup = stay.cgroup;
+		row_add(rows, stay.cgroup, thread, &times)->cgroup = stay.cgroup;
 		before = stay.times;
 	}
 }
 
-static void print_groups(const struct run *run, const GPtrArray *threads, struct output *out,
-			 void (*add)(GHashTable *, GPtrArray *, const struct thread *))
+static void put_cgroup(struct output *out, const struct row *row)
 {
-	GHashTable *index = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-	GPtrArray *groups = g_ptr_array_new_with_free_func(g_free);
-
-	for (unsigned int i = 0; i < threads->len; i++)
-		add(index, groups, threads->pdata[i]);
-	g_ptr_array_sort(groups, by_group_time);
-
-	for (unsigned int i = 0; i < groups->len; i++) {
-		const struct group *group = groups->pdata[i];
-
-		if (!shown(run, &group->times) || !table_row(out))
-			continue;
-		if (group->process) {
-			put_id(out, "pid", "PID", group->process->pid);
-			put_text(out, "comm", "COMM", group->process->leader->comm);
-		} else {
-			put_int(out, "id", "ID", group->cgroup);
-			put_text(out, "path", "PATH", cgroup_path(run->model, group->cgroup));
-		}
-		put_int(out, "threads", "THREADS", group->threads);
-		put_times(out, &group->times, false);
-	}
-	table_end(out);
-	g_ptr_array_unref(groups);
-	g_hash_table_unref(index);
+	put_int(out, "id", "ID", row->cgroup);
+	put_text(out, "path", "PATH", cgroup_path(row->host->model, row->cgroup));
+	put_int(out, "threads", "THREADS", row->threads);
 }
 
-static void print_cpus(const struct run *run, struct output *out)
+static int by_time(const void *a, const void *b)
 {
-	bool narrowed = run->options->given & (OPT_PID | OPT_COMM);
+	const struct row *x = *(struct row *const *)a, *y = *(struct row *const *)b;
 
-	table_begin(out, "cpus", narrowed ? "CPUs, with all their threads (ms)" : "CPUs (ms)");
-	table_show_all(out);
-	for (unsigned int i = 0; i < run->model->cpus->len; i++) {
-		const struct cpu *cpu = run->model->cpus->pdata[i];
+	return compare(y->times.on_cpu, x->times.on_cpu) ?: compare(x->host, y->host) ?:
+	       compare(x->thread->tid, y->thread->tid);
+}
+
+static GPtrArray *gather(const GPtrArray *hosts, void (*add)(struct rows *, const struct thread *))
+{
+	struct rows rows = {
+		.all = g_ptr_array_new_with_free_func(g_free),
+		.index = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+	};
+
+	for (unsigned int i = 0; i < hosts->len; i++) {
+		rows.host = hosts->pdata[i];
+		g_hash_table_remove_all(rows.index);
+		for (unsigned int j = 0; j < rows.host->model->threads->len; j++) {
+			const struct thread *thread = rows.host->model->threads->pdata[j];
+
+			if (host_selects(rows.host, thread) &&
+			    host_overlaps(rows.host, thread->begin, thread->end))
+				add(&rows, thread);
+		}
+	}
+	g_hash_table_unref(rows.index);
+	g_ptr_array_sort(rows.all, by_time);
+	return rows.all;
+}
+
+/* Takes over @rows. People are spared those that never ran, unless they asked for them. */
+static void print_rows(GPtrArray *rows, struct output *out,
+		       void (*put)(struct output *, const struct row *))
+{
+	for (unsigned int i = 0; i < rows->len; i++) {
+		const struct row *row = rows->pdata[i];
+		const struct options *options = row->host->options;
+		bool shown = row->times.on_cpu || options_narrow(options) ||
+			     (options->given & OPT_JSON);
+
+		if (!shown || !table_row(out))
+			continue;
+		put_host(out, row->host);
+		put(out, row);
+		put_times(out, &row->times, false);
+	}
+	table_end(out);
+	g_ptr_array_unref(rows);
+}
+
+static void print_cpus(const struct host *host, struct output *out)
+{
+	for (unsigned int i = 0; i < host->model->cpus->len; i++) {
+		const struct cpu *cpu = host->model->cpus->pdata[i];
 
 		if (!cpu || !table_row(out))
 			continue;
+		put_host(out, host);
 		put_int(out, "cpu", "CPU", cpu->id);
+		put_time(out, "begin_ns", NULL, host->model->from);
+		put_time(out, "end_ns", NULL, host->model->to);
 		put_times(out, &cpu->times, true);
 	}
-	table_end(out);
 }
 
-static void print(void *data, struct output *out)
+static void print(const struct fleet *fleet, const GPtrArray *hosts, struct output *out)
 {
-	const struct run *run = data;
-	GPtrArray *threads = g_ptr_array_new();
+	bool cgroups = false;
 
-	for (unsigned int i = 0; i < run->model->threads->len; i++) {
-		struct thread *thread = run->model->threads->pdata[i];
+	for_each_host(host, fleet)
+		cgroups |= g_hash_table_size(host->model->cgroups) > 0;
 
-		if (run_selects(run, thread) && run_overlaps(run, thread->begin, thread->end))
-			g_ptr_array_add(threads, thread);
-	}
-	g_ptr_array_sort(threads, by_thread_time);
-
-	print_threads(run, threads, out);
+	table_begin(out, "threads", "Threads (ms)");
+	print_rows(gather(hosts, add_thread), out, put_thread);
 	table_begin(out, "processes", "Processes (ms)");
-	print_groups(run, threads, out, add_to_process);
-	table_begin(out, "cgroups", g_hash_table_size(run->model->cgroups) ? "Cgroups (ms)" : NULL);
-	print_groups(run, threads, out, add_to_cgroups);
-	print_cpus(run, out);
-	g_ptr_array_unref(threads);
+	print_rows(gather(hosts, add_to_process), out, put_process);
+	table_begin(out, "cgroups", cgroups ? "Cgroups (ms)" : NULL);
+	print_rows(gather(hosts, add_to_cgroups), out, put_cgroup);
+
+	table_begin(out, "cpus", options_narrow(fleet->options) ?
+		    "CPUs, with all their threads (ms)" : "CPUs (ms)");
+	table_show_all(out);
+	for (unsigned int i = 0; i < hosts->len; i++)
+		print_cpus(hosts->pdata[i], out);
+	table_end(out);
 }
 
 const struct report time_report = {

@@ -174,7 +174,8 @@ static void print_row(struct output *out, char **cells)
 		g_string_append(line, "<tr>");
 	for (unsigned int i = 0; i < out->columns->len; i++) {
 		struct column *column = &g_array_index(out->columns, struct column, i);
-		const char *text = cells ? cells[i] : column->heading;
+		g_autofree char *heading = cells ? NULL : g_ascii_strup(column->heading, -1);
+		const char *text = cells ? cells[i] : heading;
 		int spare = (int)column->width - (int)text_width(text);
 
 		if (out->format == OUTPUT_HTML) {

@@ -4,7 +4,8 @@
  * lays it out for a terminal, as JSON or as HTML.
  *
  * A value has a @key for JSON and a @heading for people; where either is NULL,
- * that reader does not get it. Every row of a table has the same values.
+ * that reader does not get it. Every row of a table has the same values, and
+ * its headings are shown in capitals.
  */
 #ifndef LTTREPORT_OUTPUT_H
 #define LTTREPORT_OUTPUT_H

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef LTTREPORT_FLEET_H
+#define LTTREPORT_FLEET_H
+
+#include "options.h"
+#include "output/output.h"
+
+/* The hosts that a command reads, which as a rule is one. They share only a clock. */
+struct fleet {
+	const struct options *options;
+	struct host *hosts;
+	unsigned int nr_hosts;
+	bool several;		/* were asked for, so that people must be told which is which */
+	struct extent extent;	/* of all their traces */
+	u64 from, to;		/* the window */
+	GPtrArray *notes;	/* what the reader must know to trust the result */
+};
+
+/* A host's trace and its model, which any number of reports may watch. */
+struct host {
+	struct fleet *fleet;
+	const struct options *options;
+	struct trace *trace;
+	struct model *model;
+};
+
+#define for_each_host(host, fleet) \
+	for (struct host *host = (fleet)->hosts; host < (fleet)->hosts + (fleet)->nr_hosts; host++)
+
+/* The result lasts as long as the process. */
+struct fleet *fleet_open(const struct options *options, bool track_files);
+void fleet_read(struct fleet *fleet);
+/* The notes from number @first on, to stderr. */
+void fleet_warn(const struct fleet *fleet, unsigned int first);
+/* The facts that every JSON object starts with. */
+void fleet_put_summary(const struct fleet *fleet, struct output *out);
+u64 fleet_lost(const struct fleet *fleet);
+bool fleet_complete(const struct fleet *fleet);
+
+void host_note(const struct host *host, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Notes @effect if any of the events, which end with EV_OTHER, was not recorded. */
+void host_want(const struct host *host, const char *effect, ...);
+/* Dies if @missing names events. */
+void host_require(const struct host *host, const char *command, const char *missing);
+/* A row's first value. People get it only if there are several hosts. */
+void put_host(struct output *out, const struct host *host);
+/* Appends "NAME: " if there are several hosts. It is not escaped. */
+GString *host_prefix(GString *out, const struct host *host);
+
+static inline bool host_selects(const struct host *host, const struct thread *thread)
+{
+	return !options_narrow(host->options) || options_select(host->options, thread);
+}
+
+static inline bool host_overlaps(const struct host *host, u64 begin, u64 end)
+{
+	return end >= host->model->from && begin <= host->model->to;
+}
+
+/* Whether to count something that @thread does at @time. */
+static inline bool host_counts(const struct host *host, const struct thread *thread, u64 time)
+{
+	return host_overlaps(host, time, time) && host_selects(host, thread);
+}
+
+#endif /* LTTREPORT_FLEET_H */

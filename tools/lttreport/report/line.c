@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0
+/* An entry of the log, as text or as JSON. */
+#include "line.h"
+#include "output/text.h"
+
+static const char *const outcomes[] = {
+	[CALL_RETURNED] = "returned",
+	[CALL_DIED] = "died",
+	[CALL_CUT] = "unknown",
+	[CALL_PENDING] = "pending",
+};
+
+static const char *error_name(const struct host *host, const struct line *line)
+{
+	return line->error ? machine_error(host->model->machine, line->error) : NULL;
+}
+
+static void write_json(struct printer *printer, const struct host *host, const struct line *line)
+{
+	const struct call *call = line->call;
+	struct output *out = printer->json;
+
+	table_row(out);
+	put_host(out, host);
+	put_time(out, "time_ns", NULL, line->time);
+	put_id(out, "tid", NULL, line->thread ? line->thread->tid : TID_UNKNOWN);
+	put_id(out, "pid", NULL, line->thread ? thread_pid(line->thread) : TID_UNKNOWN);
+	put_text(out, "comm", NULL, line->thread ? line->thread->comm : NULL);
+	put_text(out, "kind", NULL, line->kind);
+	put_text(out, "name", NULL, line->name);
+	put_text(out, "abi", NULL, line->abi);
+	put_text(out, "args", NULL, line->args);
+	put_text(out, "path", NULL, line->path && *line->path ? line->path : NULL);
+	if (line->has_ret)
+		put_int(out, "ret", NULL, line->ret);
+	else
+		put_none(out, "ret", NULL);
+	put_text(out, "error", NULL, error_name(host, line));
+	put_text(out, "outcome", NULL, call ? outcomes[call->outcome] : NULL);
+	if (call && call->entered && call->outcome == CALL_RETURNED)
+		put_duration(out, "elapsed_ns", NULL, call->end - call->begin);
+	else
+		put_none(out, "elapsed_ns", NULL);
+}
+
+static void align(GString *text, size_t from, size_t width)
+{
+	static const char spaces[] = "            ";
+
+	if (text->len - from < width)
+		g_string_insert_len(text, from, spaces, width - (text->len - from));
+}
+
+static void begin_text(struct printer *printer, const struct host *host, const struct line *line)
+{
+	GString *text = printer->text;
+	size_t from;
+
+	g_string_truncate(text, 0);
+	text_fixed(text, (line->time - host->fleet->extent.begin) / NSEC_PER_USEC, 6);
+	align(text, 0, 10);
+	g_string_append_c(text, ' ');
+	if (printer->host_width) {
+		from = text->len;
+		text_escape(text, host->trace->host);
+		for (unsigned int i = text_width(text->str + from); i <= printer->host_width; i++)
+			g_string_append_c(text, ' ');
+	}
+	if (!line->thread)
+		return;
+	from = text->len;
+	if (line->thread->tid < 0)
+		g_string_append_c(text, '?');
+	else
+		text_int(text, line->thread->tid);
+	align(text, from, 6);
+	g_string_append_c(text, ' ');
+	text_escape(text, *line->thread->comm ? line->thread->comm : "?");
+	g_string_append(text, ": ");
+}
+
+static bool returns_address(const struct call *call)
+{
+	return call && call->syscall && call->syscall->gives_address;
+}
+
+static void append_result(struct printer *printer, const struct host *host, const struct line *line)
+{
+	GString *text = printer->text;
+
+	g_string_append(text, " = ");
+	if (!line->has_ret)
+		g_string_append_c(text, '?');
+	else if (line->error && !printer->raw)
+		g_string_append(g_string_append(text, "-1 "), error_name(host, line));
+	else if (!printer->raw && line->ret > G_MAXUINT16 && returns_address(line->call))
+		g_string_append_printf(text, "%#llx", line->ret);
+	else
+		text_int(text, line->ret);
+	if (line->result) {
+		text_escape(g_string_append_c(text, '<'), file_name(line->result));
+		g_string_append_c(text, '>');
+	}
+}
+
+static void append_call(struct printer *printer, const struct host *host, const struct line *line)
+{
+	const struct call *call = line->call;
+	GString *text = printer->text;
+
+	if (line->abi && strcmp(line->abi, host->trace->abi)) {
+		text_escape(text, line->abi);
+		g_string_append_c(text, ':');
+	}
+	text_escape(text, line->name ?: "?");
+	g_string_append_c(text, '(');
+	g_string_append(text, line->args ?: "...");
+	g_string_append_c(text, ')');
+	append_result(printer, host, line);
+	if (!call || call->outcome == CALL_DIED)
+		return;
+
+	if (call->outcome == CALL_PENDING) {
+		g_string_append(text, " <unfinished>");
+	} else if (call->outcome == CALL_CUT) {
+		g_string_append(text, " <exit not seen>");
+	} else if (!call->entered) {
+		g_string_append(text, " <entry not seen>");
+	} else {
+		text_fixed(g_string_append(text, " <"), call->end - call->begin, 9);
+		g_string_append_c(text, '>');
+	}
+}
+
+void line_write(struct printer *printer, const struct host *host, const struct line *line,
+		const char *frame)
+{
+	if (printer->failed_only && line->thread && !line->error)
+		return;
+	if (printer->json) {
+		write_json(printer, host, line);
+		return;
+	}
+	begin_text(printer, host, line);
+	if (frame)
+		g_string_append_printf(printer->text, "%s %s %s", frame, line->args, frame);
+	else
+		append_call(printer, host, line);
+	g_string_append_c(printer->text, '\n');
+	if (fwrite_unlocked(printer->text->str, printer->text->len, 1, stdout) != 1)
+		file_close(stdout, "the output");
+}
