@@ -5,6 +5,9 @@
 #   make deps               install the Debian packages that a target needs
 #   make demo [CMD='...']   trace a command in a guest and show the result
 #   make test [TESTS='pytest arguments']
+#   make test SANITIZE=1    the tools' tests, with the tools under ASan and UBSan
+#   make fuzz [FUZZ_SECONDS=60] [FUZZ_TARGETS='...']
+#   make fuzz-short         the same with a fixed number of inputs, for CI
 #   make test-all           the tests on every target and kernel
 #   make stress [SEED=N] [DURATION=30min] [TESTS='pytest arguments']
 #   make stress-short       the part of it that CI runs
@@ -66,7 +69,7 @@ path = $(if $(filter ~ ~/%,$(firstword $(value $1))),"$$HOME"$(call \
 .PHONY: all kernel tools $(C_TOOLS) cross-lttctl lttvm lttng programs deps demo test \
 	test-all export apply unapply check-configs install install-tools \
 	uninstall deb deb-tools deb-vm deb-kernel check-install lint bench clean \
-	stress stress-short
+	stress stress-short fuzz fuzz-short
 
 all: kernel tools
 
@@ -109,14 +112,25 @@ demo:
 	@$(MAKE) all $(CHOICE) FLAVOUR=default
 	@scripts/demo $(ARCH) $(KERNEL)
 
+SANITIZED = $(filter 1,$(SANITIZE))
+TOOL_TESTS := tests/lttreport \
+	$(patsubst %,tests/test_%.py,lttctl recover rotation flight faults sessions)
+
 test:
-	@scripts/install-deps build run test $(TARGET_DEPS)
+	$(if $(and $(SANITIZED),$(CROSS_COMPILE)),$(error SANITIZE=1 is for x86_64 only))
+	@scripts/install-deps build run test $(if $(SANITIZED),fuzz) $(TARGET_DEPS)
+	$(if $(SANITIZED),@$(MAKE) -C tests/fuzz tools)
 	@$(MAKE) all programs $(CHOICE)
 ifeq ($(ARCH) $(KERNEL) $(filter 1,$(LTT_NO_BUILD)),x86_64 6.1 )
 	@$(MAKE) lttng $(CHOICE)
 endif
 	@/usr/bin/python3 -m pytest --arch=$(ARCH) --kernel=$(KERNEL) \
-		--flavour=$(FLAVOUR) $(TESTS)
+		--flavour=$(FLAVOUR) $(if $(SANITIZED),--sanitize $(or $(TESTS),$(TOOL_TESTS)),$(TESTS))
+
+fuzz fuzz-short:
+	@scripts/install-deps build test fuzz
+	@$(MAKE) -C tests/fuzz
+	@tests/fuzz/run $(if $(filter fuzz,$@),--seconds=$(or $(FUZZ_SECONDS),60)) $(FUZZ_TARGETS)
 
 test-all:
 	@scripts/test-all

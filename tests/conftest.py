@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import TOP, Guest, Machine, run_host, target
+from harness import TOP, Guest, Machine, run_host, sanitizers, target
 from harness.host import FLAVOURS
 from harness.target import ABIS, DEFAULT_KERNEL, NATIVE
 
@@ -23,6 +23,8 @@ def pytest_addoption(parser):
                      help="the version of their kernel")
     parser.addoption("--flavour", choices=FLAVOURS, default="default",
                      help="its configuration")
+    parser.addoption("--sanitize", action="store_true",
+                     help="use the tools in build/sanitize, and fail on their reports")
 
 
 def pytest_configure(config):
@@ -87,6 +89,21 @@ def scratch_root(request):
     yield root
     if not request.session.testsfailed:
         shutil.rmtree(root)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def sanitizer_logs(request):
+    if not request.config.getoption("sanitize"):
+        return None
+    return sanitizers.enable(make_directory(request.getfixturevalue("scratch_root"), "logs"))
+
+
+@pytest.fixture(autouse=True)
+def no_sanitizer_report(sanitizer_logs):
+    """Also from a daemon, or from a command that the test expects to fail."""
+    yield
+    if sanitizer_logs:
+        sanitizers.check(sanitizer_logs)
 
 
 @pytest.fixture

@@ -61,6 +61,11 @@ if [ ! -d "$programs" ]; then
 	mkdir $programs && "$2" "$1" | tar -xo -C $programs || exit
 fi
 PATH=$programs:$PATH
+# The search for leaks would run a tracer of its own at each exit.
+if [ "${LTT_SANITIZED-}" ]; then
+	PATH=$LTT_SANITIZED:$PATH
+	ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0
+fi
 
 had_tracer=
 [ ! -e /dev/ltt ] || had_tracer=1
