@@ -21,7 +21,7 @@ class Figure:
     recorded: float             # events
     size: float                 # bytes
     lost: int                   # in all
-    session: dict[str, float]   # the times of a session with no work, if it is to a file
+    times: dict[str, float]     # of the whole of each step
 
     @property
     def ratio(self) -> float:
@@ -35,9 +35,7 @@ class Figure:
 
 def empty(cell: Cell) -> Cell | None:
     """A session with no work. What a drain costs beyond this one's is the work's."""
-    if cell.setup.sink != "file":
-        return None
-    return Cell(cell.setup, no_work(cell.work.idle_threads))
+    return Cell(cell.setup, no_work(cell.work.idle_threads)) if cell.drained else None
 
 
 def check(cell: Cell, sample: Sample, background: int) -> None:
@@ -56,9 +54,8 @@ def check(cell: Cell, sample: Sample, background: int) -> None:
 
 
 def figure(runs: list[Sample], untraced: list[Sample], empties: list[Sample], jobs: int) -> Figure:
-    session = {key: median(run.times[key] for run in empties)
-               for key in (empties[0].times if empties else ())}
-    drains = [run.times["drain_busy"] - session["drain_busy"] if empties else 0 for run in runs]
+    drains = [run.times["drain_busy"] - median(each.times["drain_busy"] for each in empties)
+              if empties else 0 for run in runs]
     costs = [(run.times["work"] * jobs + drain) / run.rounds for run, drain in zip(runs, drains)]
     bases = [run.times["work"] * jobs / run.rounds for run in untraced]
     events, size = (empties[0].count.events, empties[0].size) if empties else (0, 0)
@@ -67,7 +64,8 @@ def figure(runs: list[Sample], untraced: list[Sample], empties: list[Sample], jo
                   ratios=[cost / base for cost, base in zip(costs, bases)],
                   recorded=median((run.count.events - events) / run.rounds for run in runs),
                   size=median((run.size - size) / run.rounds for run in runs),
-                  lost=sum(run.count.lost for run in runs), session=session)
+                  lost=sum(run.count.lost for run in runs),
+                  times={key: median(run.times[key] for run in runs) for key in runs[0].times})
 
 
 def measure(machine: Machine, wanted: list[Cell], passes: int = 1) -> dict[Cell, Figure]:
@@ -75,7 +73,8 @@ def measure(machine: Machine, wanted: list[Cell], passes: int = 1) -> dict[Cell,
     cells = list(dict.fromkeys(each for cell in wanted for each in (Cell(OFF, cell.work), cell)))
     empties = list(dict.fromkeys(filter(None, map(empty, cells))))
     # The first use of a tracer reads its programs from disk.
-    warm_up = list({cell.setup.tracer: Cell(cell.setup, no_work(0)) for cell in empties}.values())
+    warm_up = list({cell.setup.tracer: Cell(cell.setup, no_work(0))
+                    for cell in cells if cell.setup.sink == "file"}.values())
     plan = (empties + cells) * passes
 
     samples: dict[Cell | None, list[Sample]] = defaultdict(list)

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from .common import TOP, Failure, output_of
 from .tracers import TRACERS, Count, Setup, Wrapper, size_of
-from .work import Work
+from .work import IDLE, Work
 
 # Syscalls enough to fill a sub-buffer: a consumer's first write also faults its memory in.
 WARM_UP = 27_000
@@ -52,6 +52,11 @@ class Cell:
     setup: Setup
     work: Work
 
+    @property
+    def drained(self) -> bool:
+        """Whether a consumer's work belongs to the cost."""
+        return self.setup.sink == "file" and self.work != IDLE
+
     def __str__(self) -> str:
         return " ".join(filter(None, [self.work.name, "under", *vars(self.setup).values()]))
 
@@ -82,7 +87,7 @@ class Machine:
 
     def rounds(self, cell: Cell) -> int:
         divisor = TRACERS[cell.setup.tracer].divisor if cell.work.uniform else 1
-        return cell.work.rounds * self.scale // divisor
+        return max(1, cell.work.rounds * self.scale // divisor)
 
     def execute(self, script: str, directory: Path, lttng: bool = False) -> int:
         if self.native:
@@ -128,14 +133,14 @@ class Machine:
             (place / name).write_bytes(text)
         # Only strace must be told of the idle threads, and only its start and stop are timed
         # with them: its every wait would walk them all.
-        idle = "$PPID" if work.idle_threads and not work.rounds else ""
+        idle = "$PPID" if work == IDLE else ""
         arguments = shlex.join([
             work.program, str(self.rounds(cell)), str(self.cpus), str(work.idle_threads),
-            str(WARM_UP // tracer.divisor if cell.setup.sink == "file" else 0),
+            str(WARM_UP // tracer.divisor if cell.drained else 0),
             f"set -e; IDLE={idle}\n{tracer.start(cell.setup)}",
             f"set -e\n{tracer.drain(cell.setup)}", tracer.end])
         # perf and trace-cmd take longer to read the kernel's symbols than to record.
-        hide = not self.native and not work.idle_threads and isinstance(tracer, Wrapper)
+        hide = not self.native and work != IDLE and isinstance(tracer, Wrapper)
         return f"""
             cp -R "$out/{place.name}" "$scratch/cell"
             cd "$scratch/cell"

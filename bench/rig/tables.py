@@ -7,7 +7,7 @@ from .common import print_table, verdict
 from .figures import Figure
 from .machine import Cell, Machine
 from .tracers import OFF, Setup
-from .work import CROWD, CROWDED, GETPPID, TBENCH, Work
+from .work import CROWD, CROWDED, GETPPID, IDLE, TBENCH, Work
 
 Figures = dict[Cell, Figure]
 
@@ -17,7 +17,7 @@ def by_tracer(title: str, figures: Figures, show: Callable[[Figure], str],
     """A row for each workload, set of events and sink, and a column for each tracer."""
     rows: dict[tuple[Work, str, str], dict[str, str]] = {}
     for cell, figure in figures.items():
-        if cell.setup != OFF and sink in ("", cell.setup.sink):
+        if cell.setup != OFF and cell.work != IDLE and sink in ("", cell.setup.sink):
             row = rows.setdefault((cell.work, cell.setup.events, cell.setup.sink), {})
             if untraced:
                 row["untraced"] = f"{figures[Cell(OFF, cell.work)].cost:,.0f}"
@@ -44,7 +44,7 @@ def costs(machine: Machine, figures: Figures) -> None:
               lambda one: f"{one.recorded:.1f} / {one.size:,.1f}", sink="file")
     if any(one.lost for one in figures.values()):
         by_tracer("Events lost", figures, lambda one: f"{one.lost:,}")
-    else:
+    elif any(cell.work != IDLE for cell in figures):
         print("\nNo tracer lost an event.")
 
 
@@ -53,12 +53,12 @@ def sessions(machine: Machine, figures: Figures) -> None:
     unit, kind = ("Milliseconds", "") if machine.wall else ("Millions of instructions", "_busy")
     steps = {"start": ["start"], "stop": ["drain", "end"]}
     print_table(f"{unit} for a session with {CROWD:,} idle threads and no work",
-                ["tracer", "events", *steps],
-                ([cell.setup.tracer, cell.setup.events,
-                  *(f"{sum(figure.session[part + kind] for part in parts) / 1e6:,.0f}"
+                ["tracer", "events", "to", *steps],
+                ([cell.setup.tracer, cell.setup.events, cell.setup.sink,
+                  *(f"{sum(figure.times[part + kind] for part in parts) / 1e6:,.0f}"
                     for parts in steps.values())]
-                 for cell, figure in figures.items() if cell.work == CROWDED and figure.session),
-                labels=2)
+                 for cell, figure in figures.items() if cell.work == IDLE and cell.setup != OFF),
+                labels=3)
 
 
 def unpatched(figures: Figures, reference: Figures) -> None:

@@ -60,10 +60,12 @@ OPEN = Work("open+close", "open", 10_000, calls=2, others=3)
 READ = Work("read", "read", 50_000, calls=1, others=1)
 SWITCH = Work("switch", "switch", 10_000, calls=1, others=1)
 TBENCH = Work("tbench", "tbench", 1500, calls=6, others=12)
-DBENCH = Work("dbench", "dbench", 2000, calls=1, others=1)
+DBENCH = Work("dbench", "dbench", 2000, calls=3, others=2)
 CROWDED = Work("tbench+idle", "tbench", 1500, calls=6, others=12, idle_threads=CROWD)
+# For the cost of starting and stopping.
+IDLE = Work("idle", "nothing", 1, idle_threads=CROWD)
 
-WORKS = {work.name: work for work in (GETPPID, OPEN, READ, SWITCH, TBENCH, DBENCH, CROWDED)}
+WORKS = {work.name: work for work in (GETPPID, OPEN, READ, SWITCH, TBENCH, DBENCH, CROWDED, IDLE)}
 # Beyond this, the list of operations runs out.
 SCALE_MAX = 100
 
