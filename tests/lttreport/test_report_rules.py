@@ -283,6 +283,17 @@ def test_a_descriptor_is_doubted_after_a_gap(scratch):
     assert files["not_found"] == ["<fd 3>/x"]
 
 
+def test_a_socket_that_got_no_descriptor_may_be_the_next_listener(scratch):
+    forge = Forge()
+    (forge.packet(0, 0, 100, tid=7)
+     .add(10, "net_accept", fd=3, ino=5, listen_ino=4, address="")
+     .add(20, "net_bind", fd=3, ino=5, address="/here", ret=0)
+     .add(30, "net_accept", fd=4, ino=6, listen_ino=5, address="/there")
+     .add(40, "net_send", ino=6, ret=1))
+    row, = report("files", forge.write(scratch / "trace"))["files"]
+    assert row["path"] == "socket:[6] at /here to /there"
+
+
 @pytest.mark.parametrize("machine, number, flags, error", [
     ("x86_64", 40, "O_RDONLY|O_DIRECTORY", "ELOOP"),
     ("s390x", 58, "O_RDONLY|O_DIRECTORY", "errno_58"),

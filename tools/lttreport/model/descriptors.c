@@ -307,10 +307,11 @@ static void addressed(struct model *model, struct thread *thread, const struct e
 	socket_address(address, event);
 	if (event->type == EV_net_accept && event_int(event, F_fd) >= 0) {
 		listener = inodes_find_socket(model->inodes, event_int(event, F_listen_ino));
+		socket = file_get_socket(model->inodes, event_int(event, F_ino));
+		socket_set_addresses(socket, listener ? listener->local : NULL, address->str);
+		/* Only now: this may be the last reference to the listener. */
 		file_put(thread->accepted);
-		thread->accepted = file_get_socket(model->inodes, event_int(event, F_ino));
-		socket_set_addresses(thread->accepted, listener ? listener->local : NULL,
-				     address->str);
+		thread->accepted = socket;
 	} else if (socket && event->type == EV_net_connect) {
 		/* Whatever the result: a connect that does not block gives an error. */
 		socket_set_addresses(socket, NULL, address->str);

@@ -69,12 +69,16 @@ static void *start(struct host *host)
 }
 
 /* A row must have every column, and a list of facts is better without the blanks. */
+static void put_fact(struct output *out, const struct host *host, const char *key,
+		     const char *heading, const char *value)
+{
+	put_text(out, key, *value || host->fleet->several ? heading : NULL, *value ? value : NULL);
+}
+
 static void put_env(struct output *out, const struct host *host, const char *key,
 		    const char *heading)
 {
-	const char *value = trace_env(host->trace, key);
-
-	put_text(out, key, *value || host->fleet->several ? heading : NULL, *value ? value : NULL);
+	put_fact(out, host, key, heading, trace_env(host->trace, key));
 }
 
 static void put_facts(struct output *out, const struct info *info)
@@ -91,7 +95,7 @@ static void put_facts(struct output *out, const struct info *info)
 	put_env(out, host, "trace_name", "session");
 	put_env(out, host, "hostname", host->fleet->several ? NULL : "host");
 	put_env(out, host, "kernel_release", "kernel");
-	put_env(out, host, "machine", "machine");
+	put_fact(out, host, "machine", "machine", trace->machine);
 	put_env(out, host, "mode", "mode");
 	put_text(out, NULL, "began", date);
 	put_duration(out, "duration_ns", "duration", trace->end - trace->begin);
