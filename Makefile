@@ -152,7 +152,7 @@ stress-short: DURATION = 30s
 stress-short:
 	@scripts/install-deps build run test stress
 	@$(MAKE) all programs $(STRESSED) FLAVOUR=debug
-	@$(STRESS) -m 'not long'
+	@$(STRESS) --short
 
 export:
 	@scripts/install-deps export $(if $(value KDIR),,linux-$(KERNEL))

@@ -31,8 +31,9 @@ class Machine:
     `root` is the directory that both sides can write.
     """
 
-    def __init__(self, root, options=()):
+    def __init__(self, root, options=(), boot_seconds=BOOT_SECONDS):
         self.root = root
+        self.boot_seconds = boot_seconds
         self.options = [*target.lttvm_options, *map(str, options)]
         self.jobs = Path(tempfile.mkdtemp(prefix="jobs-", dir=root))
         self.count = 0
@@ -58,7 +59,7 @@ class Machine:
                 [BIN / "lttvm", *self.options, "--", *self.agent()],
                 cwd=self.root, env=ENVIRONMENT, bufsize=0, stderr=log,
                 stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        self.reply(BOOT_SECONDS)
+        self.reply(self.boot_seconds)
 
     def ask(self, request, timeout):
         __tracebackhide__ = True

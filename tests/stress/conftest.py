@@ -7,10 +7,14 @@ import re
 
 import pytest
 
-from debug_kernel import DebugKernel
-from harness import Machine, target
+from debug_kernel import DebugGuest, DebugMachine
+from harness import target
 
 UNITS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600}
+
+# The caches that events copy from; all of them would double the time.
+POISON = ("slab_debug=P,kmalloc-*,names_cache,task_struct,dentry,filp,sock_inode_cache "
+          "page_poison=1 page_owner=on")
 
 
 def duration(text):
@@ -26,6 +30,8 @@ def pytest_addoption(parser):
                      help="of every random choice")
     parser.addoption("--duration", type=duration, default="30min",
                      help="of each soak")
+    parser.addoption("--short", action="store_true",
+                     help="leave out kmemleak, and the tests marked long")
 
 
 @pytest.hookimpl(trylast=True)
@@ -33,6 +39,8 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "long: not part of the short form")
     if not target.is_default or target.flavour != "default":
         raise pytest.UsageError("the stress tests choose their own kernels")
+    if config.getoption("short"):
+        config.option.markexpr = "not long"
 
 
 def pytest_report_header(config):
@@ -62,10 +70,14 @@ def seconds(request):
 
 
 @pytest.fixture(scope="session")
-def poisoned_machine(scratch_root):
-    machine = Machine(scratch_root, [
-        "--debug", "--append", DebugKernel.ARGUMENTS,
-        "--append", "slab_debug=P page_poison=1 page_owner=on"])
+def kmemleak(request):
+    return not request.config.getoption("short")
+
+
+@pytest.fixture(scope="session")
+def poisoned_machine(scratch_root, kmemleak):
+    machine = DebugMachine(scratch_root, ["--debug", "--memory", "384M", "--append", POISON],
+                           kmemleak)
     yield machine
     machine.stop()
 
@@ -73,11 +85,6 @@ def poisoned_machine(scratch_root):
 @pytest.fixture
 def poisoned(poisoned_machine, scratch):
     """A debug kernel that poisons free memory, and knows who took each page."""
-    guest = DebugKernel(poisoned_machine, scratch)
-    guest.prepare()
-    guest.check("""
-        grep -qx 1 /sys/kernel/slab/kmalloc-4k/poison
-        dmesg | grep -c page_poison=1""")
-    assert "CONFIG_INIT_STACK_ALL_PATTERN=y" in guest.CONFIG.read_text()
+    guest = DebugGuest(poisoned_machine, scratch)
     yield guest
     guest.reset()

@@ -37,7 +37,7 @@ def test_a_failed_allocation_gives_an_error_and_leaks_nothing(poisoned, record_p
         dmesg >log
         rmdir $group
         await 'grep -qx "nr_dying_descendants 0" /sys/fs/cgroup/cgroup.stat'
-    """, timeout=1800)
+    """)
 
     for line in result.stdout.splitlines():
         plan, step, refused, absorbed = line.split()

@@ -3,6 +3,8 @@
 
 from collections import Counter, defaultdict
 
+from debug_kernel import STEP_SECONDS
+
 # What a call may fail with, by the uapi header.
 ON_SESSION = "ENXIO EFAULT "
 ERRORS = {
@@ -43,7 +45,7 @@ def test_random_requests_get_documented_answers(poisoned, seed, seconds, record_
                 if not results[call] or not (results[call]["ok"] or call in NEVER_SUCCEED)]
 
     for run in range(RUNS_MAX):
-        table = poisoned.check(f"random_requests {seed + run} {length}", length + 600)
+        table = poisoned.check(f"random_requests {seed + run} {length}", length + STEP_SECONDS)
         for call, result, count in map(str.split, table.stdout.splitlines()):
             results[call][result] += int(count)
         if not unreached():

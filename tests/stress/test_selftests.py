@@ -16,6 +16,7 @@ SUITES = ["seccomp", "ptrace", "syscall_user_dispatch", "x86", "openat2", "exec"
 TAP = re.compile(r"(ok|not ok) \d+ (.*)")
 X86 = re.compile(r"\s*\[(OK|FAIL|SKIP)\]\s*(.*)")
 NUMBER = re.compile(r"\b(0x)?[0-9a-f]*\d[0-9a-f]*\b")
+STATUSES = {"0": "pass", "4": "skip"}
 
 # QEMU 7.2 takes a far return in user mode for the kernel's own access, and any kernel dies.
 NO_SMAP = ["--append", "clearcpuid=smap"]
@@ -35,21 +36,20 @@ def verdict(line):
 
 def run_suite(guest, suite):
     """Each program's cases in order, and last its exit status."""
-    # Many write beside themselves.
-    guest.check(f"cp -a {BUILD}/tools/testing/selftests/{suite} /tmp")
+    programs = re.findall(rf"^{suite}/(.*)", (BUILD / "programs").read_text(), re.MULTILINE)
+    # A copy, since many write beside themselves.
+    output = guest.check(f"""
+        cp -a {BUILD}/tools/testing/selftests/{suite} /tmp; cd /tmp/{suite}
+        for program in {" ".join(programs)}; do
+            status=0; ./$program >../$program.log 2>&1 || status=$?
+            cat ../$program.log; echo "#### $program $status"
+        done
+        rm -r /tmp/{suite}""", timeout=3600).stdout
+
     cases = []
-    for path in (BUILD / "programs").read_text().split():
-        directory, program = path.split("/")
-        if directory != suite:
-            continue
-        result = guest.run(f"""
-            cd /tmp/{suite} && ./{program} >/tmp/output 2>&1
-            status=$?; cat /tmp/output; exit $status""", timeout=1800)
-        verdicts = filter(None, map(verdict, result.stdout.splitlines()))
-        cases += [(program, *case) for case in verdicts]
-        cases.append((program, {0: "pass", 4: "skip"}.get(result.status, "fail"),
-                      f"exit status {result.status}"))
-    guest.check(f"rm -r /tmp/{suite}")
+    for log, program, status in re.findall(r"(.*?)#### (\S+) (\d+)\n", output, re.DOTALL):
+        cases += [(program, *case) for case in map(verdict, log.splitlines()) if case]
+        cases.append((program, STATUSES.get(status, "fail"), f"exit status {status}"))
     return cases
 
 

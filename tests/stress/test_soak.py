@@ -8,8 +8,7 @@ from collections import Counter
 
 import pytest
 
-from debug_kernel import DebugKernel
-from harness import Machine
+from debug_kernel import DebugGuest, DebugMachine
 from rounds import CPUS, Round
 
 # Files, sockets, processes, signals, memory and io_uring, with their options.
@@ -42,21 +41,20 @@ def operations(log):
 
 
 @pytest.fixture(params=["debug", pytest.param("rt", marks=pytest.mark.long)])
-def guest(request, scratch):
-    machine = Machine(scratch, [f"--{request.param}", "--cpus", CPUS,
-                                "--append", DebugKernel.ARGUMENTS])
-    yield DebugKernel(machine, scratch)
-    machine.stop()
+def guest(request, scratch, kmemleak):
+    machine = DebugMachine(scratch, [f"--{request.param}", "--cpus", CPUS, "--memory", "768M"],
+                           kmemleak)
+    request.addfinalizer(machine.stop)
+    return DebugGuest(machine, scratch)
 
 
 def test_soak(guest, scratch, seed, seconds, record_property):
     chance = random.Random(seed)
     totals = Counter()
 
-    guest.prepare()
     has_pmu = not guest.run("ls -d /sys/bus/event_source/devices/cpu*").status
     record_property("perf", "samples by NMI" if has_pmu else "no PMU, so samples by timer")
-    guest.check(LOAD, timeout=900)
+    guest.check(LOAD)
 
     began = time.monotonic()
     while not totals or time.monotonic() < began + seconds:
@@ -64,14 +62,14 @@ def test_soak(guest, scratch, seed, seconds, record_property):
         directory = scratch / f"round-{totals['rounds']}"
         directory.mkdir()
         plan = Round(chance, directory)
-        guest.check(plan.script(), timeout=1800)
+        guest.check(plan.script())
         totals += plan.check()
         shutil.rmtree(directory)
     record_property("seconds", round(time.monotonic() - began))
     for name, count in totals.items():
         record_property(name, count)
 
-    log = guest.check(END_OF_LOAD, timeout=900).stdout
+    log = guest.check(END_OF_LOAD).stdout
     done = operations(log)
     record_property("stress-ng", ", ".join(f"{count} {name}" for name, count in done.items()))
     assert " successful run completed" in log and all(map(done.get, STRESSORS)), log

@@ -10,6 +10,7 @@ from collections import Counter
 
 import pytest
 
+from harness import TOP
 from harness.recording import HEADER_SIZE, packets, stream_files
 
 # What the buffers are filled with; then the kernel's own poisons, of freed and
@@ -88,7 +89,10 @@ def examine(directory):
     ("--flight", [".", "snapshot-1"])], ids=["streamed", "flight"])
 def test_no_poison_reaches_a_trace(poisoned, scratch, options, traces, record_property):
     """Long marks fill each CPU's buffer, and then every other event goes over them."""
+    config = (TOP / "build/kernel/6.12-x86_64-debug/config").read_text()
+    assert "INIT_STACK_ALL_PATTERN=y" in config and "PAGE_POISONING=y" in config
     poisoned.check(f"""
+        grep -qx 1 /sys/kernel/slab/names_cache/poison
         out=/tmp/{scratch.name}; mkdir -p $out/work; cd $out/work
         lttctl start -o $out/t -e ltt_mark --subbuf-size 256k --subbufs 16 {options}
         poison=$(printf %4000s | tr ' ' '\\{OURS:o}')
@@ -96,7 +100,7 @@ def test_no_poison_reaches_a_trace(poisoned, scratch, options, traces, record_pr
         lttctl enable '*'
         {"; ".join(f"(cd $(mktemp -d -p .); {name.strip()})" for name in WORKLOADS)}
         {"lttctl snapshot" if len(traces) > 1 else ""}
-        lttctl stop; cp -r $out/t {scratch}; cd /; rm -r $out""", timeout=900)
+        lttctl stop; cp -r $out/t {scratch}; cd /; rm -r $out""")
 
     listed = json.loads(poisoned.check("lttctl list --json").stdout)["events"]
     for trace in traces:
