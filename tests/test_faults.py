@@ -95,6 +95,15 @@ def test_a_write_cut_short_by_sigkill_is_trimmed(guest, scratch, victims, part):
     assert marks(read_trace(scratch / "next")) == ["again"]
 
 
+def test_so_is_a_first_packet_that_lost_its_start(guest, scratch):
+    guest.check(SHELL + """
+        lttctl start -o t -e ltt_mark; pid=$(daemon_of)
+        produce -c 0 n 100; produce -c 1 m 100; lttctl pause
+        tail -c 100 t/cpu0 >half; cat half >t/cpu0
+        kill -KILL $pid; await_end""")
+    assert numbers(read_trace(scratch / "t"), "m") == counting(1, 100)
+
+
 def test_a_killed_consumer_leaves_no_flag_set(boot):
     """A flagged thread runs more instructions for each syscall."""
     before, during, after = map(int, boot("--icount").check(SHELL + """

@@ -22,10 +22,10 @@ OBJ := $(BUILD)/obj/lttctl
 
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
 FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -pthread \
-	-I../../kernel/include/uapi -Wall -Wextra -Wshadow -Wformat=2 -Wundef \
+	-iquote . -I../../kernel/include/uapi -Wall -Wextra -Wshadow -Wformat=2 -Wundef \
 	-Wstrict-prototypes -Wmissing-prototypes -Wvla -Wwrite-strings
 
-SOURCES := $(wildcard *.c)
+SOURCES := $(wildcard *.c */*.c)
 OBJECTS := $(SOURCES:%.c=$(OBJ)/%.o)
 
 .PHONY: all tidy

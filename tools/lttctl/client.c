@@ -89,7 +89,7 @@ static int exchange(int socket, const char *name, struct request *request, const
 		errno = ETIMEDOUT;
 		return fail("session '%s' does not answer: its daemon is stopped or busy", name);
 	}
-	return control_receive(socket, reply, sizeof(*reply), NULL);
+	return control_receive_reply(socket, reply);
 }
 
 int client_ask(const struct device *proof, const char *name, struct request *request, int output,

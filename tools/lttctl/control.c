@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 
 #include "control.h"
+#include "registry.h"
 
 union rights {
 	char space[CMSG_SPACE(NR_FDS * sizeof(int))];
@@ -63,4 +64,20 @@ int control_receive(int socket, void *message, size_t size, int *fds)
 			    "SIGTERM to its daemon will end it with a complete trace");
 	}
 	return 0;
+}
+
+#define IS_STRING(array)	memchr(array, '\0', sizeof(array))
+
+int control_receive_reply(int socket, struct reply *reply)
+{
+	const struct status *status = &reply->status;
+
+	if (control_receive(socket, reply, sizeof(*reply), NULL))
+		return -1;
+	if (IS_STRING(reply->error) && IS_STRING(reply->snapshot.path) && IS_STRING(status->name) &&
+	    IS_STRING(status->filter) && IS_STRING(status->error) &&
+	    IS_STRING(status->written.path) && (!*status->name || !registry_check_name(status->name)))
+		return 0;
+	errno = EPROTO;
+	return fail("the session's daemon gave a garbled answer");
 }

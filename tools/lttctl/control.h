@@ -93,4 +93,7 @@ int control_send(int socket, void *message, size_t size, const int *fds);
 /* On failure, errno is ECONNRESET if the other side is gone. */
 int control_receive(int socket, void *message, size_t size, int *fds);
 
+/* The same, and makes sure that the reply's texts are strings. */
+int control_receive_reply(int socket, struct reply *reply);
+
 #endif

@@ -14,7 +14,7 @@
 #include "error.h"
 #include "registry.h"
 #include "text.h"
-#include "trace.h"
+#include "trim.h"
 
 #define SOCKET	".sock"
 #define NOTE	".trace"
@@ -206,7 +206,7 @@ static bool salvage_if_dead(const char *name, struct note *note)
 
 	fd = open(note->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	if (fd >= 0 && !fstat(fd, &dir) && dir.st_dev == note->device && dir.st_ino == note->inode)
-		trace_salvage(fd);
+		trim_traces(fd);
 	close_fd(&fd);
 	return true;
 }

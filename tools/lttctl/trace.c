@@ -1,28 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "error.h"
 #include "swap.h"
 #include "text.h"
 #include "trace.h"
+#include "trim.h"
 
 #define METADATA	"metadata"
 #define METADATA_END	"};\n"
-#define STATE		"state"
 
 /* Readers skip hidden files. */
 #define METADATA_NEW	".metadata"
 
 static struct short_text stream_name(const struct trace *trace, u32 index)
 {
-	struct short_text name = { STATE };
+	struct short_text name = { TRACE_STATE };
 
 	if (index < trace->nr_cpus)
 		snprintf(name.text, sizeof(name.text), "cpu%u", index);
@@ -161,59 +159,30 @@ int trace_write_losses(struct trace *trace, u32 cpu, u64 lost)
 	return trace_write(trace, &packet);
 }
 
-/* Cut a stream file after its last whole packet. Returns its size, or -1. */
-static off_t trim(int fd, bool killed)
-{
-	struct ltt_packet packet;
-	struct stat file;
-	off_t size = 0;
-
-	if (fstat(fd, &file))
-		return -1;
-	while (file.st_size - size >= (off_t)sizeof(packet)) {
-		if (read_at(fd, &packet, sizeof(packet), size))
-			return -1;
-		if (packet.magic != LTT_PACKET_MAGIC || packet_bytes(&packet) < sizeof(packet)) {
-			/*
-			 * Over 9p, a killed write can leave its end where its
-			 * start should be. A file with no packet is not ours to cut.
-			 */
-			if (killed && size)
-				break;
-			errno = EBADMSG;
-			return -1;
-		}
-		if ((off_t)packet_bytes(&packet) > file.st_size - size)
-			break;
-		size += packet_bytes(&packet);
-	}
-	return size < file.st_size && ftruncate(fd, size) ? -1 : size;
-}
-
 int trace_begin_state(struct trace *trace)
 {
 	struct stream *state = &trace->streams[trace->nr_cpus];
 
-	state->fd = dir_create_file(trace->dir, STATE);
+	state->fd = dir_create_file(trace->dir, TRACE_STATE);
 	return state->fd;
 }
 
 int trace_end_state(struct trace *trace, int result)
 {
 	struct stream *state = &trace->streams[trace->nr_cpus];
-	off_t size = trim(state->fd, false);
+	off_t size = trim_stream(state->fd, false);
 
 	if (result < 0)
 		errno = -result;
 	if (result < 0 || size < 0)
-		return write_failed(trace, STATE);
+		return write_failed(trace, TRACE_STATE);
 
 	state->size = size;
 	trace->state_bytes = size;
 	trace->events += result;
 	if (!size) {
 		close_fd(&state->fd);
-		unlinkat(trace->dir->fd, STATE, 0);
+		unlinkat(trace->dir->fd, TRACE_STATE, 0);
 	}
 	return 0;
 }
@@ -289,38 +258,4 @@ void trace_next_chunk(struct trace *trace)
 		trace->streams[i].size = 0;
 		trace->streams[i].lost_earlier = trace->streams[i].last.events_discarded;
 	}
-}
-
-static void salvage_stream(int dir_fd, const char *name)
-{
-	struct stat file;
-	int fd;
-
-	if (strcmp(name, STATE) && fnmatch("cpu[0-9]*", name, 0))
-		return;
-
-	/* The directory's owner may have put anything under that name. */
-	fd = openat(dir_fd, name, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-	if (fd >= 0 && !fstat(fd, &file) && S_ISREG(file.st_mode) && file.st_nlink == 1)
-		trim(fd, true);
-	close_fd(&fd);
-}
-
-static void salvage(int parent, const char *dir_name, bool descend)
-{
-	DIR *list = dir_list(parent, dir_name);
-
-	if (!list)
-		return;
-	for (const char *name = dir_next(list); name; name = dir_next(list)) {
-		salvage_stream(dirfd(list), name);
-		if (descend)
-			salvage(dirfd(list), name, false);
-	}
-	closedir(list);
-}
-
-void trace_salvage(int dir_fd)
-{
-	salvage(dir_fd, ".", true);
 }

@@ -11,6 +11,9 @@
 
 #include "dir.h"
 
+/* The file of the state dump. */
+#define TRACE_STATE	"state"
+
 struct stream {
 	int fd;			/* -1 until it has a packet */
 	u64 size;
@@ -60,8 +63,5 @@ int trace_end(struct trace *trace, const char *metadata, const char *env);
 
 /* After trace_end(), get ready to continue the same streams in another trace. */
 void trace_next_chunk(struct trace *trace);
-
-/* Cut torn packets off the traces in and just below a directory, as best we can. */
-void trace_salvage(int dir_fd);
 
 #endif

@@ -37,11 +37,11 @@ void summary_written(FILE *out, const struct written *written, u64 lost)
 /* Find buffers that would have held the worst burst as well as what they did hold. */
 static void advise_buffers(FILE *out, const struct status *status)
 {
-	u64 size = status->subbuf_size, count = status->nr_subbufs;
+	u64 size = max_u64(status->subbuf_size, 1), count = max_u64(status->nr_subbufs, 1);
 	u64 event_size = DIV_ROUND_UP(status->bytes, max_u64(status->events, 1));
 	u64 needed = size * count + ADVICE_MARGIN * max_u64(status->worst_backlog, 1) * event_size;
 
-	while (size * count < needed) {
+	while (size * count < needed && count <= LTT_SUBBUFS_MAX) {
 		if (count >= ADVICE_SUBBUFS_MAX && size * 2 <= LTT_SUBBUF_SIZE_MAX)
 			size *= 2;
 		else

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Flight recorders in a memory dump; see struct ltt_crash_index. Nothing in the
- * dump is trusted. This needs only vmcore.c, and writes nothing, so it can be
- * fuzzed alone.
+ * dump is trusted.
  */
 #ifndef LTTCTL_CRASH_H
 #define LTTCTL_CRASH_H

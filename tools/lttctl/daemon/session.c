@@ -134,7 +134,8 @@ static int configure_and_start(struct session *session, const struct options *op
 int session_open(struct session *session, const struct options *options)
 {
 	*session = (struct session){ .config = options->config, .running = options->adopt };
-	if (device_open(&session->device) || (options->adopt ? adopt_session(session) : create_session(session)))
+	if (device_open(&session->device) ||
+	    (options->adopt ? adopt_session(session) : create_session(session)))
 		return -1;
 
 	session->packet = malloc(session->config.subbuf_size);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "command.h"
-#include "crash.h"
+#include "recover/crash.h"
 #include "registry.h"
 #include "summary.h"
 #include "trace.h"

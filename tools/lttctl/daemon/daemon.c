@@ -283,7 +283,7 @@ int daemon_start(const struct options *options, bool tied, struct reply *reply)
 
 	if (guard < 0)
 		set_error("cannot start the session's daemon: %m");
-	else if (control_receive(ends[0], reply, sizeof(*reply), NULL))
+	else if (control_receive_reply(ends[0], reply))
 		set_error("the session's daemon died as it started");
 	else if (reply->failed)
 		set_error("%s", reply->error);
@@ -296,7 +296,7 @@ int daemon_start(const struct options *options, bool tied, struct reply *reply)
 int daemon_stop(int connection, const char *name, struct reply *reply)
 {
 	shutdown(connection, SHUT_WR);
-	if (!control_receive(connection, reply, sizeof(*reply), NULL))
+	if (!control_receive_reply(connection, reply))
 		return 0;
 	return client_explain_silence(name);
 }

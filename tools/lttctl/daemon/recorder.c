@@ -157,7 +157,7 @@ int recorder_start(struct recorder *recorder, const struct options *options)
 }
 
 static int save_snapshot(struct recorder *recorder, const struct dir *dir,
-		    const struct ltt_trigger *trigger, struct written *written)
+			 const struct ltt_trigger *trigger, struct written *written)
 {
 	struct session *session = &recorder->session;
 	struct dir own = { .fd = -1 };

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "command.h"
-#include "daemon.h"
+#include "daemon/daemon.h"
 #include "summary.h"
 
 #define EXIT_CANNOT_RUN	126

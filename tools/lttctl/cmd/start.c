@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "command.h"
-#include "daemon.h"
+#include "daemon/daemon.h"
 #include "summary.h"
 
 static int run_start(int argc, char **argv)
