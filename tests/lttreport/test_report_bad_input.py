@@ -174,6 +174,7 @@ def test_repair_outlives_a_length_of_billions(scratch):
     metadata = forge.write(scratch / "trace") / "metadata"
     metadata.write_text(metadata.read_text().replace(
         "s64 _argc;", "u64 _argc; string _argv[_argc];"))
+    assert "lttreport repair" in refusal("info", scratch / "trace")
     text("repair", scratch / "trace", "-o", scratch / "new")
     info = report("info", scratch / "new")
     assert info["events"] == 2 and "has gaps" in " ".join(info["notes"])

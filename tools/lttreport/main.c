@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <sys/resource.h>
 
+#include "disk.h"
 #include "export/export.h"
 #include "repair/repair.h"
 #include "report/report.h"

@@ -35,12 +35,12 @@ void progress_show(u64 done, u64 total);
 void progress_clear(void);
 void progress_disable(void);
 
-FILE *file_create(const char *path);
-void file_close(FILE *file, const char *path);
-void file_write(const char *path, const void *data, size_t size);
-void directory_create(const char *path);
-GPtrArray *directory_list(const char *path);
-
-void **array_slot(GPtrArray *array, unsigned int index);
+/* Element @index, which is NULL until set. Good until the array next grows. */
+static inline void **array_slot(GPtrArray *array, unsigned int index)
+{
+	if (index >= array->len)
+		g_ptr_array_set_size(array, index + 1);
+	return &array->pdata[index];
+}
 
 #endif /* LTTREPORT_UTIL_H */

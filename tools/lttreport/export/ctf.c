@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A CTF writer: a file for each CPU, little-endian, with no padding. */
 #include "ctf.h"
+#include "disk.h"
 #include "output/text.h"
 
 #define PACKET_MAGIC	0xc1fc1fc1

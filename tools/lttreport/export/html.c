@@ -2,6 +2,7 @@
 /* lttreport html: the timeline and every table, in one page that needs nothing else. */
 #include <math.h>
 
+#include "disk.h"
 #include "export.h"
 #include "output/text.h"
 #include "timeline.h"

@@ -6,6 +6,7 @@
  */
 #include "arguments.h"
 #include "ctf.h"
+#include "disk.h"
 #include "export.h"
 #include "model/descriptors.h"
 

@@ -4,9 +4,10 @@
  * calls are slices, with its other states nested in and between them, and each
  * CPU is a track of the threads that it ran.
  */
+#include "disk.h"
 #include "export.h"
-#include "report/describe.h"
 #include "output/text.h"
+#include "report/describe.h"
 
 /* Above any pid. The format has no other way to keep two users of an id apart. */
 #define ID_STRIDE	10000000

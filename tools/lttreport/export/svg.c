@@ -2,6 +2,7 @@
 /* lttreport export --format svg: the timeline as a still picture. */
 #include <math.h>
 
+#include "disk.h"
 #include "export.h"
 #include "output/text.h"
 #include "timeline.h"

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "chunk.h"
+#include "disk.h"
 #include "source.h"
 
 #define TRACE_FORMAT	1

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "disk.h"
 #include "find.h"
 
 /* Enough for lttng-relayd's HOST/SESSION/archives/CHUNK/kernel, under its output. */

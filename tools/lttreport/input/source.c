@@ -5,9 +5,11 @@
  * caller wants. There is no muxer: the reader merges, since it must look ahead
  * in a stream and keep only a few of a session's chunks open.
  */
+#include "guard.h"
 #include "source.h"
 
 struct source {
+	const char *path;	/* the first, interned */
 	bt_graph *graph;
 	unsigned int nr_streams;
 	bt_message_iterator **iterators;
@@ -134,9 +136,14 @@ struct source *source_open(const char *const *paths)
 	struct source *source = g_new0(struct source, 1);
 	bt_value *params = inputs_of(paths);
 	const bt_error *error;
+	bool built;
 
+	source->path = g_intern_string(*paths);
 	source->graph = bt_graph_create(0);
-	if (build_graph(source, params)) {
+	guard_enter(source->path);
+	built = build_graph(source, params);
+	guard_leave();
+	if (built) {
 		bt_value_put_ref(params);
 		return source;
 	}
@@ -157,12 +164,17 @@ unsigned int source_nr_streams(const struct source *source)
 int source_read(struct source *source, unsigned int stream,
 		bt_message_array_const *messages)
 {
+	bool failed;
+
 	if (source->deferred) {
 		bt_current_thread_move_error(g_steal_pointer(&source->deferred));
 		return -1;
 	}
 	source->wanted = stream;
-	if (bt_graph_run_once(source->graph))
+	guard_enter(source->path);
+	failed = bt_graph_run_once(source->graph);
+	guard_leave();
+	if (failed)
 		return -1;
 	/* Version 2.0 gives the messages before an error as a success, but sets it. */
 	source->deferred = bt_current_thread_take_error();
@@ -182,7 +194,7 @@ void source_close(struct source *source)
 }
 
 /* Takes over @params. NULL on failure. */
-static const bt_value *query(const char *object, bt_value *params)
+static const bt_value *query(const char *object, bt_value *params, const char *path)
 {
 	bt_query_executor *executor = bt_query_executor_create(
 		bt_component_class_source_as_component_class_const(ctf_class()),
@@ -190,8 +202,10 @@ static const bt_value *query(const char *object, bt_value *params)
 	const bt_value *result;
 	const bt_error *error;
 
+	guard_enter(path);
 	if (bt_query_executor_query(executor, &result))
 		result = NULL;
+	guard_leave();
 	error = bt_current_thread_take_error();
 	bt_query_executor_put_ref(executor);
 	bt_value_put_ref(params);
@@ -212,7 +226,7 @@ char *source_metadata(const char *path)
 	char *text;
 
 	bt_value_map_insert_string_entry(params, "path", path);
-	result = query("metadata-info", params);
+	result = query("metadata-info", params, path);
 	if (!result)
 		return NULL;
 	text = g_strdup(bt_value_string_get(entry(result, "text")));
@@ -222,7 +236,7 @@ char *source_metadata(const char *path)
 
 bool source_range(const char *const *paths, s64 *begin, s64 *end)
 {
-	const bt_value *result = query("babeltrace.trace-infos", inputs_of(paths));
+	const bt_value *result = query("babeltrace.trace-infos", inputs_of(paths), *paths);
 	const bt_value *streams, *range;
 
 	if (!result)

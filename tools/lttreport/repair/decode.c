@@ -4,6 +4,7 @@
 
 #include "confine.h"
 #include "decode.h"
+#include "disk.h"
 #include "input/packets.h"
 #include "input/source.h"
 

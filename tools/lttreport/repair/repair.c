@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "decode.h"
+#include "disk.h"
 #include "input/find.h"
 #include "repair.h"
 #include "stream.h"

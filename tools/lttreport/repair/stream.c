@@ -7,6 +7,7 @@
  * and the packet is cut at the header of the last event that it yields.
  */
 #include "decode.h"
+#include "disk.h"
 #include "input/packets.h"
 #include "stream.h"
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* An entry of the log, as text or as JSON. */
+#include "disk.h"
 #include "line.h"
 #include "output/text.h"
 

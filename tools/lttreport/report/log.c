@@ -9,8 +9,8 @@
 #include "describe.h"
 #include "line.h"
 #include "model/descriptors.h"
-#include "report.h"
 #include "output/text.h"
+#include "report.h"
 
 #define NO_FD	(-1)
 

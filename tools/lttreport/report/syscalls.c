@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* lttreport syscalls: counts, errors and latencies, and the set of calls used. */
 #include "histogram.h"
-#include "report.h"
 #include "output/text.h"
+#include "report.h"
 
 #define BAR_WIDTH	40
 
