@@ -148,8 +148,8 @@ class Wrapper(Tracer):
 def tracepoints(setup: Setup) -> str:
     """Shell code that sets $events. Linux 6.1 does not offer those of sockets to ftrace."""
     if setup.events == "pair":
-        return "events='raw_syscalls:*'\n"
-    return f"""events='ltt:*'
+        return "set -f; events='raw_syscalls:*'\n"
+    return f"""set -f; events='ltt:*'
         for event in {' '.join(STOCK_TRACEPOINTS)}; do
             [ ! -d {TRACEFS}/events/$event ] || events=$events,${{event%/*}}:${{event#*/}}
         done\n"""
@@ -165,10 +165,10 @@ class Ftrace(Wrapper):
             # By default it compresses, and tests each event for being its own.
             return tracepoints(setup) + self.around(
                 f"trace-cmd record -o trace --compression none --no-filter -B {SESSION}"
-                f' -b {BUFFER * 1024} -e "$events"')
+                f""" -b {BUFFER * 1024} $(echo ",$events" | sed 's/,/ -e /g')""")
         return tracepoints(setup) + f"""mkdir {self.instance}
             echo {BUFFER * 1024} >{self.instance}/buffer_size_kb
-            set -f; IFS=,; echo $events >{self.instance}/set_event"""
+            IFS=,; echo $events >{self.instance}/set_event"""
 
     def drain(self, setup: Setup) -> str:
         if setup.sink == "file":
