@@ -72,13 +72,11 @@ static int __init boot_session_start(void)
 	if (err)
 		return err;
 
-	session = ltt_session_create(&config);
+	session = ltt_session_create(&config, -1);
 	if (IS_ERR(session))
 		return PTR_ERR(session);
 	scoped_guard(mutex, &session->lock)
-		err = ltt_session_set_consumer(session, -1) ?:
-		      ltt_session_set_events(session, events) ?:
-		      ltt_session_start(session);
+		err = ltt_session_set_events(session, events) ?: ltt_session_start(session);
 	if (err) {
 		ltt_session_destroy(session);
 		return err;
@@ -106,12 +104,19 @@ bool ltt_boot_waiting(void)
 	return READ_ONCE(boot_session);
 }
 
-struct ltt_session *ltt_boot_adopt(void)
+/* One caller at a time. After a failure, the session goes on waiting. */
+struct ltt_session *ltt_boot_adopt(pid_t consumer)
 {
-	struct ltt_session *session = xchg(&boot_session, NULL);
+	struct ltt_session *session = boot_session;
+	int err;
 
 	if (!session)
 		return ERR_PTR(-ENOENT);
+	scoped_guard(mutex, &session->lock)
+		err = ltt_session_hand_over(session, consumer);
+	if (err)
+		return ERR_PTR(err);
+	WRITE_ONCE(boot_session, NULL);
 	module_put(THIS_MODULE);
 	return session;
 }

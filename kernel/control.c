@@ -94,15 +94,14 @@ static long bind_session(struct file *file, struct ltt_config *config, bool adop
 	guard(mutex)(&bind_lock);
 	if (file->private_data)
 		return -EBUSY;
-	session = adopt ? ltt_boot_adopt() : ltt_session_create(config);
+	session = adopt ? ltt_boot_adopt(current->tgid) : ltt_session_create(config, current->tgid);
 	if (IS_ERR(session))
 		return PTR_ERR(session);
 	*config = session->config;
 
-	guard(mutex)(&session->lock);
 	/* Pairs with smp_load_acquire() in session_of(). */
 	smp_store_release(&file->private_data, session);
-	return ltt_session_set_consumer(session, current->tgid);
+	return 0;
 }
 
 static long set_events(struct ltt_session *session, const struct ltt_event_set *set)

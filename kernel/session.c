@@ -127,7 +127,7 @@ static int metadata_renew(struct ltt_session *session)
 	return 0;
 }
 
-int ltt_session_set_consumer(struct ltt_session *session, pid_t tgid)
+static void set_consumer(struct ltt_session *session, pid_t tgid)
 {
 	struct ltt_stream *stream;
 	unsigned int cpu;
@@ -137,7 +137,19 @@ int ltt_session_set_consumer(struct ltt_session *session, pid_t tgid)
 		WRITE_ONCE(stream->consumer, tgid);
 	/* A session from boot is older than the setting of the wall clock. */
 	session->epoch_offset = ktime_to_ns(ktime_mono_to_real(0));
-	return session->metadata ? metadata_renew(session) : 0;
+}
+
+/* For a session that has started, and so has metadata that names its consumer. */
+int ltt_session_hand_over(struct ltt_session *session, pid_t consumer)
+{
+	pid_t before = session->consumer;
+	int err;
+
+	set_consumer(session, consumer);
+	err = metadata_renew(session);
+	if (err)
+		set_consumer(session, before);
+	return err;
 }
 
 static int add_filter_rule(struct ltt_session *session, const struct ltt_rule *rule)
@@ -294,7 +306,7 @@ static bool config_valid(const struct ltt_config *config)
 	       !memchr_inv(config->reserved, 0, sizeof(config->reserved));
 }
 
-struct ltt_session *ltt_session_create(const struct ltt_config *config)
+struct ltt_session *ltt_session_create(const struct ltt_config *config, pid_t consumer)
 {
 	u64 per_cpu = (u64)config->subbuf_size * config->nr_subbufs;
 	struct ltt_session *session;
@@ -321,6 +333,7 @@ struct ltt_session *ltt_session_create(const struct ltt_config *config)
 	err = ltt_channel_create(&session->channel, config);
 	if (err)
 		goto err_refund;
+	set_consumer(session, consumer);
 
 	scoped_guard(mutex, &sessions_lock) {
 		if (!nr_sessions++)

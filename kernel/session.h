@@ -31,12 +31,12 @@ struct ltt_session {
 	struct list_head crash_index;
 };
 
-struct ltt_session *ltt_session_create(const struct ltt_config *config);
+struct ltt_session *ltt_session_create(const struct ltt_config *config, pid_t consumer);
 void ltt_session_destroy(struct ltt_session *session);
 void ltt_sessions_describe(struct ltt_info *info);
 
 /* With the session's lock held. */
-int ltt_session_set_consumer(struct ltt_session *session, pid_t tgid);
+int ltt_session_hand_over(struct ltt_session *session, pid_t consumer);
 int ltt_session_add_rule(struct ltt_session *session, const struct ltt_rule *rule);
 int ltt_session_set_events(struct ltt_session *session, const unsigned long *events);
 int ltt_session_start(struct ltt_session *session);
@@ -48,7 +48,7 @@ char *ltt_metadata_write(const struct ltt_session *session, size_t *size);
 /* boot.c */
 void ltt_boot_start(void);
 bool ltt_boot_waiting(void);
-struct ltt_session *ltt_boot_adopt(void);
+struct ltt_session *ltt_boot_adopt(pid_t consumer);
 
 /* control.c */
 int ltt_control_init(void);

@@ -283,9 +283,8 @@ struct ltt_session *world_session(const struct ltt_config *config, const char *c
 	for (unsigned int i = 0; i < ltt_catalog.count; i++)
 		assign_bit(i, events, !names || is_among(ltt_catalog.events[i]->name, names));
 	world_renew();
-	session = ltt_session_create(config);
-	if (IS_ERR(session) || ltt_session_set_consumer(session, WORLD_CONSUMER) ||
-	    ltt_session_set_events(session, events))
+	session = ltt_session_create(config, WORLD_CONSUMER);
+	if (IS_ERR(session) || ltt_session_set_events(session, events))
 		abort();
 	return session;
 }

@@ -5,7 +5,7 @@
  * Set up sessions, and have the kernel fail the first allocation or user copy of
  * a request, then the second, until the request has none left to fail. Each fault
  * is tried twice: the session is closed at once, or the request is repeated and
- * the session must then record.
+ * the session must then record. The kernel must have a session from boot waiting.
  *
  * Prints "PLAN STEP REFUSED ABSORBED" for each request: how many of its faults
  * gave an error, and how many it got over.
@@ -109,6 +109,13 @@ static void add_events(struct ltt_event_set *set, const char *prefix)
 	close(device);
 }
 
+static void arm(unsigned int nth)
+{
+	char text[16];
+
+	must(write(fail_nth, text, sprintf(text, "%u", nth)), "fail-nth");
+}
+
 /* Whether the fault has come. If not, it may hit these very calls. */
 static bool disarm(void)
 {
@@ -125,10 +132,9 @@ static enum outcome inject(int device, const struct step *step, unsigned int nth
 {
 	struct ltt_info before = get_info(), after;
 	int result, error;
-	char text[16];
 	bool fired;
 
-	must(write(fail_nth, text, sprintf(text, "%u", nth)), "fail-nth");
+	arm(nth);
 	result = ioctl(device, step->request, step->argument);
 	error = errno;
 	fired = disarm();
@@ -194,6 +200,29 @@ static void sweep(const struct plan *plan, const struct step *victim)
 	fflush(stdout);
 }
 
+/* A session from boot cannot be made again, so it must outlast each lack of memory. */
+static void sweep_adoption(void)
+{
+	struct ltt_config found;
+	unsigned int refused = 0;
+	int device;
+
+	for (;; refused++) {
+		device = open_device();
+		arm(refused + 1);
+		if (!ioctl(device, LTT_IOC_ADOPT, &found) || errno != ENOMEM)
+			break;
+		disarm();
+		close(device);
+		if (!(get_info().flags & LTT_INFO_BOOT_SESSION))
+			errx(1, "ADOPT, fault %u: the session is gone", refused + 1);
+	}
+	disarm();
+	must(ioctl(device, LTT_IOC_STOP), "STOP");
+	close(device);
+	printf("boot ADOPT %u 0\n", refused);
+}
+
 int main(int argc, char **argv)
 {
 	cpu_set_t first;
@@ -215,6 +244,7 @@ int main(int argc, char **argv)
 	add_events(&events, "statedump_");
 	add_events(&other_events, "signal_");
 
+	sweep_adoption();
 	for (const struct plan *plan = plans; plan < plans + ARRAY_SIZE(plans); plan++)
 		for (const struct step *step = plan->steps + plan->first; step->name; step++)
 			sweep(plan, step);

@@ -74,9 +74,10 @@ def kmemleak(request):
     return not request.config.getoption("short")
 
 
-@pytest.fixture(scope="session")
-def poisoned_machine(scratch_root, kmemleak):
-    machine = DebugMachine(scratch_root, ["--debug", "--memory", "384M", "--append", POISON],
+@pytest.fixture(scope="module")
+def poisoned_machine(request, scratch_root, kmemleak):
+    arguments = " ".join([POISON, *getattr(request.module, "KERNEL_ARGUMENTS", [])])
+    machine = DebugMachine(scratch_root, ["--debug", "--memory", "384M", "--append", arguments],
                            kmemleak)
     yield machine
     machine.stop()

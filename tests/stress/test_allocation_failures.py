@@ -6,9 +6,11 @@ import re
 from debug_kernel import DEBUG
 from harness.recording import SHELL, TINY
 
+KERNEL_ARGUMENTS = ["ltt.boot=ltt_mark", "ltt.boot_size=256K"]
+
 # Each allocates on a session's behalf, so each must be seen to meet a failure.
 ALLOCATORS = {
-    "ltt_session_create", "ltt_channel_create", "relay_open", "publish",
+    "ltt_session_hand_over", "ltt_session_create", "ltt_channel_create", "relay_open", "publish",
     "ltt_metadata_write", "tracepoint_add_func", "ltt_hooks_attach",
     "tracepoint_probe_unregister", "ltt_filter_create", "ltt_filter_add",
     "ltt_triggers_add", "ltt_triggers_start", "ltt_dump_to_file", "xa_store"}

@@ -169,8 +169,8 @@ struct ltt_stats {
  * Give the file a session (EBUSY if it has one): a new one, stopped and with
  * no events, or the one begun at boot (ENOENT if there is none), whose settings
  * are returned. E2BIG if the buffers would pass memory_limit, ENOMEM if that
- * much is not free. The calling process becomes the session's consumer, whose
- * own syscalls and faults are not recorded.
+ * much is not free; a session from boot then goes on waiting. The calling process
+ * becomes the session's consumer, whose own syscalls and faults are not recorded.
  */
 #define LTT_IOC_CREATE		_IOW(LTT_IOC_MAGIC, 0x10, struct ltt_config)
 #define LTT_IOC_ADOPT		_IOR(LTT_IOC_MAGIC, 0x11, struct ltt_config)
