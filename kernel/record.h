@@ -120,8 +120,9 @@ static __always_inline void ltt_shift_form(struct ltt_stream *stream, u32 ids)
 #define ltt_write(name, stream, ...) ltt_serialize_##name(stream, false, __VA_ARGS__)
 
 /*
- * The fast path alone, with interrupts off. It calls nothing, so that its caller
- * need save no registers. If it returns false, the event is yet to be written.
+ * The fast path alone, with interrupts off. Where there is a cycle counter it calls
+ * nothing, so that its caller need save no registers. If it returns false, the
+ * event is yet to be written.
  */
 #define ltt_try_write(name, stream, ...) ltt_serialize_##name(stream, true, __VA_ARGS__)
 

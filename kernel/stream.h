@@ -130,8 +130,8 @@ static __always_inline bool ltt_stream_reserve(struct ltt_stream *stream, const 
 {
 	if (fast_only)
 		return ltt_stream_reserve_fast(stream, id, size, pos);
-	/* The counter is one instruction, but too slow a one to read in vain. */
-	if (likely(stream->limit && ltt_clock_usable() &&
+	/* Even as one instruction, the clock is too slow to read in vain. */
+	if (likely(stream->limit && stream->key == ltt_clock_generation() && ltt_clock_usable() &&
 		   ltt_stream_reserve_fast(stream, id, size, pos)))
 		return true;
 	*pos = ltt_stream_reserve_slow(stream, *id, size);

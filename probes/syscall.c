@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The outer pair, which is most of any trace. The common cases have narrow
- * records, 20 bytes for the two, and probes that call nothing.
+ * records, 20 bytes for the two, and probes that are written out by hand.
  */
 #include <asm/syscall.h>
 

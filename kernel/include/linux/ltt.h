@@ -94,6 +94,7 @@ static inline void ltt_flag_inherit(struct task_struct *child)
 /*
  * The syscall pair, less a tracepoint's two tests. The caller has seen the flag,
  * which stands for the static key, and a thread in a syscall has an online CPU.
+ * However the pair is fired, interrupts must be on.
  */
 static __always_inline void ltt_syscall_entry(struct pt_regs *regs, long id)
 {
@@ -104,6 +105,9 @@ static __always_inline void ltt_syscall_exit(long ret)
 {
 	__DO_TRACE(kernel_arch_syscall_exit, TP_ARGS(ret), true, 0);
 }
+
+/* For a function that the compiler would inline, were it not for one of those. */
+#define __ltt_inline __always_inline
 
 static __always_inline void ltt_trap_entry(struct pt_regs *regs)
 {
@@ -157,6 +161,7 @@ static inline void ltt_exec_end(int dirfd, const struct filename *name,
 #define ltt_flag_inherit(child)			do { } while (0)
 #define ltt_syscall_entry(regs, id)		do { } while (0)
 #define ltt_syscall_exit(ret)			do { } while (0)
+#define __ltt_inline
 #define ltt_trap_entry(regs)			do { } while (0)
 #define ltt_trap_exit(regs)			do { } while (0)
 #define ltt_fork_return()			do { } while (0)
