@@ -218,7 +218,7 @@ static void sweep_adoption(void)
 			errx(1, "ADOPT, fault %u: the session is gone", refused + 1);
 	}
 	disarm();
-	must(ioctl(device, LTT_IOC_STOP), "STOP");
+	must(ioctl(device, LTT_IOC_STOP, 0), "STOP");
 	close(device);
 	printf("boot ADOPT %u 0\n", refused);
 }

@@ -271,6 +271,25 @@ static long make_close(const struct call *, int device)
 	return close(fresh);
 }
 
+/* Few sessions get this far by chance: a flight recorder that the next fork triggers. */
+static long make_recorder(const struct call *, int device)
+{
+	int fresh = must(open("/dev/ltt", O_RDWR), "/dev/ltt");
+	union request config, events = { .events = { } };
+	long result;
+
+	fill_config(&config);
+	config.config.flags |= LTT_SESSION_FLIGHT;
+	fill_events(&events);
+	result = ioctl(fresh, LTT_IOC_CREATE, &config) ?:
+		 ioctl(fresh, LTT_IOC_ADD_RULE, &(struct ltt_rule){ .type = LTT_RULE_KILLED }) ?:
+		 ioctl(fresh, LTT_IOC_SET_EVENTS, &events) ?:
+		 ioctl(fresh, LTT_IOC_START, 0);
+	must(dup2(fresh, device), "dup2");
+	close(fresh);
+	return result;
+}
+
 /* The child may outlive the other references, and so end a session by its death. */
 static long make_fork(const struct call *, int)
 {
@@ -345,8 +364,9 @@ static const struct call calls[] = {
 	REQUEST(DUMP, 3, fill_dump),
 	REQUEST(STATS, 5, fill_stats),
 	REQUEST(TRIGGER, 5, NULL),
-	OTHER(unknown, 2), OTHER(close, 1), OTHER(fork, 1), OTHER(poll, 4), OTHER(epoll, 3),
-	OTHER(read, 1), OTHER(write, 1), OTHER(splice, 1), OTHER(mmap, 1),
+	OTHER(unknown, 2), OTHER(close, 1), OTHER(recorder, 1), OTHER(fork, 3),
+	OTHER(poll, 4), OTHER(epoll, 3), OTHER(read, 1), OTHER(write, 1), OTHER(splice, 1),
+	OTHER(mmap, 1),
 };
 
 static atomic_uint counts[ARRAY_SIZE(calls)][ERRNOS];

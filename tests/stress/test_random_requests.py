@@ -27,6 +27,7 @@ ERRORS = {
     "TRIGGER": ON_SESSION + "EAGAIN",
     "unknown": "ENOTTY",
     "close": "", "fork": "", "poll": "",
+    "recorder": "EINVAL E2BIG",
     "epoll": "EEXIST ENOENT",
     "read": "EINVAL", "write": "EINVAL", "splice": "EINVAL", "mmap": "ENODEV",
 }
@@ -45,10 +46,13 @@ def test_random_requests_get_documented_answers(poisoned, seed, seconds, record_
                 if not results[call] or not (results[call]["ok"] or call in NEVER_SUCCEED)]
 
     for run in range(RUNS_MAX):
-        table = poisoned.check(f"random_requests {seed + run} {length}", length + STEP_SECONDS)
+        # Every other run has one CPU, where no IPI waits for the host and far more gets done.
+        table = poisoned.check(f"""
+            echo {int(run % 2 == 0)} >/sys/devices/system/cpu/cpu1/online
+            random_requests {seed + run} {length}""", length + STEP_SECONDS)
         for call, result, count in map(str.split, table.stdout.splitlines()):
             results[call][result] += int(count)
-        if not unreached():
+        if run and not unreached():
             break
 
     record_property("calls", sum(counts.total() for counts in results.values()))

@@ -35,8 +35,9 @@ END_OF_LOAD = """
 
 
 def operations(log):
-    """What each stressor got done, from stress-ng's last table."""
-    rows = [line.split()[3:5] for line in log.splitlines() if "metrc:" in line]
+    """What each stressor got done, from stress-ng's first table."""
+    table = log.partition("miscellaneous metrics")[0]
+    rows = [line.split()[3:5] for line in table.splitlines() if "metrc:" in line]
     return {name: int(count) for name, count in rows if name in STRESSORS}
 
 
@@ -72,5 +73,7 @@ def test_soak(guest, scratch, seed, seconds, record_property):
     log = guest.check(END_OF_LOAD).stdout
     done = operations(log)
     record_property("stress-ng", ", ".join(f"{count} {name}" for name, count in done.items()))
-    assert " successful run completed" in log and all(map(done.get, STRESSORS)), log
+    assert " successful run completed" in log and set(done) == set(STRESSORS), log
+    # The slowest need a minute for one operation.
+    assert all(done.values()) or seconds < 600, log
     guest.assert_clean()

@@ -94,7 +94,8 @@ def test_no_poison_reaches_a_trace(poisoned, scratch, options, traces, record_pr
     poisoned.check(f"""
         grep -qx 1 /sys/kernel/slab/names_cache/poison
         out=/tmp/{scratch.name}; mkdir -p $out/work; cd $out/work
-        lttctl start -o $out/t -e ltt_mark --subbuf-size 256k --subbufs 16 {options}
+        lttctl start -o $out/t -e 'ltt_mark,statedump_*' {options} \\
+            --subbuf-size 256k --subbufs 16
         poison=$(printf %4000s | tr ' ' '\\{OURS:o}')
         for cpu in 0 1; do produce -c $cpu $poison 1100; done
         lttctl enable '*'
