@@ -121,6 +121,9 @@ test:
 	@scripts/install-deps build run test $(if $(SANITIZED),fuzz) $(TARGET_DEPS)
 	$(if $(SANITIZED),@$(MAKE) -C tests/fuzz tools)
 	@$(MAKE) all programs $(CHOICE)
+ifeq ($(ARCH),x86_64)
+	@scripts/fetch-package x86_64 lttng-tools >/dev/null
+endif
 ifeq ($(ARCH) $(KERNEL) $(filter 1,$(LTT_NO_BUILD)),x86_64 6.1 )
 	@$(MAKE) lttng $(CHOICE)
 endif

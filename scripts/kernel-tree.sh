@@ -11,6 +11,7 @@
 # content differs, and never in place, which would write through a link.
 
 top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+caches=$(realpath -m "${LTT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ltt}")
 
 say() { echo "ltt: $*" >&2; }
 die() { say "$@"; exit 1; }
@@ -20,8 +21,7 @@ tree_select() {
 	version=$1
 	patches=$top/patches
 	tarball=/usr/src/linux-source-$1.tar.xz
-	cache=$(realpath -m "${LTT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ltt}")
-	cache+=/linux-$1
+	cache=$caches/linux-$1
 
 	[[ -f $patches/$1/series ]] ||
 		die "no patches for Linux $1; there are some for: $(cd "$patches" && echo [0-9]*)"

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Fixtures, and the last line of the output. See docs/testing.md."""
+"""Fixtures, and the last line of the output. See docs/writing-a-test.md."""
 
 import re
 import shutil

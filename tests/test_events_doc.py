@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """The reference in docs/events.md is that of the running kernel."""
 
-from pathlib import Path
+from harness import TOP
 
-DOC = Path(__file__).resolve().parent.parent / "docs/events.md"
+DOC = TOP / "docs/events.md"
 
 
 def test_the_reference_is_up_to_date(guest):

@@ -13,7 +13,8 @@ from pathlib import Path
 
 import pytest
 
-TOP = Path(__file__).resolve().parent.parent
+from harness import TOP
+
 LONG_AGO = 1_000_000_000
 SOURCE = {"fs/open.c": "one\ntwo\nthree\n", "fs/read.c": "read\n", "mm/map.c": "map\n"}
 PATCH = "--- a/fs/open.c\n+++ b/fs/open.c\n@@ -1,3 +1,4 @@\n one\n two\n+{}\n three\n"

@@ -17,7 +17,8 @@ from pathlib import Path
 
 import pytest
 
-TOP = Path(__file__).resolve().parent.parent
+from harness import TOP
+
 PARTS = ["scripts", "patches", "export", "config", "docs", "kernel", "instrumentation", "arch",
          "fs", "probes", "tests/kernel"]
 USER = {"GIT_AUTHOR_NAME": "Tést User", "GIT_AUTHOR_EMAIL": "user@example.org"}

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What tests import. docs/testing.md describes it."""
+"""What tests import. docs/writing-a-test.md describes it."""
 
 from .guest import Guest, GuestDied, Machine
 from .host import BIN, TOP, Result, run_host

@@ -8,7 +8,8 @@ from collections import Counter
 
 import pytest
 
-from debug_kernel import DebugGuest, DebugMachine
+from debug_kernel import LIFE_SECONDS, DebugGuest, DebugMachine
+from harness.recording import status
 from rounds import CPUS, Round
 
 # Files, sockets, processes, signals, memory and io_uring, with their options.
@@ -49,7 +50,7 @@ def guest(request, scratch, kmemleak):
     return DebugGuest(machine, scratch)
 
 
-def test_soak(guest, scratch, seed, seconds, record_property):
+def soak(guest, scratch, seed, seconds, record_property):
     chance = random.Random(seed)
     totals = Counter()
 
@@ -76,4 +77,23 @@ def test_soak(guest, scratch, seed, seconds, record_property):
     assert " successful run completed" in log and set(done) == set(STRESSORS), log
     # The slowest need a minute for one operation.
     assert all(done.values()) or seconds < 600, log
+
+
+def test_soak(guest, scratch, seed, seconds, record_property):
+    soak(guest, scratch, seed, seconds, record_property)
     guest.assert_clean()
+
+
+@pytest.mark.long
+def test_fast_soak(boot, scratch, seed, seconds, record_property):
+    """For races, which take many rounds: no checkers, and no waiting for patched code.
+
+    The kernel patches a tracepoint's sites only for its first two probes, so two
+    sessions that record next to nothing hold those places.
+    """
+    guest = boot("--cpus", CPUS, "--memory", "768M", "--timeout", LIFE_SECONDS)
+    guest.check("""for name in first second; do
+        lttctl start $name -o /tmp/$name --flight --events '*' --uid 54321; done""")
+    soak(guest, scratch, seed, seconds / 3, record_property)
+    guest.check("lttctl stop first; lttctl stop second")
+    assert status(guest)["memory_used"] == 0

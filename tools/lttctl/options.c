@@ -131,7 +131,7 @@ struct parser {
 	bool has_events;
 };
 
-void options_set_name(struct options *options, const char *name)
+static void set_name(struct options *options, const char *name)
 {
 	if (registry_check_name(name))
 		usage_error("%s", last_error());
@@ -433,7 +433,7 @@ static void take_operands(struct options *options, enum options_for command, int
 {
 	switch (command) {
 	case FOR_START:
-		options_set_name(options, optional_operand(argc, argv) ?: DEFAULT_SESSION);
+		set_name(options, optional_operand(argc, argv) ?: DEFAULT_SESSION);
 		if ((options->config.flags & LTT_SESSION_FOLLOW) &&
 		    !options_have_rule(options, LTT_RULE_PID))
 			usage_error("--follow needs --pid, or 'lttctl record --follow -- CMD'");
@@ -444,7 +444,7 @@ static void take_operands(struct options *options, enum options_for command, int
 		break;
 	case FOR_COLLECT:
 		no_operands(argc, argv);
-		options_set_name(options, "boot");
+		set_name(options, "boot");
 		options->adopt = true;
 		break;
 	}

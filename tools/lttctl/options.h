@@ -41,7 +41,6 @@ extern const char collect_options_help[];
 /* For record, leaves optind at CMD, and the session without a name. */
 void options_parse(struct options *options, enum options_for command, int argc, char **argv);
 
-void options_set_name(struct options *options, const char *name);
 void options_add_rule(struct options *options, u32 type, u64 value);
 bool options_have_rule(const struct options *options, u32 type);
 
