@@ -2,6 +2,7 @@
 """stress-ng runs throughout, while rounds of sessions come and go."""
 
 import random
+import re
 import shutil
 import time
 from collections import Counter
@@ -12,11 +13,13 @@ from debug_kernel import LIFE_SECONDS, DebugGuest, DebugMachine
 from harness.recording import status
 from rounds import CPUS, Round
 
+MACHINE = ["--cpus", CPUS, "--memory", "768M"]
+
 # Files, sockets, processes, signals, memory and io_uring, with their options.
 STRESSORS = {
     "open": "--open-max 200", "rename": "", "hdd": "--hdd-bytes 4m", "dup": "",
     "sock": "", "udp": "", "fork": "", "exec": "--exec-max 2", "pthread": "--pthread-max 8",
-    "sigq": "", "sigsegv": "", "mmap": "--mmap-bytes 8m", "fault": "", "io-uring": "",
+    "sigq": "", "sigsegv": "", "mmap": "--mmap-bytes 128k", "fault": "", "io-uring": "",
 }
 
 # A copy in memory, since each exec would otherwise ask the host for it. perf samples
@@ -34,23 +37,22 @@ END_OF_LOAD = """
     cd /tmp/load; kill -INT $(cat pid)
     while [ -e /proc/$(cat pid) ]; do sleep 1; done; cat log"""
 
+# The kernel patches a tracepoint's sites only for its first two probes, and under
+# emulation that takes most of a round. So from the second round on, two sessions
+# that record next to nothing hold those places.
+HOLD = """for name in first second; do
+    lttctl start $name -o /tmp/$name --flight --events '*' --uid 54321 --subbuf-size 16k; done"""
+RELEASE = "lttctl stop first; lttctl stop second"
+
 
 def operations(log):
-    """What each stressor got done, from stress-ng's first table."""
-    table = log.partition("miscellaneous metrics")[0]
-    rows = [line.split()[3:5] for line in table.splitlines() if "metrc:" in line]
-    return {name: int(count) for name, count in rows if name in STRESSORS}
-
-
-@pytest.fixture(params=["debug", pytest.param("rt", marks=pytest.mark.long)])
-def guest(request, scratch, kmemleak):
-    machine = DebugMachine(scratch, [f"--{request.param}", "--cpus", CPUS, "--memory", "768M"],
-                           kmemleak)
-    request.addfinalizer(machine.stop)
-    return DebugGuest(machine, scratch)
+    """What each stressor got done, from stress-ng's table."""
+    rows = re.findall(r"metrc: \[\d+\] (\S+) +(\d+)(?: +[\d.]+){5}$", log, re.M)
+    return {name: int(count) for name, count in rows}
 
 
 def soak(guest, scratch, seed, seconds, record_property):
+    """Returns stress-ng's log."""
     chance = random.Random(seed)
     totals = Counter()
 
@@ -61,6 +63,8 @@ def soak(guest, scratch, seed, seconds, record_property):
     began = time.monotonic()
     while not totals or time.monotonic() < began + seconds:
         totals["rounds"] += 1
+        if totals["rounds"] == 2:
+            guest.check(HOLD)
         directory = scratch / f"round-{totals['rounds']}"
         directory.mkdir()
         plan = Round(chance, directory)
@@ -72,28 +76,33 @@ def soak(guest, scratch, seed, seconds, record_property):
         record_property(name, count)
 
     log = guest.check(END_OF_LOAD).stdout
+    if totals["rounds"] > 1:
+        guest.check(RELEASE)
+    record_property("stress-ng", operations(log))
+    return log
+
+
+def assert_load_ran(log, seconds):
     done = operations(log)
-    record_property("stress-ng", ", ".join(f"{count} {name}" for name, count in done.items()))
     assert " successful run completed" in log and set(done) == set(STRESSORS), log
     # The slowest need a minute for one operation.
     assert all(done.values()) or seconds < 600, log
 
 
-def test_soak(guest, scratch, seed, seconds, record_property):
-    soak(guest, scratch, seed, seconds, record_property)
+@pytest.mark.parametrize("kernel", ["debug", pytest.param("rt", marks=pytest.mark.long)])
+def test_soak(request, kernel, kmemleak, scratch, seed, seconds, record_property):
+    machine = DebugMachine(scratch, [f"--{kernel}", *MACHINE], kmemleak)
+    request.addfinalizer(machine.stop)
+    guest = DebugGuest(machine, scratch)
+    log = soak(guest, scratch, seed, seconds, record_property)
     guest.assert_clean()
+    assert_load_ran(log, seconds)
 
 
 @pytest.mark.long
 def test_fast_soak(boot, scratch, seed, seconds, record_property):
-    """For races, which take many rounds: no checkers, and no waiting for patched code.
-
-    The kernel patches a tracepoint's sites only for its first two probes, so two
-    sessions that record next to nothing hold those places.
-    """
-    guest = boot("--cpus", CPUS, "--memory", "768M", "--timeout", LIFE_SECONDS)
-    guest.check("""for name in first second; do
-        lttctl start $name -o /tmp/$name --flight --events '*' --uid 54321; done""")
-    soak(guest, scratch, seed, seconds / 3, record_property)
-    guest.check("lttctl stop first; lttctl stop second")
+    """Races take many rounds, which only a kernel without checkers has time for."""
+    guest = boot(*MACHINE, "--timeout", LIFE_SECONDS)
+    log = soak(guest, scratch, seed, seconds / 3, record_property)
     assert status(guest)["memory_used"] == 0
+    assert_load_ran(log, seconds / 3)
