@@ -165,6 +165,7 @@ tree_configure() {
 
 	mkdir -p "$2"
 	# A later file may take an option back, and one with "?=" may be refused.
+	# shellcheck disable=SC2016 # for awk
 	config_files "$3" | xargs -d '\n' awk -F '[?]?=' '
 		/^CONFIG_/ { line[$1] = $0 }
 		/^# CONFIG_.* is not set$/ { split($0, word, " "); delete line[word[2]] }

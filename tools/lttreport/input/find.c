@@ -196,7 +196,7 @@ static void choose_hosts(GPtrArray *traces, GPtrArray *hosts)
 }
 
 /* A directory of one host's old traces is no fleet: the user means one of them. */
-static void check_one_for_each_host(const GPtrArray *traces)
+static void check_one_per_host(const GPtrArray *traces)
 {
 	const struct trace *a, *b;
 
@@ -232,7 +232,7 @@ GPtrArray *traces_find(char *const *paths, GPtrArray *hosts)
 	name_hosts(search.traces);
 	if (hosts->len)
 		choose_hosts(search.traces, hosts);
-	check_one_for_each_host(search.traces);
+	check_one_per_host(search.traces);
 	for (unsigned int i = 0; i < search.traces->len && !alone; i++)
 		((struct trace *)search.traces->pdata[i])->path = own_path(search.traces->pdata[i]);
 	return search.traces;

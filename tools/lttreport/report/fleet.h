@@ -24,8 +24,9 @@ struct host {
 	struct model *model;
 };
 
-#define for_each_host(host, fleet) \
-	for (struct host *host = (fleet)->hosts; host < (fleet)->hosts + (fleet)->nr_hosts; host++)
+#define for_each_host(pos, fleet) \
+	for (struct host *(pos) = (fleet)->hosts; \
+	     (pos) < (fleet)->hosts + (fleet)->nr_hosts; (pos)++)
 
 /* The result lasts as long as the process. */
 struct fleet *fleet_open(const struct options *options, bool track_files);

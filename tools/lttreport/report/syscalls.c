@@ -207,10 +207,11 @@ static void print_used(GPtrArray *tallies, struct output *out, const char *title
 	table_begin(out, "used", title);
 	for (unsigned int i = 0; i < tallies->len; i++) {
 		const struct tally *tally = tallies->pdata[i];
-		const struct tally *next = i + 1 < tallies->len ? tallies->pdata[i + 1] : NULL;
+		const struct tally *next = tallies->pdata[MIN(i + 1, tallies->len - 1)];
 
 		g_ptr_array_add(names, (void *)tally->syscall->name);
-		if (next && next->host == tally->host && next->syscall->abi == tally->syscall->abi)
+		if (next != tally && next->host == tally->host &&
+		    next->syscall->abi == tally->syscall->abi)
 			continue;
 		g_ptr_array_add(names, NULL);
 		if (table_row(out)) {
