@@ -126,6 +126,7 @@ def test_a_static_command_is_brought_along(lttvm, tmp_path):
 def test_checkout_and_directory_under_tmp(lttvm, tmp_path):
     checkout, cwd = tmp_path / "check out", tmp_path / "a, b"
     shutil.copytree(TOP / "tools/lttvm", checkout / "tools/lttvm")
+    (checkout / "arch").symlink_to(TOP / "arch")
     (checkout / "build/bin").mkdir(parents=True)
     (checkout / "build/kernel").symlink_to(TOP / "build/kernel")
     shutil.copy(BIN / "lttvm", checkout / "build/bin", follow_symlinks=False)

@@ -9,6 +9,8 @@ import pytest
 from harness import TOP, native, run_host
 
 SEEDS = 0, 15
+# A run ends at its first fault, and some take many seeds to meet.
+MORE_SEEDS = 0, 299
 
 # A file, a piece of it, what replaces that, and the complaint that must follow.
 MUTANTS = {
@@ -51,7 +53,7 @@ def test_a_fault_in_the_tracer_is_found(scratch, name):
     (scratch / "mutant.c").write_text(source.replace(old, new))
     native.make(f"MUTANT={scratch}/mutant.c", f"OF=kernel/{file}",
                 scratch / "mutant")
-    done = run_host(scratch / "mutant", scratch, *SEEDS)
+    done = run_host(scratch / "mutant", scratch, *MORE_SEEDS)
     assert done.status and re.search(complaint, done.stderr), done.stderr
 
 

@@ -42,7 +42,10 @@ def test_each_event_lies_between_the_readings_around_it(run, topic):
               "takes too many instructions between the readings")
 def test_the_error_is_under_a_microsecond(boot):
     # Where a nanosecond is an instruction, the readings lie that close.
-    run = record_readings(boot("--icount"))
+    guest = boot("--icount")
+    guest.check("""while grep -q early /sys/devices/system/clocksource/*/available_clocksource
+                   do sleep 1; done""")
+    run = record_readings(guest)
     for topic in ("steady", "slewed", "stepped"):
         after, before = zip(*margins(run, topic))
         assert min(after + before) >= 0
