@@ -259,9 +259,11 @@ static __noreturn void guard_main(const struct options *options, bool tied)
 	prctl(PR_SET_NAME, "ltt-guard");
 	if (daemon < 0 || chdir("/") || waitpid(daemon, &status, 0) < 0)
 		_exit(EXIT_FAILURE);
-	if (WIFSIGNALED(status))
-		registry_salvage(options->config.name);
-	_exit(EXIT_SUCCESS);
+	if (!WIFSIGNALED(status))
+		_exit(EXIT_SUCCESS);
+	registry_salvage(options->config.name);
+	/* A service manager takes the guard for the main process, and restarts on this. */
+	_exit(EXIT_FAILURE);
 }
 
 int daemon_start(const struct options *options, bool tied, struct reply *reply)
