@@ -72,6 +72,8 @@ static const struct plan plans[] = {
 	{ "triggered", 3, {
 		STEP(CREATE, &config), STEP(SET_EVENTS, &events),
 		RULE("KILLED", killed_rule), RULE("SLOW", slow_rule), STEP(START, 0),
+		/* Detaching allocates where a tracepoint has another probe. */
+		STEP(STOP, 0), { "RESUME", LTT_IOC_START, 0 },
 	} },
 };
 

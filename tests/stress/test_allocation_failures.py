@@ -8,12 +8,13 @@ from harness.recording import SHELL, TINY
 
 KERNEL_ARGUMENTS = ["ltt.boot=ltt_mark", "ltt.boot_size=256K"]
 
-# Each allocates on a session's behalf, so each must be seen to meet a failure.
+# Each allocates on a session's behalf, so each must be seen to meet a failure. The
+# dump's xarray meets them too, but asks that they not be logged.
 ALLOCATORS = {
     "ltt_session_hand_over", "ltt_session_create", "ltt_channel_create", "relay_open", "publish",
     "ltt_metadata_write", "tracepoint_add_func", "ltt_hooks_attach",
     "tracepoint_probe_unregister", "ltt_filter_create", "ltt_filter_add",
-    "ltt_triggers_add", "ltt_triggers_start", "ltt_dump_to_file", "xa_store"}
+    "ltt_triggers_add", "ltt_triggers_start", "ltt_dump_to_file"}
 
 
 def spare(guest, injector, function):
@@ -27,7 +28,7 @@ def spare(guest, injector, function):
 
 def test_a_failed_allocation_gives_an_error_and_leaks_nothing(poisoned, record_property):
     spare(poisoned, "failslab", "__alloc_object")
-    spare(poisoned, "fail_page_alloc", "kasan_populate_vmalloc_pte")
+    spare(poisoned, "fail_page_alloc", "kasan_populate_vmalloc")
 
     # Each fault logs its stack, which on the console would pass for a crash.
     result = poisoned.check(SHELL + f"""
