@@ -52,7 +52,8 @@ def record(guest, setup, script, after=":"):
 
 @pytest.fixture(scope="module")
 def lttng(module_boot):
-    return module_boot("--lttng")
+    # So that a use of freed memory is likely to show.
+    return module_boot("--lttng", "--append", "init_on_free=1")
 
 
 @pytest.fixture(scope="module")
@@ -222,3 +223,19 @@ def test_the_module_stays_while_tracing_and_takes_its_events_along(lttng, tracep
     assert not offered()
     lttng.check("modprobe lttng-probe-ltt")
     assert offered() == tracepoints
+
+
+def test_a_stream_may_outlive_its_session(lttng):
+    """As lttng-consumerd's do, now and then. See lttng/stream-id.patch."""
+    (lttng.cwd / "outlive.py").write_text("""if True:
+        import fcntl, os, struct
+        SESSION, CHANNEL, STREAM, GET_STREAM_ID = 0xf645, 0x4140f655, 0xf662, 0x8008f625
+        session = fcntl.ioctl(os.open("/proc/lttng", os.O_RDWR), SESSION)
+        channels = [fcntl.ioctl(session, CHANNEL, bytearray(struct.pack("QQ304x", 4096, 2)))
+                    for _ in range(2)]
+        streams = [fcntl.ioctl(channel, STREAM) for channel in channels]
+        for fd in *channels, session:
+            os.close(fd)
+        for stream in streams:
+            print(*struct.unpack("Q", fcntl.ioctl(stream, GET_STREAM_ID, bytes(8))))""")
+    assert lttng.check("/usr/bin/python3 outlive.py").stdout.split() == ["0", "1"]
