@@ -15,7 +15,7 @@ SUITES = ["seccomp", "ptrace", "syscall_user_dispatch", "x86", "openat2", "exec"
 # A case's verdict, in TAP or in the manner of x86's tests.
 TAP = re.compile(r"(ok|not ok) \d+ (.*)")
 X86 = re.compile(r"\s*\[(OK|FAIL|SKIP)\]\s*(.*)")
-NUMBER = re.compile(r"\b(0x)?[0-9a-f]*\d[0-9a-f]*\b")
+NUMBER = re.compile(r"\b(0x)*[0-9a-f]*\d[0-9a-f]*\b")
 STATUSES = {"0": "pass", "4": "skip"}
 
 # QEMU 7.2 takes a far return in user mode for the kernel's own access, and any kernel dies.
