@@ -9,8 +9,8 @@ TOOLS := lttctl lttreport
 
 # Not gcc, whose UBSan does not write its reports where ASan's go.
 CC := clang
-SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
-CFLAGS := -O1 -g $(SANITIZE) -fsanitize=fuzzer-no-link
+CHECKS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+CFLAGS := -O1 -g $(CHECKS) -fsanitize=fuzzer-no-link
 FLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Wall -Werror -Wmissing-prototypes \
 	-I../../kernel/include/uapi $(shell pkg-config --cflags babeltrace2 glib-2.0)
 
@@ -40,6 +40,6 @@ $(OUT)/%: %.c $$(tool).c fuzz.c $(wildcard *.h) Makefile $(BUILD)/bin/$$(tool)
 	@mkdir -p $(OUT)
 	@echo "  CC      tests/fuzz/$<"
 	@objcopy --redefine-sym main=tool_main $(BUILD)/obj/$(tool)/main.o $@.o
-	@$(CC) $(FLAGS) -iquote ../../tools/$(tool) -O1 -g $(SANITIZE) -fsanitize=fuzzer -o $@ \
+	@$(CC) $(FLAGS) -iquote ../../tools/$(tool) -O1 -g $(CHECKS) -fsanitize=fuzzer -o $@ \
 		$(filter %.c,$^) $@.o $(objects) $(LIBS.$(tool)) -Wl,--allow-multiple-definition \
 		$(foreach name,exit $(WRAP.$(tool)) $(WRAP.$*),-Wl,--wrap=$(name))
