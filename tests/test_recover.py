@@ -21,9 +21,9 @@ def test_the_last_events_before_a_panic_are_recovered(boot, scratch):
     guest.check("""
         lttctl record -o /tmp/ended --flight -e ltt_mark true
         lttctl start streaming -o /tmp/s -e ltt_mark
-        lttctl start small -o /tmp/a --flight -e ltt_mark,fs_mkdir \
+        lttctl start small -o /tmp/a --flight -e ltt_mark,fs_rmdir \
             --subbuf-size 16k --subbufs 4
-        lttctl disable small fs_mkdir
+        lttctl disable small fs_rmdir
         lttctl start full -o /tmp/b --flight
         produce -c 0 busy 6000; produce -c 1 calm 10""")
     with pytest.raises(GuestDied, match="Kernel panic"):

@@ -70,7 +70,9 @@ def test_events_come_and_go_while_running(guest, scratch):
     assert "'fs_mkdir'" in guest.run("lttctl enable fs_mkdri").stderr
     guest.check("lttctl stop")
 
-    assert [(e.name, e["filename"]) for e in read_trace(scratch / "t")] == [
+    # Under ASan, each command tries to make the directories of its log.
+    assert [(e.name, e["filename"]) for e in read_trace(scratch / "t")
+            if not e["filename"].startswith(b"/")] == [
         ("fs_rmdir", b"1"), ("fs_mkdir", b"2"), ("fs_rmdir", b"2"),
         ("fs_mkdir", b"3")]
 
