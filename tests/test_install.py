@@ -210,7 +210,7 @@ UNDER_SYSTEMD = """
     systemctl start
     lttctl status --json >first.json
     inside pkill -KILL -x lttctl
-    until [ "$(systemctl show -P NRestarts)" -ge 1 ] && systemctl -q is-active; do
+    until [ "$(systemctl show -P NRestarts)" = 1 ] && systemctl -q is-active; do
         sleep 0.5
     done
     lttctl status --json >second.json

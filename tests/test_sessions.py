@@ -56,7 +56,7 @@ def test_a_pause_leaves_a_gap_and_no_loss(guest, scratch):
     assert is_complete(scratch / "t")
 
 
-def test_events_come_and_go_while_running(guest, scratch):
+def test_events_come_and_go_while_running(guest, scratch, sanitizer_logs):
     guest.check("""
         lttctl start web -o t -e ltt_mark,fs_rmdir
         mkdir 1; rmdir 1
@@ -71,8 +71,9 @@ def test_events_come_and_go_while_running(guest, scratch):
     guest.check("lttctl stop")
 
     # Under ASan, each command tries to make the directories of its log.
+    logs = [sanitizer_logs, *sanitizer_logs.parents] if sanitizer_logs else []
     assert [(e.name, e["filename"]) for e in read_trace(scratch / "t")
-            if not e["filename"].startswith(b"/")] == [
+            if e["filename"] not in map(bytes, logs)] == [
         ("fs_rmdir", b"1"), ("fs_mkdir", b"2"), ("fs_rmdir", b"2"),
         ("fs_mkdir", b"3")]
 

@@ -53,7 +53,8 @@ def follow(scratch, flavour):
             + blocks(title, "sh"), cwd=scratch).check().stdout
         shown = blocks(title, "text")
         # A snapshot may catch a thread in a call, which makes one more table.
-        assert set(tables(printed)) >= set(tables(shown))
+        settled = re.sub(r"(?m)^Still blocked at the end\n.*\n", "", printed)
+        assert list(tables(settled)) == list(tables(shown))
         return printed, shown
 
     return outputs
