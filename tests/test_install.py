@@ -183,6 +183,7 @@ def test_systemd_accepts_the_unit(prefix):
 
 # A real systemd, as process 1 of a namespace, with no units but these.
 UNDER_SYSTEMD = """
+    set -x
     mount -t tmpfs tmpfs /var/log
     mount -t tmpfs tmpfs /etc/default
     mkdir /run/units
