@@ -118,6 +118,17 @@ def test_a_softirq_that_wakes_has_its_name(scratch):
     assert (stall["waker"], stall["blocked_ns"]) == ("softirq NET_RX", 12)
 
 
+def test_time_after_the_last_event_of_any_cpu_is_unknown(scratch):
+    """LTTng stops recording long before it closes its packets."""
+    forge = LttngForge()
+    forge.packet(0, 0, 900).switch(5, 0, RUNNING, 7).enter(5, "read")
+    forge.packet(1, 0, 1000).switch(5, 0, RUNNING, 8).enter(5, "read").leave(200)
+    result = report("time", forge.write(scratch / "trace"))
+    assert_adds_up(result)
+    for tid in 7, 8:
+        assert times(one(result["threads"], tid=tid)) == {"syscall": 195, "unknown": 800}
+
+
 def rotated(directory, *parts):
     """One call in four packets, which LTTng begins a moment after each flush."""
     forge = LttngForge()

@@ -50,6 +50,7 @@ struct reader {
 	GPtrArray *heap;	/* of streams, the earliest head first */
 	bool lent;		/* that head is the caller's current event */
 	u64 now;
+	u64 last_event;		/* the time of the latest, ours included */
 
 	GPtrArray *lanes;
 	bool ending;		/* some lane may be LANE_ENDING, as of now */
@@ -77,11 +78,12 @@ static bool cpu_covered(const struct reader *reader, unsigned int cpu)
 	return true;
 }
 
-static void queue_event(struct reader *reader, enum event_type type, struct lane *lane, int tid)
+static void queue_event(struct reader *reader, enum event_type type, u64 time,
+			struct lane *lane, int tid)
 {
 	struct event event = {
 		.type = type,
-		.time = reader->now,
+		.time = time,
 		.cpu = lane->cpu,
 		.tid = tid,
 		.pid = TID_UNKNOWN,
@@ -92,12 +94,13 @@ static void queue_event(struct reader *reader, enum event_type type, struct lane
 		lane->lost = 0;
 	}
 	g_array_append_val(reader->queue, event);
+	reader->last_event = time;
 }
 
-static void lane_begin_gap(struct reader *reader, struct lane *lane)
+static void lane_begin_gap(struct reader *reader, struct lane *lane, u64 time)
 {
 	if (cpu_covered(reader, lane->cpu))
-		queue_event(reader, EV_GAP_BEGIN, lane, TID_UNKNOWN);
+		queue_event(reader, EV_GAP_BEGIN, time, lane, TID_UNKNOWN);
 	lane->state = LANE_GAP;
 }
 
@@ -107,9 +110,9 @@ static void lane_cover(struct reader *reader, struct lane *lane, int tid)
 
 	lane->state = LANE_COVERED;
 	if (in_gap && cpu_covered(reader, lane->cpu))
-		queue_event(reader, EV_GAP_END, lane, tid);
+		queue_event(reader, EV_GAP_END, reader->now, lane, tid);
 	else if (!in_gap && !reader->trace->lttng)
-		queue_event(reader, EV_PACKET, lane, tid);
+		queue_event(reader, EV_PACKET, reader->now, lane, tid);
 }
 
 static void lane_end(struct reader *reader, struct lane *lane)
@@ -132,7 +135,7 @@ static struct lane *lane_get(struct reader *reader, unsigned int cpu, u64 channe
 	lane = g_new(struct lane, 1);
 	*lane = (struct lane){ .cpu = cpu, .channel = channel };
 	g_ptr_array_add(reader->lanes, lane);
-	lane_begin_gap(reader, lane);
+	lane_begin_gap(reader, lane, reader->now);
 	return lane;
 }
 
@@ -357,12 +360,12 @@ static void follow_coverage(struct reader *reader, struct stream *stream)
 		if (lttng)
 			stream->lossy = true;
 		else
-			lane_begin_gap(reader, lane);
+			lane_begin_gap(reader, lane, reader->now);
 		break;
 	case BT_MESSAGE_TYPE_DISCARDED_PACKETS:
 		bt_message_discarded_packets_get_count(stream->head, &count);
 		reader->lost_packets += count;
-		lane_begin_gap(reader, lane);
+		lane_begin_gap(reader, lane, reader->now);
 		break;
 	case BT_MESSAGE_TYPE_PACKET_BEGINNING:
 		lane_cover(reader, lane, packet_field(stream->head, "start_tid", TID_UNKNOWN));
@@ -371,7 +374,7 @@ static void follow_coverage(struct reader *reader, struct stream *stream)
 		if (!lttng)
 			lane_end(reader, lane);
 		else if (stream->lossy)
-			lane_begin_gap(reader, lane);
+			lane_begin_gap(reader, lane, reader->now);
 		stream->lossy = false;
 		break;
 	case BT_MESSAGE_TYPE_STREAM_END:
@@ -383,13 +386,19 @@ static void follow_coverage(struct reader *reader, struct stream *stream)
 	}
 }
 
+/*
+ * LTTng closes its last packets some grace periods after it stops recording.
+ * Only an event, on any CPU, shows that it had not yet stopped.
+ */
 static void begin_due_gaps(struct reader *reader)
 {
+	u64 time = reader->trace->lttng ? reader->last_event : reader->now;
+
 	for (unsigned int i = 0; i < reader->lanes->len; i++) {
 		struct lane *lane = reader->lanes->pdata[i];
 
 		if (lane->state == LANE_ENDING)
-			lane_begin_gap(reader, lane);
+			lane_begin_gap(reader, lane, time);
 	}
 	reader->ending = false;
 }
@@ -406,6 +415,7 @@ static void lend_event(struct reader *reader, struct stream *stream, struct even
 	}
 	event_load(event, class, source);
 	event->time = reader->now;
+	reader->last_event = reader->now;
 	event->cpu = stream->lane ? stream->lane->cpu : CPU_NONE;
 	/* Any other event needs a thread, and the dump's stream has none. */
 	if (!stream->lane && !event_is_dump(event))
