@@ -92,7 +92,10 @@ def test_with_nothing_lost_every_time_is_true(scratch, dice):
 
 def test_so_it_is_through_lttng_for_threads_born_in_the_trace(scratch, dice):
     machine = Simulation(dice, STEPS, kernel_threads=False)
-    result = report("time", record(machine, dice, LttngForge()).write(scratch / "trace"))
+    forge = record(machine, dice, LttngForge())
+    # Only an event shows that LTTng was recording to the end.
+    forge.streams[0][-1].add(machine.now, "power_cpu_frequency")
+    result = report("time", forge.write(scratch / "trace"))
     assert_adds_up(result)
     assert_is_true(result, [t for t in machine.threads if t.begin > machine.BEGIN])
 
