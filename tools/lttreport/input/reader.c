@@ -387,7 +387,7 @@ static void follow_coverage(struct reader *reader, struct stream *stream)
 }
 
 /*
- * LTTng closes its last packets some grace periods after it stops recording.
+ * LTTng closes its last packets well after it stops recording.
  * Only an event, on any CPU, shows that it had not yet stopped.
  */
 static void begin_due_gaps(struct reader *reader)
