@@ -3,7 +3,7 @@
 #include <linux/binfmts.h>
 #include <linux/mm.h>
 
-#include "values.h"
+#include "schema/values.h"
 
 /*
  * By now they lie at bprm->p in the new address space, which no thread can
@@ -11,21 +11,12 @@
  */
 void ltt_argv_copy(struct ltt_argv *args, struct linux_binprm *bprm)
 {
-	u32 size = min(bprm->exec - bprm->p, (unsigned long)LTT_ARGV_MAX), count;
+	u32 size = min(bprm->exec - bprm->p, (unsigned long)LTT_ARGV_MAX);
 
 	args->argc = bprm->argc;
 	args->strings = kvmalloc(size, GFP_KERNEL | __GFP_NOWARN);
-	if (!args->strings)
-		return;
-
-	size = access_remote_vm(bprm->mm, bprm->p, args->strings, size, 0);
-	for (count = 0; count < args->argc && args->size < size; count++)
-		args->size += strnlen(args->strings + args->size, size - args->size) + 1;
-	args->whole = count == args->argc && args->size <= size;
-	if (args->size > size) {
-		args->size = size;
-		args->strings[size - 1] = '\0';
-	}
+	if (args->strings)
+		ltt_argv_measure(args, access_remote_vm(bprm->mm, bprm->p, args->strings, size, 0));
 }
 
 /* For ftrace, which has no arrays of strings. @size is 1 to args->size. */

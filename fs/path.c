@@ -1,26 +1,73 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The events that show the full path of a file. */
+#include <linux/binfmts.h>
 #include <linux/dcache.h>
+#include <linux/mount.h>
 
+#include "compat.h"
+#include "mounts.h"
 #include "path.h"
-#include "values.h"
+#include "schema/values.h"
+
+/* @resolve is d_path() or its like. Few paths need more than the stack. */
+#define resolve_into(buffer, resolve, object)					\
+	({									\
+		const char *__name = resolve(object, (buffer)->stack, sizeof((buffer)->stack)); \
+										\
+		(buffer)->heap = __name == ERR_PTR(-ENAMETOOLONG) ?		\
+				 kmalloc(PATH_MAX, GFP_ATOMIC | __GFP_NOWARN) : NULL; \
+		if ((buffer)->heap)						\
+			__name = resolve(object, (buffer)->heap, PATH_MAX);	\
+		IS_ERR(__name) ? "" : __name;					\
+	})
+
+bool ltt_place_is_needed(struct ltt_place *place, const struct path *path, const char *name)
+{
+	static const char suffix[] = " (deleted)";
+	const struct dentry *dentry = path->dentry;
+
+	/* A pipe, a socket or the like, which is in no directory. */
+	if (dentry->d_op && dentry->d_op->d_dname &&
+	    (!IS_ROOT(dentry) || dentry != path->mnt->mnt_root))
+		return false;
+	place->host = ltt_path_is_hosts(path);
+	/* It may have gone since it was named. */
+	place->deleted = d_unlinked(dentry) && strlen(name) > strlen(suffix) &&
+			 !strcmp(name + strlen(name) - strlen(suffix), suffix);
+	return !place->host || place->deleted;
+}
+LTT_EXPORT(ltt_place_is_needed);
+
+void ltt_place_get(struct ltt_place *place, struct ltt_path *buffer, struct dentry *dentry)
+{
+	place->dev = new_encode_dev(dentry->d_sb->s_dev);
+	place->fs_type = dentry->d_sb->s_type->name;
+	place->fs_path = resolve_into(buffer, dentry_path_raw, dentry);
+}
+LTT_EXPORT(ltt_place_get);
+
+static noinline void fire_place(struct ltt_place *place, struct dentry *dentry)
+{
+	struct ltt_path buffer;
+
+	ltt_place_get(place, &buffer, dentry);
+	trace_fs_place(place);
+	ltt_path_put(&buffer);
+}
 
 const char *ltt_path_get(struct ltt_path *buffer, const struct path *path)
 {
+	struct ltt_place place;
 	const char *name;
 
 	buffer->heap = NULL;
 	/* An exiting task has no root to start from. */
 	if (!path || !current->fs)
 		return "";
-
-	name = d_path(path, buffer->stack, sizeof(buffer->stack));
-	if (name == ERR_PTR(-ENAMETOOLONG)) {
-		buffer->heap = kmalloc(PATH_MAX, GFP_ATOMIC | __GFP_NOWARN);
-		if (buffer->heap)
-			name = d_path(path, buffer->heap, PATH_MAX);
-	}
-	return IS_ERR(name) ? "" : name;
+	name = resolve_into(buffer, d_path, path);
+	if (trace_fs_place_enabled() && ltt_place_is_needed(&place, path, name))
+		fire_place(&place, path->dentry);
+	return name;
 }
 
 void ltt_trace_fs_fd_install(int fd, const struct file *file)
@@ -29,6 +76,58 @@ void ltt_trace_fs_fd_install(int fd, const struct file *file)
 
 	trace_fs_fd_install(fd, file, ltt_path_get(&buffer, &file->f_path));
 	ltt_path_put(&buffer);
+	if (IS_ENABLED(CONFIG_NET) && S_ISSOCK(file_inode(file)->i_mode))
+		ltt_trace(net_endpoints, file);
+}
+
+void ltt_trace_fs_resolved(const struct path *path, const struct qstr *last)
+{
+	char name[NAME_MAX + 1] = "";
+	struct ltt_path buffer;
+
+	if (last && last->len > NAME_MAX)
+		return;
+	if (last)
+		memcpy(name, last->name, last->len);
+	trace_fs_resolved(ltt_path_get(&buffer, path), name);
+	ltt_path_put(&buffer);
+}
+
+/*
+ * With no @file, this is about the one that the exec is now trying to run. Otherwise
+ * @file has come through would_dump(), where the loader is the only new one.
+ */
+void ltt_trace_fs_exec_file(const struct linux_binprm *bprm, const struct file *file)
+{
+	struct ltt_path buffer;
+
+	if (file && (file == bprm->file || file == bprm->executable))
+		return;
+	file = file ?: bprm->file;
+	trace_fs_exec_file(file, ltt_path_get(&buffer, &file->f_path), file != bprm->file);
+	ltt_path_put(&buffer);
+}
+
+void ltt_trace_fs_attach(struct mount *mount)
+{
+	struct vfsmount *public = ltt_mount_public(mount);
+	const struct path path = { .mnt = public, .dentry = public->mnt_root };
+	struct ltt_mount facts = { .id = ltt_mount_id(mount), .source = ltt_mount_source(mount) };
+	struct ltt_path point, root;
+
+	if (!current->fs)
+		return;
+	facts.point = resolve_into(&point, d_path, &path);
+	facts.root.host = ltt_path_is_hosts(&path);
+	ltt_place_get(&facts.root, &root, path.dentry);
+	trace_fs_attach(&facts);
+	ltt_path_put(&root);
+	ltt_path_put(&point);
+}
+
+void ltt_trace_fs_detach(struct mount *mount)
+{
+	trace_fs_detach(ltt_mount_id(mount));
 }
 
 void ltt_trace_fs_chdir(const struct path *path, int ret)
@@ -76,6 +175,6 @@ void ltt_trace_mm_mmap(int fd, const struct file *file, unsigned long length,
 	struct ltt_path buffer;
 	const char *name = ltt_path_get(&buffer, file ? &file->f_path : NULL);
 
-	trace_mm_mmap(fd, file, name, &map, ret);
+	trace_mm_mmap(fd, name, ltt_file_dev(file), ltt_file_ino(file), &map, ret);
 	ltt_path_put(&buffer);
 }

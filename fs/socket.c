@@ -4,7 +4,7 @@
 #include <linux/in6.h>
 #include <linux/net.h>
 
-#include "values.h"
+#include "schema/values.h"
 
 /* An abstract name is shown as in /proc/net/unix, with @ for each NUL. */
 static void unix_text(char *text, const struct sockaddr_un *sun, int length)
@@ -19,8 +19,8 @@ static void unix_text(char *text, const struct sockaddr_un *sun, int length)
 }
 
 /* Only @length bytes of @raw were ever set. */
-static void address_decode(struct ltt_address *address,
-			   const struct sockaddr_storage *raw, int length)
+void ltt_address_decode(struct ltt_address *address,
+			const struct sockaddr_storage *raw, int length)
 {
 	const struct sockaddr_in6 *in6 = (const void *)raw;
 	const struct sockaddr_in *in = (const void *)raw;
@@ -53,8 +53,9 @@ void ltt_trace_net_bind(int fd, const struct file *file,
 {
 	struct ltt_address address;
 
-	address_decode(&address, raw, length);
+	ltt_address_decode(&address, raw, length);
 	trace_net_bind(fd, file, &address, ret);
+	ltt_trace(net_endpoints, file);
 }
 
 void ltt_trace_net_connect(int fd, const struct file *file,
@@ -62,8 +63,16 @@ void ltt_trace_net_connect(int fd, const struct file *file,
 {
 	struct ltt_address address;
 
-	address_decode(&address, raw, length);
+	ltt_address_decode(&address, raw, length);
 	trace_net_connect(fd, file, &address, ret);
+	ltt_trace(net_endpoints, file);
+}
+
+/* A socket that has no port yet gets one now. */
+void ltt_trace_net_listen(int fd, const struct file *file, int backlog, int ret)
+{
+	trace_net_listen(fd, file, backlog, ret);
+	ltt_trace(net_endpoints, file);
 }
 
 /* @file is the new socket, not yet installed, or the error. May sleep. */
@@ -80,8 +89,8 @@ void ltt_trace_net_accept(int fd, struct file *file, const struct file *listener
 	} else {
 		sock = sock_from_file(file);
 		/* As accept() asks: for the peer, even if it has hung up. */
-		length = READ_ONCE(sock->ops)->getname(sock, (struct sockaddr *)&raw, 2);
+		length = READ_ONCE(sock->ops)->getname(sock, (void *)&raw, 2);
 	}
-	address_decode(&address, &raw, length);
-	trace_net_accept(fd, file, listener, &address);
+	ltt_address_decode(&address, &raw, length);
+	trace_net_accept(fd, ltt_file_ino(file), listener, &address);
 }

@@ -1,38 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The reads and writes of io_uring. */
-#include <linux/io_uring_types.h>
-
-#include "compat.h"
 #include "path.h"
-#include "values.h"
+#include "schema/values.h"
+#include "uring.h"
+
+static void fire_transfer(struct io_kiocb *req, const struct file *file, bool write, int ret)
+{
+	struct ltt_path buffer;
+	const char *name = ltt_path_get(&buffer, file ? &file->f_path : NULL);
+	const u64 ino = ltt_file_ino(file);
+	const u32 dev = ltt_file_dev(file);
+
+	if (write)
+		trace_fs_uring_write(ltt_request_owner(req), name, dev, ino, ret);
+	else
+		trace_fs_uring_read(ltt_request_owner(req), name, dev, ino, ret);
+	ltt_path_put(&buffer);
+}
 
 /* Polled completions include other operations than these. */
 void ltt_trace_uring(struct io_kiocb *req, int ret)
 {
-	struct ltt_path buffer;
-	const char *name;
-	bool write;
+	if (ltt_request_reads(req) || ltt_request_writes(req))
+		fire_transfer(req, req->file, ltt_request_writes(req), ret);
+}
 
-	switch (req->opcode) {
-	case IORING_OP_READ:
-	case IORING_OP_READV:
-	case IORING_OP_READ_FIXED:
-	case IORING_OP_READ_MULTISHOT:
-		write = false;
-		break;
-	case IORING_OP_WRITE:
-	case IORING_OP_WRITEV:
-	case IORING_OP_WRITE_FIXED:
-		write = true;
-		break;
-	default:
-		return;
-	}
-
-	name = ltt_path_get(&buffer, req->file ? &req->file->f_path : NULL);
-	if (write)
-		trace_fs_uring_write(req->task, req->file, name, ret);
-	else
-		trace_fs_uring_read(req->task, req->file, name, ret);
-	ltt_path_put(&buffer);
+void ltt_trace_uring_files(struct io_kiocb *req, const struct file *in, const struct file *out,
+			   int ret)
+{
+	if (in)
+		fire_transfer(req, in, false, ret);
+	fire_transfer(req, out, true, ret);
 }

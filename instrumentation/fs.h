@@ -1,21 +1,44 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Files. A struct filename is the kernel's copy of a name as it was given; a
- * plain string is a full path, which the helpers in fs/ resolve.
+ * Files. An argument called "path" is a full path, which the helpers in fs/
+ * resolve. Any other string is the kernel's copy of a name as it was given.
+ *
+ * A full path starts at the root of the task that has the event. Unless an
+ * fs_place comes just before, that is the host's: the root of process 1.
  */
+
+#define LTT_FS_PLACE(place)						\
+	PARAMS(ltt_int(u8, host, (place)->host),			\
+	       ltt_int(u32, dev, (place)->dev),				\
+	       ltt_text(fs_type, (place)->fs_type, LTT_NAME_SIZE),	\
+	       ltt_string(fs_path, (place)->fs_path))
+
+LTT_EVENT(fs_place, LTT_SCOPE_CALL,
+	"The next full path is not the host's, or is deleted; fs_path is within its file system",
+	TP_PROTO(const struct ltt_place *place),
+	TP_ARGS(place),
+	LTT_FS_PLACE(place),
+	ltt_int(u8, deleted, place->deleted))
+
+LTT_EVENT(fs_resolved, LTT_SCOPE_CALL,
+	"Where the next event's name led: to the full path filename, or to name in that directory",
+	TP_PROTO(const char *path, const char *name),
+	TP_ARGS(path, name),
+	ltt_string(filename, path),
+	ltt_text(name, name, NAME_MAX + 1))
 
 LTT_EVENT(fs_open, LTT_SCOPE_CALL,
 	"A file was opened by name; fd is the result",
-	TP_PROTO(int fd, int dirfd, const struct filename *name,
-		 const struct open_how *how, const struct file *file),
-	TP_ARGS(fd, dirfd, name, how, file),
+	TP_PROTO(int fd, int dirfd, const char *name, const struct open_how *how,
+		 u32 dev, u64 ino),
+	TP_ARGS(fd, dirfd, name, how, dev, ino),
 	ltt_int(s32, fd, fd),
-	ltt_string(filename, ltt_name(name)),
+	ltt_string(filename, name),
 	ltt_int(s32, dirfd, dirfd),
 	ltt_hex(u32, flags, how->flags),
 	ltt_oct(u16, mode, how->mode),
-	ltt_int(u32, dev, ltt_file_dev(file)),
-	ltt_int(u64, ino, ltt_file_ino(file)))
+	ltt_int(u32, dev, dev),
+	ltt_int(u64, ino, ino))
 
 #define LTT_FS_DESCRIPTOR(number, file, path)				\
 	PARAMS(ltt_int(s32, fd, number),				\
@@ -101,33 +124,51 @@ LTT_FS_TRANSFER(fs_splice, "Bytes were moved by splice or tee")
 
 #define LTT_FS_URING(event, description)				\
 	LTT_EVENT(event, LTT_SCOPE_ABOUT(owner), description,		\
-		TP_PROTO(struct task_struct *owner, const struct file *file, \
-			 const char *path, int ret),			\
-		TP_ARGS(owner, file, path, ret),			\
+		TP_PROTO(struct task_struct *owner, const char *path,	\
+			 u32 dev, u64 ino, int ret),			\
+		TP_ARGS(owner, path, dev, ino, ret),			\
 		ltt_int(s32, pid, owner->tgid),				\
 		ltt_string(filename, path),				\
-		ltt_int(u32, dev, ltt_file_dev(file)),			\
-		ltt_int(u64, ino, ltt_file_ino(file)),			\
+		ltt_int(u32, dev, dev),					\
+		ltt_int(u64, ino, ino),					\
 		ltt_int(s32, ret, ret))
 
-LTT_FS_URING(fs_uring_read, "A read that process pid gave to io_uring completed")
-LTT_FS_URING(fs_uring_write, "A write that process pid gave to io_uring completed")
+LTT_FS_URING(fs_uring_read, "A read or splice that process pid gave to io_uring completed")
+LTT_FS_URING(fs_uring_write,
+	     "A write, splice or fallocate that process pid gave to io_uring completed")
+
+LTT_EVENT(fs_aio_submit, LTT_SCOPE_CALL,
+	"io_submit began a read or a write; id is unique until that completes",
+	TP_PROTO(u32 id, int fd, const struct file *file, bool write),
+	TP_ARGS(id, fd, file, write),
+	ltt_hex(u32, id, id),
+	ltt_int(s32, fd, fd),
+	ltt_int(u8, write, write),
+	ltt_int(u32, dev, ltt_file_dev(file)),
+	ltt_int(u64, ino, ltt_file_ino(file)))
+
+LTT_EVENT(fs_aio_complete, LTT_SCOPE_ALL,
+	"A read or a write of io_submit completed",
+	TP_PROTO(u32 id, int ret),
+	TP_ARGS(id, ret),
+	ltt_hex(u32, id, id),
+	ltt_int(s32, ret, ret))
 
 LTT_EVENT(fs_lookup, LTT_SCOPE_CALL,
 	"A name was looked up for a call that has no event with the name as given",
-	TP_PROTO(int dirfd, const struct filename *name, int ret),
+	TP_PROTO(int dirfd, const char *name, int ret),
 	TP_ARGS(dirfd, name, ret),
 	ltt_int(s32, dirfd, dirfd),
-	ltt_string(filename, ltt_name(name)),
+	ltt_string(filename, name),
 	ltt_int(s32, ret, ret))
 
 LTT_EVENT(fs_stat, LTT_SCOPE_CALL,
 	"A file's status was read; with an empty filename, that of dirfd itself",
-	TP_PROTO(int dirfd, const struct filename *name, int flags,
+	TP_PROTO(int dirfd, const char *name, int flags,
 		 const struct kstat *stat, int ret),
 	TP_ARGS(dirfd, name, flags, stat, ret),
 	ltt_int(s32, dirfd, dirfd),
-	ltt_string(filename, ltt_name(name)),
+	ltt_string(filename, name),
 	ltt_hex(u32, flags, flags),
 	ltt_oct(u16, mode, ret ? 0 : stat->mode),
 	ltt_int(s64, size, ret ? 0 : stat->size),
@@ -137,21 +178,20 @@ LTT_EVENT(fs_stat, LTT_SCOPE_CALL,
 
 LTT_EVENT(fs_access, LTT_SCOPE_CALL,
 	"Permission to use a file was checked",
-	TP_PROTO(int dirfd, const struct filename *name, int mode, int flags,
-		 int ret),
+	TP_PROTO(int dirfd, const char *name, int mode, int flags, int ret),
 	TP_ARGS(dirfd, name, mode, flags, ret),
 	ltt_int(s32, dirfd, dirfd),
-	ltt_string(filename, ltt_name(name)),
+	ltt_string(filename, name),
 	ltt_oct(u16, mode, mode),
 	ltt_hex(u32, flags, flags),
 	ltt_int(s32, ret, ret))
 
 #define LTT_FS_REMOVE(event, description)				\
 	LTT_EVENT(event, LTT_SCOPE_CALL, description,			\
-		TP_PROTO(int dirfd, const struct filename *name, int ret), \
+		TP_PROTO(int dirfd, const char *name, int ret),		\
 		TP_ARGS(dirfd, name, ret),				\
 		ltt_int(s32, dirfd, dirfd),				\
-		ltt_string(filename, ltt_name(name)),			\
+		ltt_string(filename, name),				\
 		ltt_int(s32, ret, ret))
 
 LTT_FS_REMOVE(fs_unlink, "A name was removed")
@@ -159,23 +199,23 @@ LTT_FS_REMOVE(fs_rmdir, "A directory was removed")
 
 LTT_EVENT(fs_mkdir, LTT_SCOPE_CALL,
 	"A directory was made",
-	TP_PROTO(int dirfd, const struct filename *name, umode_t mode, int ret),
+	TP_PROTO(int dirfd, const char *name, umode_t mode, int ret),
 	TP_ARGS(dirfd, name, mode, ret),
 	ltt_int(s32, dirfd, dirfd),
-	ltt_string(filename, ltt_name(name)),
+	ltt_string(filename, name),
 	ltt_oct(u16, mode, mode),
 	ltt_int(s32, ret, ret))
 
 #define LTT_FS_TWO_NAMES(event, description)				\
 	LTT_EVENT(event, LTT_SCOPE_CALL, description,			\
-		TP_PROTO(int old_dirfd, const struct filename *from,	\
-			 int new_dirfd, const struct filename *to,	\
+		TP_PROTO(int old_dirfd, const char *from,		\
+			 int new_dirfd, const char *to,			\
 			 unsigned int flags, int ret),			\
 		TP_ARGS(old_dirfd, from, new_dirfd, to, flags, ret),	\
 		ltt_int(s32, old_dirfd, old_dirfd),			\
-		ltt_string(old_name, ltt_name(from)),			\
+		ltt_string(old_name, from),				\
 		ltt_int(s32, new_dirfd, new_dirfd),			\
-		ltt_string(new_name, ltt_name(to)),			\
+		ltt_string(new_name, to),				\
 		ltt_hex(u32, flags, flags),				\
 		ltt_int(s32, ret, ret))
 
@@ -184,12 +224,11 @@ LTT_FS_TWO_NAMES(fs_link, "A hard link was made")
 
 LTT_EVENT(fs_symlink, LTT_SCOPE_CALL,
 	"A symbolic link was made",
-	TP_PROTO(const struct filename *target, int dirfd,
-		 const struct filename *name, int ret),
+	TP_PROTO(const char *target, int dirfd, const char *name, int ret),
 	TP_ARGS(target, dirfd, name, ret),
-	ltt_string(target, ltt_name(target)),
+	ltt_string(target, target),
 	ltt_int(s32, dirfd, dirfd),
-	ltt_string(filename, ltt_name(name)),
+	ltt_string(filename, name),
 	ltt_int(s32, ret, ret))
 
 LTT_EVENT(fs_chmod, LTT_SCOPE_CALL,
@@ -226,11 +265,44 @@ LTT_EVENT(fs_chdir, LTT_SCOPE_CALL,
 
 LTT_EVENT(fs_exec, LTT_SCOPE_CALL,
 	"A program was executed; argv is the caller's, before any #! line is read",
-	TP_PROTO(int dirfd, const struct filename *name,
-		 const struct ltt_argv *args, int ret),
+	TP_PROTO(int dirfd, const char *name, const struct ltt_argv *args, int ret),
 	TP_ARGS(dirfd, name, args, ret),
 	ltt_int(s32, dirfd, dirfd),
-	ltt_string(filename, name->name),
+	ltt_string(filename, name),
 	ltt_int(s32, ret, ret),
 	ltt_int(u32, argc, args->argc),
 	ltt_argv(argv, args))
+
+LTT_EVENT(fs_exec_file, LTT_SCOPE_CALL,
+	"An exec opened a script, a program or the program's loader; filename is its full path",
+	TP_PROTO(const struct file *file, const char *path, bool loader),
+	TP_ARGS(file, path, loader),
+	ltt_string(filename, path),
+	ltt_int(u8, loader, loader),
+	ltt_int(u32, dev, ltt_file_dev(file)),
+	ltt_int(u64, ino, ltt_file_ino(file)))
+
+LTT_EVENT(fs_mount, LTT_SCOPE_CALL,
+	"The source and the type that were given to mount(); the fs_lookup before has the target",
+	TP_PROTO(const char *source, const char *type),
+	TP_ARGS(source, type),
+	ltt_string(source, source),
+	ltt_text(fs_type, type, LTT_NAME_SIZE))
+
+#define LTT_FS_MOUNTED(mount)						\
+	PARAMS(ltt_int(s32, id, (mount)->id),				\
+	       ltt_string(filename, (mount)->point),			\
+	       ltt_text(source, (mount)->source, NAME_MAX + 1),		\
+	       LTT_FS_PLACE(&(mount)->root))
+
+LTT_EVENT(fs_attach, LTT_SCOPE_ALL,
+	"The directory fs_path of a file system was mounted, or its mount moved, at filename",
+	TP_PROTO(const struct ltt_mount *mount),
+	TP_ARGS(mount),
+	LTT_FS_MOUNTED(mount))
+
+LTT_EVENT(fs_detach, LTT_SCOPE_ALL,
+	"A mount was taken away, with those below it",
+	TP_PROTO(int id),
+	TP_ARGS(id),
+	ltt_int(s32, id, id))

@@ -53,10 +53,39 @@ LTT_EVENT(net_listen, LTT_SCOPE_CALL,
 
 LTT_EVENT(net_accept, LTT_SCOPE_CALL,
 	"A connection from an address was accepted; fd is the result",
-	TP_PROTO(int fd, const struct file *file, const struct file *listener,
+	TP_PROTO(int fd, u64 ino, const struct file *listener,
 		 const struct ltt_address *address),
-	TP_ARGS(fd, file, listener, address),
+	TP_ARGS(fd, ino, listener, address),
 	ltt_int(s32, fd, fd),
-	ltt_int(u64, ino, ltt_file_ino(file)),
+	ltt_int(u64, ino, ino),
 	ltt_int(u64, listen_ino, ltt_file_ino(listener)),
 	LTT_NET_ADDRESS(address))
+
+#define LTT_NET_ENDPOINTS(ends)						\
+	PARAMS(ltt_int(u64, ino, (ends)->ino),				\
+	       ltt_enum(u16, ltt_families, family, (ends)->local.family), \
+	       ltt_int(u16, type, (ends)->type),			\
+	       ltt_int(u16, protocol, (ends)->protocol),		\
+	       ltt_int(u8, state, (ends)->state),			\
+	       ltt_text(address, (ends)->local.text, sizeof((ends)->local.text)), \
+	       ltt_int(u16, port, (ends)->local.port),			\
+	       ltt_text(peer_address, (ends)->peer.text, sizeof((ends)->peer.text)), \
+	       ltt_int(u16, peer_port, (ends)->peer.port),		\
+	       ltt_int(u64, peer_ino, (ends)->peer_ino))
+
+LTT_EVENT(net_endpoints, LTT_SCOPE_CALL,
+	"A socket's two ends as the kernel has them, after it is installed, bound or connected",
+	TP_PROTO(const struct ltt_endpoints *ends),
+	TP_ARGS(ends),
+	LTT_NET_ENDPOINTS(ends))
+
+#define LTT_NET_DATAGRAM(event, description)				\
+	LTT_EVENT(event, LTT_SCOPE_CALL, description,			\
+		TP_PROTO(u64 ino, u16 local_port, const struct ltt_address *address), \
+		TP_ARGS(ino, local_port, address),			\
+		ltt_int(u64, ino, ino),					\
+		ltt_int(u16, local_port, local_port),			\
+		LTT_NET_ADDRESS(address))
+
+LTT_NET_DATAGRAM(net_send_to, "The datagram of the next net_send has this destination")
+LTT_NET_DATAGRAM(net_recv_from, "The datagram of the next net_recv has this source")

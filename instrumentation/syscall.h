@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The outer pair. Its probes keep TIF_KERNEL_TRACE set on every thread, and
- * are written out in probes/syscall.c, where common values get narrow records.
+ * are written out in probes/common/syscall.c, with narrow records for common values.
  */
 
 LTT_EVENT_FN(kernel_arch_syscall_entry, ltt_flag_get, ltt_flag_put,

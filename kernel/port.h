@@ -13,6 +13,7 @@
 #define _LTT_PORT_H
 
 #include <linux/clocksource.h>
+#include <linux/math64.h>
 #include <linux/ptrace.h>
 #include <linux/sched.h>
 #include <linux/tracepoint.h>
@@ -33,9 +34,25 @@
 #define ltt_syscall_slot(abi, id)	(id)
 #endif
 
+/* Argument @n, from 0, of a call that is known to be of the native ABI. */
+#ifndef ltt_native_argument
+#define ltt_native_argument(regs, n)					\
+	({								\
+		unsigned long __args[6];				\
+									\
+		syscall_get_arguments(current, regs, __args);		\
+		__args[n];						\
+	})
+#endif
+
 /* The bits of an argument register that the ABI uses. */
 #ifndef ltt_syscall_register_mask
 #define ltt_syscall_register_mask(abi)	((abi) ? U32_MAX : ULONG_MAX)
+#endif
+
+/* The low 64 bits of (@cycles * @mult) >> @shift. */
+#ifndef ltt_cycles_scale
+#define ltt_cycles_scale(cycles, mult, shift)	mul_u64_u64_shr(cycles, mult, shift)
 #endif
 
 /* False if syscall_get_nr() would give a stale number for a blocked thread. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Facts about a thread. The caller holds off RCU, as a probe does by running
- * without preemption. Taking the read lock here would not do: releasing it can
+ * with interrupts off. Taking the read lock here would not do: releasing it can
  * raise a softirq, whose event would nest in the one being written.
  */
 #ifndef _LTT_TASK_H
@@ -47,10 +47,5 @@ static inline bool ltt_task_in_kernel(struct task_struct *task)
 {
 	return task->flags & (PF_KTHREAD | PF_USER_WORKER);
 }
-
-/* These are for task context, and may sleep. */
-int ltt_task_syscall(struct task_struct *task, u64 *arg0);
-struct file *ltt_task_exe(struct task_struct *task);
-bool ltt_irq_name(unsigned int irq, char name[LTT_IRQ_NAME_SIZE]);
 
 #endif /* _LTT_TASK_H */

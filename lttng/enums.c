@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The tracer's tables of labels, as LTTng's enumerations. */
 #include "bridge.h"
-#include "probes/probe.h"
-#include "syscalls.h"
+#include "schema/labels.h"
+#include "schema/syscalls.h"
 
 /* A table's worth for each ABI's calls, and one for all other labels. */
 #define MAX_LABELS	((LTT_NR_ABIS + 1) * LTT_SYSCALL_SLOTS)

@@ -6,7 +6,7 @@
 #include <trace/events/net.h>
 
 #include "bridge.h"
-#include "values.h"
+#include "schema/values.h"
 
 #undef LTT_EVENT_FN
 #define LTT_EVENT_FN(name, reg, unreg, proto, args, ...)		\
@@ -48,7 +48,7 @@
 /* LTTng has no sequence of strings, but has one of structures. */
 #define ltt_bridge_argv(name, value)					\
 	PARAMS(ctf_integer(u8, name##_truncated, !(value)->whole)	\
-	       ctf_integer(u32, name##_length, argv_length(value))	\
+	       ctf_integer(u32, name##_length, (value)->count)		\
 	       ctf_custom_field(ctf_custom_type(ARGV_TYPE), name, ARGV_CODE(value)))
 
 #define ARGV_CODE(args)							\
@@ -61,15 +61,6 @@
 static const struct lttng_kernel_event_field *const argv_element[] = {
 	lttng_kernel_static_event_field("arg", lttng_kernel_static_type_string(UTF8, 0), 0, 1),
 };
-
-static u32 argv_length(const struct ltt_argv *args)
-{
-	u32 at, count = 0;
-
-	for (at = 0; at < args->size; at += strlen(args->strings + at) + 1)
-		count++;
-	return count;
-}
 
 /* LTTng tests a string for NULL, at which the compiler warns if it is an array. */
 static __always_inline const char *as_pointer(const char *text)

@@ -10,5 +10,5 @@
 
 #ifdef CONFIG_NET
 #include <instrumentation/events/net.h>
-#include "probes/net.h"
+#include "probes/common/net.h"
 #endif

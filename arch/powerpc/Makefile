@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
 
-obj-y += arch/powerpc/entry.o
+ltt-arch-builtin := arch/powerpc/entry.o
 
 ltt-unistd := asm/unistd_64.h asm/unistd_32.h

@@ -4,6 +4,7 @@
 #define _LTT_ARCH_H
 
 #include <asm/msr.h>
+#include <asm/tsc.h>
 #include <asm/unistd.h>
 
 enum { LTT_ABI_X86_64, LTT_ABI_I386, LTT_ABI_X32, LTT_NR_ABIS };
@@ -25,8 +26,31 @@ static __always_inline unsigned int ltt_syscall_abi(struct task_struct *task, in
 #define ltt_syscall_slot(abi, id)	((id) - ((abi) == LTT_ABI_X32 ? __X32_SYSCALL_BIT : 0))
 #define ltt_syscall_register_mask(abi)	((abi) == LTT_ABI_I386 ? U32_MAX : ULONG_MAX)
 
+/* syscall_get_arguments() would test the ABI again, and load all six. */
+static __always_inline unsigned long ltt_native_argument(const struct pt_regs *regs, int n)
+{
+	return n == 0 ? regs->di : n == 1 ? regs->si : n == 2 ? regs->dx :
+	       n == 3 ? regs->r10 : n == 4 ? regs->r8 : regs->r9;
+}
+
+#define ltt_native_argument		ltt_native_argument
+
 /* Ordered, so that an event is not dated before what it reports. */
 #define ltt_cycles()			rdtsc_ordered()
 #define ltt_cycles_drive(clock)		((clock)->vdso_clock_mode == VDSO_CLOCKMODE_TSC)
+
+/*
+ * A 128-bit product in C makes GCC realign the kernel's stack in every probe,
+ * which also takes a register for the frame pointer. @shift is a constant below 64.
+ */
+#define ltt_cycles_scale(cycles, mult, shift)				\
+	({								\
+		u64 __low = (cycles), __high;				\
+									\
+		asm("mulq %2; shrdq %3, %1, %0"				\
+		    : "+a" (__low), "=d" (__high)			\
+		    : "rm" ((u64)(mult)), "J" (shift) : "cc");		\
+		__low;							\
+	})
 
 #endif /* _LTT_ARCH_H */

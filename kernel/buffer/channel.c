@@ -5,11 +5,12 @@
 #include <linux/ltt.h>
 #include <linux/relay.h>
 #include <linux/slab.h>
+#include <linux/tick.h>
 
 #include "channel.h"
 #include "compat.h"
 #include "crash.h"
-#include "filter.h"
+#include "remote.h"
 
 static enum cpuhp_state hotplug_state __ro_after_init;
 
@@ -17,6 +18,7 @@ struct call {
 	struct ltt_stream *stream;
 	void (*function)(struct ltt_stream *stream, void *data);
 	void *data;
+	struct ltt_channel *channel;	/* of a call on every CPU */
 };
 
 static void call_as_writer(void *info)
@@ -25,8 +27,26 @@ static void call_as_writer(void *info)
 
 	guard(irqsave)();
 	ltt_stream_claim(call->stream);
+	ltt_stream_take_back(call->stream);
 	call->function(call->stream, call->data);
 	ltt_stream_release(call->stream);
+}
+
+/* Make the call if that takes no interrupt. CPU hotplug is held off. */
+static bool call_quietly(struct call *call)
+{
+	struct ltt_stream *stream = call->stream;
+
+	guard(irqsave)();
+	if (stream->id == smp_processor_id() || !cpu_online(stream->id)) {
+		call_as_writer(call);
+		return true;
+	}
+	if (!ltt_remote_begin(stream))
+		return false;
+	call->function(stream, call->data);
+	ltt_remote_end(stream);
+	return true;
 }
 
 /* Run @function between two of the stream's events. */
@@ -36,25 +56,23 @@ void ltt_channel_call(struct ltt_stream *stream,
 	struct call call = { stream, function, data };
 
 	guard(cpus_read_lock)();
-	if (cpu_online(stream->id))
+	if (!call_quietly(&call))
 		smp_call_function_single(stream->id, call_as_writer, &call, true);
-	else
-		call_as_writer(&call);
 }
 
 static void call_on_this_cpu(void *info)
 {
 	struct call call = *(struct call *)info;
 
-	call.stream = this_cpu_read(*((struct ltt_channel *)call.data)->streams);
+	call.stream = this_cpu_read(*call.channel->streams);
 	call_as_writer(&call);
 }
 
 /* On all CPUs at once, so that their streams cover nearly the same time. */
 static void call_everywhere(struct ltt_channel *channel,
-			    void (*function)(struct ltt_stream *stream, void *channel))
+			    void (*function)(struct ltt_stream *stream, void *data), void *data)
 {
-	struct call call = { .function = function, .data = channel };
+	struct call call = { .function = function, .data = data, .channel = channel };
 	unsigned int cpu;
 
 	guard(cpus_read_lock)();
@@ -64,16 +82,23 @@ static void call_everywhere(struct ltt_channel *channel,
 			call_as_writer(&call);
 }
 
-static void stream_start(struct ltt_stream *stream, void *unused)
+static void stream_start(struct ltt_stream *stream, void *data)
 {
-	if (stream->filter && stream->id == smp_processor_id())
-		ltt_filter_switch_in(stream->filter, current);
+	void (**prepare)(struct ltt_stream *stream) = data;
+
+	if (stream->id == smp_processor_id()) {
+		stream->tid = current->pid;
+		(*prepare)(stream);
+	}
 	stream->time = ltt_stream_now(stream);
 	WRITE_ONCE(stream->on, true);
 	ltt_stream_open(stream, stream->time);
 }
 
-/* Losses are told by the packet after them, so the last ones need an empty one. */
+/*
+ * A packet's header counts the events lost before it. Write an empty packet at
+ * the end, or the final losses go unreported.
+ */
 static void stream_report_loss(struct ltt_stream *stream)
 {
 	if (stream->lost_reported != ltt_stream_lost(stream) &&
@@ -92,41 +117,26 @@ static void stream_stop(struct ltt_stream *stream, void *unused)
 	stream_report_loss(stream);
 }
 
-/* Closing into a full buffer would leave a gap in time, though nothing was lost. */
-static void stream_turn_page(struct ltt_stream *stream, u64 time)
-{
-	const struct rchan_buf *buf = stream->buf;
-
-	if (buf->subbufs_produced + 1 - READ_ONCE(buf->subbufs_consumed) >= buf->chan->n_subbufs)
-		return;
-	ltt_stream_close(stream, time);
-	ltt_stream_open(stream, time);
-}
-
 static void stream_flush(struct ltt_stream *stream, void *unused)
 {
-	u64 now = ltt_stream_now(stream);
-
-	if (!stream->on) {
+	if (stream->on)
+		ltt_stream_flush(stream);
+	else
 		stream_report_loss(stream);
-		return;
-	}
-	ltt_stream_close_at_loss(stream);
-	if (stream->packet || ltt_stream_open(stream, now))
-		stream_turn_page(stream, now);
 }
 
-void ltt_channel_start(struct ltt_channel *channel)
+/* Each online CPU calls @prepare just before its first packet, with interrupts off. */
+void ltt_channel_start(struct ltt_channel *channel, void (*prepare)(struct ltt_stream *stream))
 {
-	call_everywhere(channel, stream_start);
+	call_everywhere(channel, stream_start, &prepare);
 }
 
 void ltt_channel_stop(struct ltt_channel *channel)
 {
-	call_everywhere(channel, stream_stop);
+	call_everywhere(channel, stream_stop, NULL);
 }
 
-/* A guess from outside, to spare a quiet CPU the interrupt. */
+/* A guess from outside, so that a quiet CPU makes no empty packets. */
 static bool stream_has_news(struct ltt_stream *stream)
 {
 	struct ltt_packet *packet = READ_ONCE(stream->packet);
@@ -142,9 +152,17 @@ void ltt_channel_flush(struct ltt_channel *channel, bool empty)
 	struct ltt_stream *stream;
 	unsigned int cpu;
 
-	for_each_stream(stream, channel, cpu)
-		if (empty || stream_has_news(stream))
-			ltt_channel_call(stream, stream_flush, NULL);
+	guard(cpus_read_lock)();
+	for_each_stream(stream, channel, cpu) {
+		struct call call = { stream, stream_flush };
+
+		if ((!empty && !stream_has_news(stream)) || call_quietly(&call))
+			continue;
+		if (tick_nohz_full_cpu(cpu) && stream->on)
+			ltt_remote_ask_flush(stream);
+		else
+			smp_call_function_single(cpu, call_as_writer, &call, true);
+	}
 }
 
 static struct ltt_stream *hotplug_stream(unsigned int cpu, struct hlist_node *node)
@@ -162,15 +180,16 @@ static void stream_arrive(struct ltt_stream *stream, void *unused)
 /* Before @cpu runs, and after relay has given it a buffer. */
 static int channel_prepare_cpu(unsigned int cpu, struct hlist_node *node)
 {
+	struct ltt_channel *channel = container_of(node, struct ltt_channel, hotplug);
 	struct ltt_stream *stream = hotplug_stream(cpu, node);
-	struct rchan_buf *buf = *per_cpu_ptr(stream->channel->relay->buf, cpu);
+	struct rchan_buf *buf = *per_cpu_ptr(channel->relay->buf, cpu);
 	struct call call = { stream, stream_arrive };
 	int err;
 
 	if (stream->buf || !buf)
 		return 0;
-	if (stream->channel->flight) {
-		err = ltt_crash_publish_stream(stream, buf);
+	if (channel->flight) {
+		err = ltt_crash_publish_stream(stream, &channel->uuid, buf);
 		if (err)
 			return err;
 	}
@@ -186,6 +205,7 @@ static int channel_prepare_cpu(unsigned int cpu, struct hlist_node *node)
  */
 static void stream_depart(struct ltt_stream *stream, void *unused)
 {
+	stream->tid = 0;
 	if (!stream->packet)
 		return;
 	ltt_stream_close(stream, stream->time);
@@ -200,7 +220,7 @@ static int channel_dead_cpu(unsigned int cpu, struct hlist_node *node)
 	return 0;
 }
 
-static int subbuf_start(struct rchan_buf *buf, void *subbuf, void *previous, size_t padding)
+static int subbuf_start(struct rchan_buf *buf, void *subbuf, LTT_RELAY_PREVIOUS)
 {
 	const struct ltt_channel *channel = buf->chan->private_data;
 
@@ -226,25 +246,6 @@ static const struct rchan_callbacks relay_callbacks = {
 	.remove_buf_file = remove_buf_file,
 };
 
-static void channel_rt_wakeup(struct work_struct *work)
-{
-	wake_up_interruptible(&container_of(work, struct ltt_channel, rt_wakeup)->wait);
-}
-
-/*
- * On PREEMPT_RT a wait queue's lock sleeps. The irq_work thread will not do, as
- * a CPU that goes offline parks it with its work still pending.
- */
-static void channel_wakeup(struct irq_work *work)
-{
-	struct ltt_channel *channel = container_of(work, struct ltt_channel, wakeup);
-
-	if (IS_ENABLED(CONFIG_PREEMPT_RT))
-		queue_work(system_highpri_wq, &channel->rt_wakeup);
-	else
-		wake_up_interruptible(&channel->wait);
-}
-
 static void streams_free(struct ltt_channel *channel)
 {
 	struct ltt_stream *stream;
@@ -252,7 +253,7 @@ static void streams_free(struct ltt_channel *channel)
 
 	for_each_stream(stream, channel, cpu) {
 		ltt_crash_withdraw(&stream->crash_index);
-		kfree(stream);
+		ltt_crash_free_stream(stream);
 	}
 	free_percpu(channel->streams);
 }
@@ -260,7 +261,7 @@ static void streams_free(struct ltt_channel *channel)
 /* Not per-CPU variables: a memory dump needs their physical addresses. */
 static int streams_alloc(struct ltt_channel *channel, const struct ltt_config *config)
 {
-	u32 argv_max = min(config->subbuf_size - PATH_MAX - LTT_OVERHEAD_MAX, LTT_ARGV_MAX);
+	u32 argv_max = min(config->subbuf_size - LTT_ONE_PATH_ROOM, LTT_ARGV_MAX);
 	struct ltt_stream *stream;
 	unsigned int cpu;
 
@@ -269,7 +270,7 @@ static int streams_alloc(struct ltt_channel *channel, const struct ltt_config *c
 		return -ENOMEM;
 
 	for_each_possible_cpu(cpu) {
-		stream = kzalloc_node(sizeof(*stream), GFP_KERNEL, cpu_to_node(cpu));
+		stream = ltt_crash_alloc_stream(cpu);
 		if (!stream) {
 			streams_free(channel);
 			return -ENOMEM;
@@ -278,7 +279,7 @@ static int streams_alloc(struct ltt_channel *channel, const struct ltt_config *c
 		stream->context = config->context;
 		stream->argv_max = config->flags & LTT_SESSION_NO_ARGV ? 0 : argv_max;
 		stream->packet_size = config->subbuf_size;
-		stream->channel = channel;
+		stream->wakeup = channel->flight ? NULL : &channel->wakeup;
 		INIT_LIST_HEAD(&stream->crash_index);
 		*per_cpu_ptr(channel->streams, cpu) = stream;
 	}
@@ -291,9 +292,7 @@ int ltt_channel_create(struct ltt_channel *channel, const struct ltt_config *con
 
 	channel->flight = config->flags & LTT_SESSION_FLIGHT;
 	uuid_gen(&channel->uuid);
-	init_waitqueue_head(&channel->wait);
-	channel->wakeup = IRQ_WORK_INIT_HARD(channel_wakeup);
-	INIT_WORK(&channel->rt_wakeup, channel_rt_wakeup);
+	ltt_wakeup_init(&channel->wakeup);
 	err = streams_alloc(channel, config);
 	if (err)
 		return err;
@@ -323,8 +322,7 @@ err_free:
 void ltt_channel_destroy(struct ltt_channel *channel)
 {
 	cpuhp_state_remove_instance_nocalls(hotplug_state, &channel->hotplug);
-	irq_work_sync(&channel->wakeup);
-	cancel_work_sync(&channel->rt_wakeup);
+	ltt_wakeup_destroy(&channel->wakeup);
 	streams_free(channel);
 	relay_close(channel->relay);
 }

@@ -4,7 +4,6 @@
 #define _LTT_CLOCK_H
 
 #include <linux/ktime.h>
-#include <linux/math64.h>
 #include <linux/seqlock.h>
 
 #include "port.h"
@@ -39,7 +38,7 @@ extern struct ltt_clock ltt_clock;
 /* Not checked: far from any real time, if the counter cannot be trusted. */
 static __always_inline u64 ltt_clock_time(const struct ltt_clock_line *line, u64 sample)
 {
-	return mul_u64_u64_shr(sample, line->mult, LTT_CLOCK_SHIFT) + line->offset;
+	return ltt_cycles_scale(sample, line->mult, LTT_CLOCK_SHIFT) + line->offset;
 }
 
 /* Safe in any context. May step back a little across an update. */

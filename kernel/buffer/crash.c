@@ -8,10 +8,29 @@
 #include <linux/mm.h>
 #include <linux/relay.h>
 
-#include "channel.h"
 #include "crash.h"
+#include "stream.h"
 
 #define PAGES_PER_INDEX	((PAGE_SIZE - sizeof(struct ltt_crash_index)) / sizeof(u64))
+
+/*
+ * Recovery reads the writer's position from the stream, so that must be in the
+ * dump. Not from kmalloc(): since Linux 6.2, a slab keeps a count where other
+ * pages have their mapping. If the count is odd, makedumpfile 1.7.2 takes the
+ * slab for a process's memory, and leaves it out.
+ */
+struct ltt_stream *ltt_crash_alloc_stream(unsigned int cpu)
+{
+	struct page *page = alloc_pages_node(cpu_to_node(cpu), GFP_KERNEL | __GFP_ZERO, 0);
+
+	BUILD_BUG_ON(sizeof(struct ltt_stream) > PAGE_SIZE);
+	return page ? page_address(page) : NULL;
+}
+
+void ltt_crash_free_stream(struct ltt_stream *stream)
+{
+	free_page((unsigned long)stream);
+}
 
 void ltt_crash_withdraw(struct list_head *index)
 {
@@ -64,7 +83,8 @@ int ltt_crash_publish_metadata(struct list_head *index, const uuid_t *session,
 	return publish(index, &header, session, text);
 }
 
-int ltt_crash_publish_stream(struct ltt_stream *stream, const struct rchan_buf *buf)
+int ltt_crash_publish_stream(struct ltt_stream *stream, const uuid_t *session,
+			     const struct rchan_buf *buf)
 {
 	struct ltt_crash_index header = {
 		.object = stream->id,
@@ -77,5 +97,5 @@ int ltt_crash_publish_stream(struct ltt_stream *stream, const struct rchan_buf *
 		.events = virt_to_phys(&stream->events),
 	};
 
-	return publish(&stream->crash_index, &header, &stream->channel->uuid, buf->start);
+	return publish(&stream->crash_index, &header, session, buf->start);
 }

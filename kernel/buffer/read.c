@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The consumer's side of a channel. Only whole packets leave. */
+#include <linux/fs.h>
 #include <linux/nospec.h>
 #include <linux/relay.h>
 #include <linux/uaccess.h>
 
-#include "channel.h"
+#include "read.h"
 
 static struct rchan_buf *stream_buf(struct ltt_stream *stream)
 {
@@ -47,21 +48,97 @@ bool ltt_channel_readable(struct ltt_channel *channel)
 	return false;
 }
 
+const u8 *ltt_channel_buffer(struct ltt_channel *channel, u32 cpu)
+{
+	struct ltt_stream *stream = stream_of(channel, cpu);
+	struct rchan_buf *buf = stream ? stream_buf(stream) : NULL;
+
+	return buf ? buf->start : NULL;
+}
+
+/* NULL if all have been read. */
+static struct ltt_packet *oldest(struct rchan_buf *buf)
+{
+	return produced(buf) == buf->subbufs_consumed ? NULL :
+	       packet_at(buf, buf->subbufs_consumed + 1);
+}
+
+static void free_oldest(struct rchan_buf *buf)
+{
+	/* Finish reading before the writer may reuse it. Pairs with subbuf_start(). */
+	smp_mb();
+	relay_subbufs_consumed(buf->chan, buf->cpu, 1);
+}
+
 static long read_oldest(struct rchan_buf *buf, void __user *to)
 {
-	struct ltt_packet *packet = packet_at(buf, buf->subbufs_consumed + 1);
+	const struct ltt_packet *packet = oldest(buf);
 	size_t size;
 
-	if (produced(buf) == buf->subbufs_consumed)
+	if (!packet)
 		return -EAGAIN;
 	size = packet->packet_size / BITS_PER_BYTE;
 	if (copy_to_user(to, packet, size))
 		return -EFAULT;
-
-	/* Finish reading before the writer may reuse it. Pairs with subbuf_start(). */
-	smp_mb();
-	relay_subbufs_consumed(buf->chan, buf->cpu, 1);
+	free_oldest(buf);
 	return size;
+}
+
+/* The buffer of a streaming session's @cpu, if it has an unread packet; else an error. */
+static struct rchan_buf *unread_buf(struct ltt_channel *channel, u32 cpu)
+{
+	struct ltt_stream *stream = stream_of(channel, cpu);
+	struct rchan_buf *buf = stream ? stream_buf(stream) : NULL;
+
+	if (cpu >= nr_cpu_ids || channel->flight)
+		return ERR_PTR(-EINVAL);
+	return buf && oldest(buf) ? buf : ERR_PTR(-EAGAIN);
+}
+
+int ltt_channel_peek(struct ltt_channel *channel, struct ltt_packet *header)
+{
+	struct rchan_buf *buf = unread_buf(channel, header->cpu_id);
+
+	if (IS_ERR(buf))
+		return PTR_ERR(buf);
+	*header = *oldest(buf);
+	return 0;
+}
+
+int ltt_write_whole(struct file *file, const void *bytes, size_t size, loff_t *pos)
+{
+	ssize_t written;
+
+	for (; size; bytes += written, size -= written) {
+		written = kernel_write(file, bytes, size, pos);
+		/* A dump's request must not be restarted, or it would follow half of itself. */
+		if (written == -ERESTARTSYS)
+			return -EINTR;
+		if (written <= 0)
+			return written ?: -EIO;
+	}
+	return 0;
+}
+
+int ltt_channel_save(struct ltt_channel *channel, const struct ltt_save *request, struct file *file)
+{
+	struct rchan_buf *buf = unread_buf(channel, request->cpu);
+	loff_t pos = request->offset;
+	struct ltt_packet *packet;
+	int err;
+
+	if (IS_ERR(buf))
+		return PTR_ERR(buf);
+	/* A closed packet is the reader's until it is freed. */
+	packet = oldest(buf);
+	if (pos < 0 || request->lost_earlier > packet->events_discarded)
+		return -EINVAL;
+	packet->events_discarded -= request->lost_earlier;
+	err = ltt_write_whole(file, packet, packet->packet_size / BITS_PER_BYTE, &pos);
+	packet->events_discarded += request->lost_earlier;
+	if (!err)
+		free_oldest(buf);
+	return err;
 }
 
 /*
@@ -134,20 +211,23 @@ long ltt_channel_read(struct ltt_channel *channel, const struct ltt_read *reques
 				 read_oldest(stream->buf, to);
 }
 
-static void take_stats(struct ltt_stream *stream, void *data)
+/* The writer goes on meanwhile, so the figures may be of slightly different moments. */
+static void take_stats(struct ltt_stream *stream, struct ltt_stats *stats)
 {
-	size_t open = stream->packet ? stream->pos - (u8 *)stream->packet : 0;
-	const struct rchan_buf *buf = stream->buf;
-	struct ltt_stats *stats = data;
-	size_t closed;
+	const u8 *packet = (u8 *)READ_ONCE(stream->packet);
+	size_t open = packet ? READ_ONCE(stream->pos) - packet : 0, closed;
+	struct rchan_buf *buf = stream->buf;
 
-	stats->events = stream->events;
-	stats->lost = ltt_stream_lost(stream);
-	stats->lost_nested = stats->lost - stream->lost_full;
-	stats->bytes = stream->bytes + open;
+	/* It has moved on to another packet. */
+	if (open > stream->packet_size)
+		open = 0;
+	stats->events = READ_ONCE(stream->events);
+	stats->lost_nested = (unsigned long)local_read(&stream->lost_nested);
+	/* Its writer may be counting, and a moment's delay does not matter here. */
+	stats->lost = data_race(ltt_stream_lost(stream));
+	stats->bytes = READ_ONCE(stream->bytes) + open;
 
-	closed = min(buf->subbufs_produced - buf->subbufs_consumed,
-		     buf->chan->n_subbufs - !!open);
+	closed = min(produced(buf) - buf->subbufs_consumed, buf->chan->n_subbufs - !!open);
 	stats->bytes_held = closed * stream->packet_size + open;
 }
 
@@ -159,6 +239,6 @@ int ltt_channel_stats(struct ltt_channel *channel, struct ltt_stats *stats)
 	if (stats->cpu >= nr_cpu_ids)
 		return -EINVAL;
 	if (stream && stream_buf(stream))
-		ltt_channel_call(stream, take_stats, stats);
+		take_stats(stream, stats);
 	return 0;
 }

@@ -2,13 +2,9 @@
 /* The slow path of writing: long gaps, clock updates, context, losses, new packets. */
 #include <linux/relay.h>
 
-#include "channel.h"
-#include "filter.h"
-#include "record.h"
+#include "stream.h"
 #include "task.h"
-
-#define EXTENDED_HEADER_SIZE	(2 * sizeof(u8) + sizeof(u64))
-#define CONTEXT_SIZE_MAX	(3 * sizeof(u32) + TASK_COMM_LEN + sizeof(u64))
+#include "wakeup.h"
 
 /* Readers take a step back for a wrap of the short time, or give up. */
 u64 ltt_stream_now(const struct ltt_stream *stream)
@@ -18,12 +14,20 @@ u64 ltt_stream_now(const struct ltt_stream *stream)
 
 static pid_t running_tid(const struct ltt_stream *stream, unsigned int cpu)
 {
-	/* Another CPU writes to a stream only while its own is offline. */
-	struct task_struct *task = cpu == smp_processor_id() ? current : NULL;
+	pid_t tid = cpu == smp_processor_id() ? current->pid : stream->tid;
 
-	if (stream->filter && !ltt_filter_shows(stream->filter, task))
-		return -1;
-	return task ? task->pid : 0;
+	return tid < 0 || !stream->threads || stream->threads[tid] & LTT_THREAD_SHOWN ? tid : -1;
+}
+
+/* Let events take the fast path. The caller goes on to look for losses. */
+static void set_limit(struct ltt_stream *stream)
+{
+	bool fast = stream->packet && !stream->context && !READ_ONCE(stream->remote);
+
+	WRITE_ONCE(stream->limit,
+		   fast ? (u8 *)stream->packet + stream->packet_size - LTT_OVERRUN : NULL);
+	/* An NMI's loss is either seen by the caller, or clears the limit just set. */
+	barrier();
 }
 
 void ltt_stream_begin_packet(struct ltt_stream *stream, void *memory, u64 time)
@@ -41,10 +45,7 @@ void ltt_stream_begin_packet(struct ltt_stream *stream, void *memory, u64 time)
 	stream->packet = packet;
 	stream->pos = (u8 *)(packet + 1);
 	stream->time = time;
-	WRITE_ONCE(stream->limit,
-		   stream->context ? NULL : memory + stream->packet_size - LTT_OVERRUN);
-	/* An NMI's loss is either read below, or clears the limit just set. */
-	barrier();
+	set_limit(stream);
 	*packet = (struct ltt_packet){
 		.stream_instance_id = stream->id,
 		.event_count = stream->events,
@@ -99,26 +100,84 @@ void ltt_stream_close(struct ltt_stream *stream, u64 time)
 	/* Finish the packet before it counts as produced. Pairs with produced(). */
 	smp_wmb();
 	relay_switch_subbuf(stream->buf, sizeof(struct ltt_packet));
-	if (!stream->channel->flight)
-		ltt_channel_wake(stream->channel);
+	if (stream->wakeup)
+		ltt_wake(stream->wakeup);
 }
 
-/* No event may be missing within a packet, so a nested loss ends it. */
+/* No event may be missing within a packet, so a loss ends it. */
 void ltt_stream_close_at_loss(struct ltt_stream *stream)
 {
 	if (stream->packet && stream->packet->events_discarded != ltt_stream_lost(stream))
 		ltt_stream_close(stream, stream->time);
 }
 
+/* Hand the open packet to the consumer, and open the next. */
+void ltt_stream_flush(struct ltt_stream *stream)
+{
+	const struct rchan_buf *buf = stream->buf;
+	u64 now = ltt_stream_now(stream);
+
+	ltt_stream_close_at_loss(stream);
+	if (!stream->packet && !ltt_stream_open(stream, now))
+		return;
+	/* Closing into a full buffer would leave a gap in time, though nothing was lost. */
+	if (buf->subbufs_produced + 1 - READ_ONCE(buf->subbufs_consumed) >= buf->chan->n_subbufs)
+		return;
+	ltt_stream_close(stream, now);
+	ltt_stream_open(stream, now);
+}
+
+/*
+ * Before the stream's own CPU touches it. Fails only in an NMI, which must not
+ * wait: the other CPU may be in an NMI too, waiting for a stream that we hold.
+ */
+bool ltt_stream_take_back(struct ltt_stream *stream)
+{
+	u32 remote;
+
+	while (unlikely(remote = READ_ONCE(stream->remote))) {
+		if (remote == LTT_REMOTE_BUSY) {
+			if (in_nmi())
+				return false;
+			cpu_relax();
+		} else if (cmpxchg(&stream->remote, remote, LTT_REMOTE_NONE) == remote) {
+			set_limit(stream);
+			ltt_stream_close_at_loss(stream);
+			if (remote == LTT_REMOTE_FLUSH && stream->on)
+				ltt_stream_flush(stream);
+			break;
+		}
+	}
+	return true;
+}
+
+void ltt_stream_miss(struct ltt_stream *stream)
+{
+	if (!READ_ONCE(stream->on))
+		return;
+	local_inc(&stream->lost_missed);
+	/* The next event takes the slow path, which ends the packet. */
+	WRITE_ONCE(stream->limit, NULL);
+}
+
+static bool has_room(const struct ltt_stream *stream, size_t size)
+{
+	return stream->packet && stream->pos + size <= (u8 *)stream->packet + stream->packet_size;
+}
+
 static bool make_room(struct ltt_stream *stream, size_t size, u64 now)
 {
+	/* The state dump makes its own room, and has no relay buffer. */
+	if (!stream->buf)
+		return has_room(stream, size);
+
 	ltt_stream_close_at_loss(stream);
-	if (stream->packet) {
-		if (stream->pos + size <= (u8 *)stream->packet + stream->packet_size)
-			return true;
+	if (has_room(stream, size))
+		return true;
+	if (stream->packet)
 		ltt_stream_close(stream, now);
-	}
-	return ltt_stream_open(stream, now);
+	/* The catalog has refused any record that an empty packet cannot hold. */
+	return ltt_stream_open(stream, now) && !WARN_ON_ONCE(!has_room(stream, size));
 }
 
 /* In the order of context_fields in metadata.c. */
@@ -152,34 +211,43 @@ static void renew_line(struct ltt_stream *stream)
 	}
 }
 
+static u8 *lose_nested(struct ltt_stream *stream)
+{
+	local_inc(&stream->lost_nested);
+	WRITE_ONCE(stream->limit, NULL);
+	return NULL;
+}
+
 u8 *ltt_stream_reserve_slow(struct ltt_stream *stream, u32 id, size_t size)
 {
 	u64 now;
 	u8 *pos;
 
-	if (!READ_ONCE(stream->on))
+	lockdep_assert_irqs_disabled();
+	if (!READ_ONCE(stream->on) || WARN_ON_ONCE(!ltt_stream_is_ours(stream)))
 		return NULL;
-	if (READ_ONCE(stream->key) & LTT_STREAM_BUSY) {
-		local_inc(&stream->lost_nested);
-		WRITE_ONCE(stream->limit, NULL);
-		return NULL;
-	}
+	if (READ_ONCE(stream->key) & LTT_STREAM_BUSY)
+		return lose_nested(stream);
 	ltt_stream_claim(stream);
+	if (!ltt_stream_take_back(stream)) {
+		ltt_stream_release(stream);
+		return lose_nested(stream);
+	}
 	renew_line(stream);
 
 	now = ltt_stream_now(stream);
-	if (!make_room(stream, EXTENDED_HEADER_SIZE + CONTEXT_SIZE_MAX + size + LTT_OVERRUN, now)) {
+	if (!make_room(stream, LTT_EVENT_OVERHEAD + size, now)) {
 		stream->lost_full++;
 		ltt_stream_release(stream);
 		return NULL;
 	}
 
 	pos = stream->pos;
-	if (now - stream->time < BIT(LTT_HEADER_TIME_BITS)) {
+	if (id < LTT_ID_EXTENDED && now - stream->time < BIT(LTT_HEADER_TIME_BITS)) {
 		pos = ltt_put_header(stream, pos, id, now);
 	} else {
 		ltt_put(pos, u8, LTT_ID_EXTENDED);
-		ltt_put(pos, u8, id);
+		ltt_put(pos, u16, id);
 		ltt_put(pos, u64, now);
 		stream->time = now;
 	}

@@ -3,11 +3,10 @@
 #ifndef _LTT_EVENT_H
 #define _LTT_EVENT_H
 
-#include <linux/tracepoint.h>
 #include <linux/types.h>
 #include <uapi/linux/ltt.h>
 
-struct ltt_dump;
+struct tracepoint;
 
 /* A list of labels ends with one that has no name. */
 struct ltt_label {
@@ -38,6 +37,8 @@ struct ltt_field {
  * An array's form tells where its first empty string is, if it has one.
  */
 #define LTT_ARRAY_FORMS	17
+/* A record with more than this is a rare one. */
+#define LTT_SHORT_FORMS_MAX	4
 
 static __always_inline unsigned int ltt_field_forms(enum ltt_field_kind kind)
 {
@@ -51,10 +52,22 @@ struct ltt_record {
 	const struct ltt_field *fields;		/* end with one that has no name */
 	u32 id;					/* of its first form */
 	u32 nr_forms;
+	size_t (*largest)(void);		/* its size at most, less an argv's strings */
+	bool rare;				/* its ids need the extended header */
 };
 
 /* Beside the flags of the uapi: it tells readers which thread is running. */
 #define LTT_EVENT_SWITCH	BIT(31)
+
+/*
+ * One probe that writes several events of one tracepoint, which costs less than
+ * a probe for each. A session without a filter takes it if it starts with all of
+ * them. The probe then writes those whose bits are in its stream's "bundled".
+ */
+struct ltt_bundle {
+	void *probe;
+	u32 members;
+};
 
 struct ltt_event {
 	const char *name;
@@ -62,11 +75,16 @@ struct ltt_event {
 	struct ltt_record *const *records;	/* the most general first; NULL last */
 	u32 flags;
 
-	/* Absent from events that the tracer writes of its own accord. */
+	/*
+	 * What makes the event: a probe on a tracepoint, which the source supplies.
+	 * Events that the tracer writes of its own accord have none.
+	 */
 	const char *tracepoint_name;
 	void *probe;
 	void *filtered_probe;			/* optional, for filtered sessions */
+	u32 member;				/* optional: its bit in a bundle */
 
+	const struct ltt_bundle *bundle;
 	struct tracepoint *tracepoint;
 	unsigned int index;
 };
@@ -74,28 +92,11 @@ struct ltt_event {
 struct ltt_catalog {
 	struct ltt_event *events[LTT_EVENTS_MAX];
 	unsigned int count;
-	int (*dump)(struct ltt_dump *dump);
 };
 
 extern struct ltt_catalog ltt_catalog;
 
-int ltt_catalog_add(struct ltt_event *const *events);
+int ltt_catalog_add(struct ltt_event *event);
 void ltt_event_describe(const struct ltt_event *event, struct ltt_event_info *info);
-
-/* @probe, or a compile error if it does not fit the tracepoint. */
-#define ltt_probe_for(tp, probe)					\
-	__builtin_choose_expr(sizeof((check_trace_callback_type_##tp(probe), 1)), \
-			      probe, NULL)
-
-/* A probe that records nothing. A list of them ends with an empty one. */
-struct ltt_hook {
-	const char *tracepoint_name;
-	void *probe;
-};
-
-#define LTT_HOOK(tp, probe)	{ #tp, ltt_probe_for(tp, probe) }
-
-int ltt_hooks_attach(const struct ltt_hook *hooks, void *data);
-void ltt_hooks_detach(const struct ltt_hook *hooks, void *data);
 
 #endif /* _LTT_EVENT_H */

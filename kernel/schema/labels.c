@@ -2,7 +2,8 @@
 /* The names of values that more than one file's events show. */
 #include <linux/socket.h>
 
-#include "probe.h"
+#include "labels.h"
+#include "task.h"
 
 #define FAMILY(name) { name, #name }
 

@@ -6,16 +6,18 @@
 #include <linux/vmalloc.h>
 
 #include "compat.h"
-#include "filter.h"
+#include "metadata.h"
+#include "prototypes.h"
 #include "record.h"
-#include "session.h"
+#include "syscalls.h"
 
-#define TRACE_FORMAT	1
+#define TRACE_FORMAT	2
 
 static const char preamble[] =
 	"/* CTF 1.8 */\n"
 	"\n"
 	"typealias integer { size = 8; align = 8; signed = false; } := u8;\n"
+	"typealias integer { size = 16; align = 8; signed = false; } := u16;\n"
 	"typealias integer { size = 32; align = 8; signed = false; } := u32;\n"
 	"typealias integer { size = 32; align = 8; signed = true; } := s32;\n"
 	"typealias integer { size = 64; align = 8; signed = false; } := u64;\n"
@@ -61,7 +63,7 @@ static const char stream_head[] =
 	"\t\tenum : u8 { compact = 0 ... 254, extended = 255 } id;\n"
 	"\t\tvariant <id> {\n"
 	"\t\t\tstruct { time24 timestamp; } compact;\n"
-	"\t\t\tstruct { u8 id; time64 timestamp; } extended;\n"
+	"\t\t\tstruct { u16 id; time64 timestamp; } extended;\n"
 	"\t\t} v;\n"
 	"\t};\n";
 
@@ -183,44 +185,57 @@ static void env_number(struct seq_buf *out, const char *key, int value)
 	seq_buf_printf(out, "\t%s = %d;\n", key, value);
 }
 
-static void write_env(struct seq_buf *out, const struct ltt_session *session)
+/* The names of the events that are in @set, if it is given, or have one of @flags. */
+static void env_events(struct seq_buf *out, const char *key, const unsigned long *set, u32 flags)
 {
-	const struct ltt_config *config = &session->config;
-	const struct ltt_filter *filter = session->filter;
-	const struct new_utsname *uts = init_utsname();
 	const char *separator = "";
 	unsigned int i;
+
+	seq_buf_printf(out, "\t%s = \"", key);
+	for (i = 0; i < ltt_catalog.count; i++) {
+		if (set ? test_bit(i, set) : ltt_catalog.events[i]->flags & flags) {
+			seq_buf_printf(out, "%s%s", separator, ltt_catalog.events[i]->name);
+			separator = " ";
+		}
+	}
+	seq_buf_puts(out, "\";\n");
+}
+
+static void write_env(struct seq_buf *out, const struct ltt_trace_facts *facts)
+{
+	const struct ltt_config *config = facts->config;
+	const struct new_utsname *uts = init_utsname();
 
 	seq_buf_puts(out, "env {\n");
 	env_text(out, "tracer_name", "ltt");
 	env_text(out, "domain", "kernel");
 	env_number(out, "trace_format", TRACE_FORMAT);
 	env_text(out, "trace_name", config->name);
-	seq_buf_printf(out, "\tsession_uuid = \"%pUb\";\n", &session->channel.uuid);
+	seq_buf_printf(out, "\tsession_uuid = \"%pUb\";\n", facts->uuid);
 	env_text(out, "hostname", uts->nodename);
 	env_text(out, "kernel_release", uts->release);
 	env_text(out, "machine", uts->machine);
 	env_text(out, "abi", ltt_abis[0].name);
 	env_number(out, "nr_cpus", nr_cpu_ids);
-	env_text(out, "mode", session->channel.flight ? "flight" : "discard");
+	env_text(out, "mode", config->flags & LTT_SESSION_FLIGHT ? "flight" : "discard");
 	env_number(out, "subbuf_size", config->subbuf_size);
 	env_number(out, "nr_subbufs", config->nr_subbufs);
-
-	seq_buf_puts(out, "\tevents = \"");
-	for_each_set_bit(i, session->throughout, ltt_catalog.count) {
-		seq_buf_printf(out, "%s%s", separator, ltt_catalog.events[i]->name);
-		separator = " ";
-	}
-	seq_buf_puts(out, "\";\n");
-
-	env_number(out, "filter_tasks", filter && filter->by_task);
-	env_number(out, "filter_syscalls", filter && filter->by_syscall);
+	env_text(out, "source", LTT_STOCK ? "stock" : "patched");
+	env_events(out, "events", facts->events, 0);
+	env_events(out, "events_need_patches", NULL, LTT_EVENT_NEEDS_PATCHES);
+	env_events(out, "events_without_hook", NULL, LTT_EVENT_NO_HOOK);
+	env_number(out, "filter_tasks", facts->filter_tasks);
+	env_number(out, "filter_syscalls", facts->filter_syscalls);
 	env_number(out, "no_argv", !!(config->flags & LTT_SESSION_NO_ARGV));
-	env_number(out, "consumer_pid", session->consumer);
+	env_number(out, "register_bits", BITS_PER_LONG);
+	ltt_prototypes_write(out);
+	env_number(out, "consumer_pid", facts->consumer);
+	if (facts->boot_began)
+		seq_buf_printf(out, "\tboot_began = %llu;\n", facts->boot_began);
 	seq_buf_puts(out, "};\n");
 }
 
-char *ltt_metadata_write(const struct ltt_session *session, size_t *size)
+char *ltt_metadata_write(const struct ltt_trace_facts *facts, size_t *size)
 {
 	struct seq_buf out;
 	size_t capacity;
@@ -230,11 +245,11 @@ char *ltt_metadata_write(const struct ltt_session *session, size_t *size)
 	for (capacity = SZ_256K; (text = vzalloc(capacity)); capacity *= 2) {
 		seq_buf_init(&out, text, capacity);
 		seq_buf_puts(&out, preamble);
-		write_clock(&out, session->epoch_offset);
-		write_stream(&out, session->config.context);
+		write_clock(&out, facts->epoch_offset);
+		write_stream(&out, facts->config->context);
 		for (i = 0; i < ltt_catalog.count; i++)
 			write_event(&out, ltt_catalog.events[i]);
-		write_env(&out, session);
+		write_env(&out, facts);
 
 		if (!seq_buf_has_overflowed(&out)) {
 			*size = seq_buf_used(&out);

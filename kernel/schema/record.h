@@ -10,17 +10,13 @@
 #include <trace/ltt_fields.h>
 #include <asm/word-at-a-time.h>
 
+#include "buffer/stream.h"
 #include "event.h"
-#include "stream.h"
 
 /* An address that is known to fit in 48 bits. */
-#define ltt_hex48(name, value)	(hex48, name, value)
-
-#define ltt_put(pos, type, value)					\
-	do {								\
-		put_unaligned((type)(value), (type *)(pos));		\
-		(pos) += sizeof(type);					\
-	} while (0)
+#define ltt_hex48(name, value)	(hex48, name, value, false)
+/* The same for a value that may be negative. */
+#define ltt_signed48(name, value) (hex48, name, value, true)
 
 /* Writes LTT_OVERRUN bytes more than it keeps. */
 static __always_inline u8 *ltt_put_48(u8 *pos, u64 value)
@@ -61,31 +57,46 @@ static __always_inline u8 *ltt_put_text(u8 *pos, const char *text, size_t size)
 	return pos + (length >= 0 ? length + 1 : size);
 }
 
-/* The kernel keeps a thread's name padded with NULs. */
-static __always_inline u8 *ltt_put_comm(u8 *pos, const char *comm)
-{
-	memcpy(pos, comm, TASK_COMM_LEN);
-	return pos + TASK_COMM_LEN;
-}
-
 u8 *ltt_put_argv(struct ltt_stream *stream, u8 *pos, const struct ltt_argv *args, u32 step);
 
 /* Give the event being written the id of another form; see ltt_field_forms(). */
 static __always_inline void ltt_shift_form(struct ltt_stream *stream, u32 ids)
 {
-	stream->pos[stream->pos[0] == LTT_ID_EXTENDED] += ids;
+	u16 *wide = (u16 *)(stream->pos + 1);
+
+	if (stream->pos[0] == LTT_ID_EXTENDED)
+		put_unaligned(get_unaligned(wide) + ids, wide);
+	else
+		stream->pos[0] += ids;
 }
 
 /* The most that a field may take, added to the record's. */
 #define ltt_size_number(name, value, type, ...)	(__size += sizeof(type))
-#define ltt_size_hex48(name, value)		(__size += 6)
+#define ltt_size_hex48(name, ...)		(__size += 6)
 #define ltt_size_text(name, value, size)	(__size += (size))
 #define ltt_size_comm(name, value)		(__size += TASK_COMM_LEN)
 #define ltt_size_argv(name, value)					\
 	(__size += sizeof(u8) + sizeof(u32) + min((value)->size, stream->argv_max))
 
+/* The same with no arguments at hand, for the check when an event is registered. */
+#define ltt_largest_number		ltt_size_number
+#define ltt_largest_hex48		ltt_size_hex48
+#define ltt_largest_text		ltt_size_text
+#define ltt_largest_comm		ltt_size_comm
+#define ltt_largest_argv(name, value)	(__size += sizeof(u8) + sizeof(u32))
+
+/* A size may be a sizeof() of an argument, so @result has those as variables. */
+#define LTT_WITH(result, ...)						\
+	__LTT_WITH(result, __VA_ARGS__, u8 __1, u8 __2, u8 __3, u8 __4, u8 __5)
+#define __LTT_WITH(result, a, b, c, d, e, f, ...)			\
+	({								\
+		__maybe_unused a; __maybe_unused b; __maybe_unused c;	\
+		__maybe_unused d; __maybe_unused e; __maybe_unused f;	\
+		result;							\
+	})
+
 #define ltt_store_number(name, value, type, ...) ltt_put(__pos, type, value);
-#define ltt_store_hex48(name, value)		{ __pos = ltt_put_48(__pos, value); }
+#define ltt_store_hex48(name, value, ...)	{ __pos = ltt_put_48(__pos, value); }
 #define ltt_store_text(name, value, size)	ltt_store_string(ltt_put_text(__pos, value, size))
 #define ltt_store_comm(name, value)		ltt_store_string(ltt_put_comm(__pos, value))
 #define ltt_store_string(put)						\
@@ -108,7 +119,7 @@ static __always_inline void ltt_shift_form(struct ltt_stream *stream, u32 ids)
 
 #define ltt_describe_number(name, value, type, base, labels)		\
 	LTT_NUMBER(#name, type, base, labels),
-#define ltt_describe_hex48(name, value)		{ #name, NULL, LTT_FIELD_NUMBER, 48, 16 },
+#define ltt_describe_hex48(name, value, sign)	{ #name, NULL, LTT_FIELD_NUMBER, 48, 16, sign },
 #define ltt_describe_text(name, ...)		{ #name, NULL, LTT_FIELD_STRING },
 #define ltt_describe_comm(name, ...)		{ #name, NULL, LTT_FIELD_COMM },
 #define ltt_describe_argv(name, ...)					\
@@ -116,48 +127,73 @@ static __always_inline void ltt_shift_form(struct ltt_stream *stream, u32 ids)
 	       LTT_NUMBER(#name "_length", u32, 10, NULL),		\
 	       { #name, NULL, LTT_FIELD_STRINGS }),
 
-/* Write an event of the record @name, or count it as lost. */
-#define ltt_write(name, stream, ...) ltt_serialize_##name(stream, false, __VA_ARGS__)
+/* How many forms a record has. With too many it is always a rare one. */
+#define ltt_forms_number(...)		((void)0)
+#define ltt_forms_hex48(...)		((void)0)
+#define ltt_forms_text(...)		(__forms *= ltt_field_forms(LTT_FIELD_STRING))
+#define ltt_forms_comm(...)		(__forms *= ltt_field_forms(LTT_FIELD_COMM))
+#define ltt_forms_argv(...)		(__forms *= ltt_field_forms(LTT_FIELD_STRINGS))
+
+/* With interrupts off, write an event of the record @name, or count it as lost. */
+#define ltt_write(name, stream, ...) ltt_serialize_##name(stream, LTT_ANYHOW, __VA_ARGS__)
 
 /*
- * The fast path alone, with interrupts off. Where there is a cycle counter it calls
- * nothing, so that its caller need save no registers. If it returns false, the
- * event is yet to be written.
+ * The fast path alone. Where there is a cycle counter it calls nothing, so that
+ * its caller need save no registers. If it returns false, the event is yet to
+ * be written.
  */
-#define ltt_try_write(name, stream, ...) ltt_serialize_##name(stream, true, __VA_ARGS__)
+#define ltt_try_write(name, stream, ...) ltt_serialize_##name(stream, LTT_FAST, __VA_ARGS__)
+
+/* The same, right after an ltt_try_write() that succeeded, and with that event's time. */
+#define ltt_try_append(name, stream, ...) ltt_serialize_##name(stream, LTT_APPEND, __VA_ARGS__)
 
 /* LTT_RECORD(name, TP_PROTO(...), field, ...) defines ltt_record_<name>. */
-#define LTT_RECORD(name, proto, ...)					\
+#define LTT_RECORD(name, proto, ...) __LTT_RECORD(name, false, PARAMS(proto), __VA_ARGS__)
+
+/* The same for one that may always take the slow path, and 7 bytes more. */
+#define LTT_RARE_RECORD(name, proto, ...) __LTT_RECORD(name, true, PARAMS(proto), __VA_ARGS__)
+
+#define __LTT_RECORD(name, is_rare, proto, ...)				\
 	static const struct ltt_field ltt_fields_##name[] = {		\
 		LTT_EACH(describe, __VA_ARGS__)				\
 		{ }							\
 	};								\
 									\
+	static size_t ltt_largest_##name##_size(void)			\
+	{								\
+		size_t __size = 0;					\
+									\
+		return LTT_WITH((LTT_JOIN(largest, LTT_COMMA, __VA_ARGS__)), proto); \
+	}								\
+									\
 	static struct ltt_record ltt_record_##name __ro_after_init = {	\
 		.fields = ltt_fields_##name,				\
+		.largest = ltt_largest_##name##_size,			\
+		.rare = (is_rare),					\
 	};								\
 									\
 	static __always_inline bool					\
-	ltt_serialize_##name(struct ltt_stream *stream, bool __try, proto) \
+	ltt_serialize_##name(struct ltt_stream *stream, enum ltt_way __way, proto) \
 	{								\
+		const u32 *__id = &ltt_record_##name.id;		\
 		u32 __step __maybe_unused = 1;				\
-		unsigned long __flags = 0;				\
+		u32 __forms = 1;					\
 		size_t __size = 0;					\
-		bool __reserved;					\
 		u8 *__pos;						\
 									\
 		LTT_JOIN(size, LTT_COMMA, __VA_ARGS__);			\
-		if (!__try)						\
-			local_irq_save(__flags);			\
-		__reserved = ltt_stream_reserve(stream, &ltt_record_##name.id, \
-						__size, __try, &__pos);	\
-		if (__reserved) {					\
-			LTT_EACH(store, __VA_ARGS__)			\
-			ltt_stream_commit(stream, __pos);		\
+		LTT_JOIN(forms, LTT_COMMA, __VA_ARGS__);		\
+		if ((is_rare) || __forms > LTT_SHORT_FORMS_MAX) {	\
+			__pos = __way != LTT_ANYHOW ? NULL :		\
+				ltt_stream_reserve_slow(stream, *__id, __size); \
+			if (!__pos)					\
+				return false;				\
+		} else if (!ltt_stream_reserve(stream, __id, __size, __way, &__pos)) { \
+			return false;					\
 		}							\
-		if (!__try)						\
-			local_irq_restore(__flags);			\
-		return __reserved;					\
+		LTT_EACH(store, __VA_ARGS__)				\
+		ltt_stream_commit(stream, __pos);			\
+		return true;						\
 	}
 
 /* Define ltt_event_<event>, whose one record is ltt_record_<event>. */

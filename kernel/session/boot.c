@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A session that the kernel's command line starts, and a consumer adopts later. */
-#define pr_fmt(fmt) "ltt: " fmt
-
 #include <linux/glob.h>
 #include <linux/module.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
+#include <linux/timekeeping.h>
 
-#include "session.h"
+#include "boot.h"
 
 #define BOOT_SUBBUF_SIZE	SZ_128K
 
@@ -18,6 +17,11 @@ MODULE_PARM_DESC(boot, "Events to record from the start: 'default', or globs wit
 static char *boot_size = "8M";
 module_param(boot_size, charp, 0444);
 MODULE_PARM_DESC(boot_size, "Buffer per CPU for that recording (default: 8M)");
+
+/* A module may be loaded long after the kernel's start, and the user must be told. */
+static unsigned long long boot_began;
+module_param(boot_began, ullong, 0444);
+MODULE_PARM_DESC(boot_began, "Output only: CLOCK_MONOTONIC in ns when that recording began, or 0");
 
 static struct ltt_session *boot_session;
 
@@ -47,7 +51,7 @@ static int __init select_events(unsigned long *events)
 		return -ENOMEM;
 	while ((glob = strsep(&rest, ",")))
 		if (!select_matching(events, glob)) {
-			pr_err("ltt.boot: no event matches '%s'\n", glob);
+			pr_err("ltt: ltt.boot: no event matches '%s'\n", glob);
 			return -EINVAL;
 		}
 	return 0;
@@ -64,7 +68,7 @@ static int __init boot_session_start(void)
 
 	size = memparse(boot_size, &end);
 	if (*end || size < LTT_SUBBUFS_MIN * BOOT_SUBBUF_SIZE || size > SZ_2G) {
-		pr_err("ltt.boot_size: '%s' is not a size from 256K to 2G\n", boot_size);
+		pr_err("ltt: ltt.boot_size: '%s' is not a size from 256K to 2G\n", boot_size);
 		return -EINVAL;
 	}
 	config.nr_subbufs = (u32)size / BOOT_SUBBUF_SIZE;
@@ -81,6 +85,9 @@ static int __init boot_session_start(void)
 		ltt_session_destroy(session);
 		return err;
 	}
+	/* Adoption renews the metadata, which then has this time. */
+	boot_began = ktime_get_ns();
+	session->boot_began = boot_began;
 	/* It has no file yet to keep the module loaded. */
 	__module_get(THIS_MODULE);
 	boot_session = session;
@@ -90,13 +97,19 @@ static int __init boot_session_start(void)
 /* A mistake in a parameter leaves the tracer usable. */
 void __init ltt_boot_start(void)
 {
-	int err = boot ? boot_session_start() : 0;
+	int err;
 
+	boot_began = 0;
+	/* lttctl loads the module with an empty value, to override the command line's. */
+	if (!boot || !*boot)
+		return;
+
+	err = boot_session_start();
 	if (err == -E2BIG)
-		pr_err("not recording from boot: ltt.boot_size on every CPU is over 1/%d of memory\n",
+		pr_err("ltt: not recording from boot: ltt.boot_size on every CPU is over 1/%d of memory\n",
 		       LTT_MEMORY_SHARE);
 	else if (err)
-		pr_err("not recording from boot: error %d\n", err);
+		pr_err("ltt: not recording from boot: error %d\n", err);
 }
 
 bool ltt_boot_waiting(void)

@@ -2,14 +2,22 @@
 /* /dev/ltt. The uapi header describes each request. */
 #include <linux/capability.h>
 #include <linux/file.h>
+#include <linux/ltt.h>
 #include <linux/miscdevice.h>
+#include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/nospec.h>
 #include <linux/poll.h>
 #include <linux/security.h>
 #include <linux/uaccess.h>
+#include <linux/vmalloc.h>
 
-#include "dump.h"
+#include <asm/shmparam.h>
+
+#include "boot.h"
+#include "buffer/read.h"
+#include "compat.h"
+#include "control.h"
 #include "session.h"
 
 /* Every request's structure is copied in and out by control_ioctl(). */
@@ -22,6 +30,8 @@ union request {
 	struct ltt_rule rule;
 	struct ltt_event_set events;
 	struct ltt_read read;
+	struct ltt_packet packet;
+	struct ltt_save save;
 	struct ltt_buffer buffer;
 	struct ltt_stats stats;
 	struct ltt_trigger trigger;
@@ -43,6 +53,7 @@ static long get_info(struct ltt_info *info)
 	info->nr_events = ltt_catalog.count;
 	info->nr_syscalls = ltt_syscall_count();
 	info->flags = ltt_boot_waiting() ? LTT_INFO_BOOT_SESSION : 0;
+	info->flags |= LTT_STOCK ? LTT_INFO_STOCK : 0;
 	ltt_sessions_describe(info);
 	return 0;
 }
@@ -142,20 +153,47 @@ static long get_stats(struct ltt_session *session, struct ltt_stats *stats)
 	return ltt_channel_stats(&session->channel, stats);
 }
 
-static long dump(struct ltt_session *session, unsigned long fd)
+static struct file *output_get(unsigned long fd)
 {
 	struct file *file = fd <= INT_MAX ? fget(fd) : NULL;
-	long ret;
+	int err = 0;
 
 	if (!file)
-		return -EBADF;
+		return ERR_PTR(-EBADF);
 	/* kernel_write() warns about anything less. */
 	if (!(file->f_mode & FMODE_WRITE))
-		ret = -EBADF;
+		err = -EBADF;
 	else if (!file->f_op->write_iter || file->f_op->write)
-		ret = -EINVAL;
+		err = -EINVAL;
+	if (err)
+		fput(file);
+	return err ? ERR_PTR(err) : file;
+}
+
+static long dump(struct ltt_session *session, unsigned long fd)
+{
+	struct file *file = output_get(fd);
+	long ret;
+
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+	ret = security_locked_down(LOCKDOWN_TRACEFS) ?: ltt_session_dump(session, file);
+	fput(file);
+	return ret;
+}
+
+static long save(struct ltt_session *session, const struct ltt_save *request)
+{
+	struct file *file = output_get(request->fd);
+	long ret;
+
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+	/* A pipe or a socket could wait for ever with the session locked. */
+	if (S_ISREG(file_inode(file)->i_mode))
+		ret = ltt_channel_save(&session->channel, request, file);
 	else
-		ret = security_locked_down(LOCKDOWN_TRACEFS) ?: ltt_dump_to_file(session, file);
+		ret = -ESPIPE;
 	fput(file);
 	return ret;
 }
@@ -184,6 +222,10 @@ static long session_request(struct ltt_session *session, unsigned int command,
 		return flush(session, arg);
 	case LTT_IOC_READ:
 		return ltt_channel_read(&session->channel, &request->read);
+	case LTT_IOC_PEEK:
+		return ltt_channel_peek(&session->channel, &request->packet);
+	case LTT_IOC_SAVE:
+		return save(session, &request->save);
 	case LTT_IOC_METADATA:
 		return get_metadata(session, &request->buffer);
 	case LTT_IOC_STATS:
@@ -226,6 +268,7 @@ static bool command_known(unsigned int command)
 		LTT_IOC_SYSCALL_INFO, LTT_IOC_MARK, LTT_IOC_CREATE, LTT_IOC_ADOPT,
 		LTT_IOC_ADD_RULE, LTT_IOC_SET_EVENTS, LTT_IOC_GET_EVENTS, LTT_IOC_START,
 		LTT_IOC_STOP, LTT_IOC_METADATA, LTT_IOC_DUMP, LTT_IOC_STATS, LTT_IOC_TRIGGER,
+		LTT_IOC_PEEK, LTT_IOC_SAVE,
 	};
 	unsigned int i;
 
@@ -261,14 +304,47 @@ static __poll_t control_poll(struct file *file, poll_table *table)
 
 	if (!session)
 		return EPOLLERR;
-	poll_wait(file, &session->channel.wait, table);
-	/* Be on the queue before looking. Pairs with ltt_channel_wake(). */
+	poll_wait(file, &session->channel.wakeup.wait, table);
+	/* Be on the queue before looking. Pairs with ltt_wake(). */
 	smp_mb();
 	if (ltt_channel_readable(&session->channel))
 		mask |= EPOLLIN | EPOLLRDNORM;
 	if (ltt_triggers_fired(&session->triggers))
 		mask |= EPOLLPRI;
 	return mask;
+}
+
+/*
+ * The mapping holds the file open, and so the buffer outlasts it. This must not take
+ * the session's lock, whose holder may be waiting for mmap_lock in a page fault.
+ */
+static int control_mmap(struct file *file, struct vm_area_struct *vma)
+{
+	const unsigned long size = vma->vm_end - vma->vm_start;
+	struct ltt_session *session = session_of(file);
+	unsigned long offset;
+	const u8 *buffer;
+	int err = 0;
+
+	/* Where caches are indexed by virtual address, a second mapping may show stale bytes. */
+	if (SHMLBA > PAGE_SIZE)
+		return -ENODEV;
+	if (!session || session->channel.flight || vma->vm_pgoff >= nr_cpu_ids)
+		return -EINVAL;
+	if (vma->vm_flags & (VM_WRITE | VM_EXEC))
+		return -EACCES;
+	buffer = ltt_channel_buffer(&session->channel, vma->vm_pgoff);
+	if (!buffer ||
+	    size > PAGE_ALIGN((u64)session->config.subbuf_size * session->config.nr_subbufs))
+		return -EINVAL;
+
+	vm_flags_mod(vma, VM_DONTCOPY, VM_MAYWRITE | VM_MAYEXEC);
+	for (offset = 0; offset < size && !err; offset += PAGE_SIZE) {
+		err = remap_pfn_range(vma, vma->vm_start + offset, vmalloc_to_pfn(buffer + offset),
+				      PAGE_SIZE, vma->vm_page_prot);
+		cond_resched();
+	}
+	return err;
 }
 
 static int control_open(struct inode *inode, struct file *file)
@@ -291,6 +367,7 @@ static const struct file_operations control_operations = {
 	.open = control_open,
 	.release = control_release,
 	.poll = control_poll,
+	.mmap = control_mmap,
 	.unlocked_ioctl = control_ioctl,
 	.compat_ioctl = compat_ptr_ioctl,
 };

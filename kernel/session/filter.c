@@ -17,7 +17,8 @@
 #include <asm/syscall.h>
 
 #include "filter.h"
-#include "record.h"
+#include "schema/record.h"
+#include "watcher.h"
 
 LTT_RECORD(ltt_filter,
 	TP_PROTO(bool passes),
@@ -33,10 +34,6 @@ struct ltt_event *const ltt_filter_events[] = { &ltt_event_ltt_filter, NULL };
 
 static void filter_turn(struct ltt_stream *stream, u8 *state, bool passes)
 {
-	guard(irqsave)();
-	/* An interrupt may have come to the same conclusion first. */
-	if (passes == !!(*state & LTT_THREAD_SHOWN))
-		return;
 	if (stream->filter->announce)
 		ltt_write(ltt_filter, stream, passes);
 	*state ^= LTT_THREAD_SHOWN;
@@ -98,7 +95,7 @@ bool ltt_filter_exit(struct ltt_stream *stream)
 	return keep;
 }
 
-/* A thread that ceased to pass in its sleep is shown once more, to say so. */
+/* If a sleeping thread stops matching, show its next switch, so that ltt_filter can say so. */
 bool ltt_filter_switch_in(struct ltt_filter *filter, struct task_struct *next)
 {
 	u8 *state = &filter->threads[next->pid];
@@ -114,7 +111,7 @@ static u8 initial_state(const struct ltt_filter *filter)
 }
 
 /* Ids are reused, so what they stood for is wiped at every birth. */
-static void filter_fork(void *data, struct task_struct *child, unsigned long flags)
+static void filter_fork(void *data, struct task_struct *child, ltt_clone_flags_t flags)
 {
 	struct ltt_filter *filter = data;
 
@@ -132,9 +129,9 @@ static void filter_exec(void *data, struct task_struct *task, pid_t old_tid,
 	filter->threads[task->pid] = filter->threads[old_tid];
 }
 
-static const struct ltt_hook filter_hooks[] = {
-	LTT_HOOK(task_newtask, filter_fork),
-	LTT_HOOK(sched_process_exec, filter_exec),
+static const struct ltt_watcher filter_watchers[] = {
+	LTT_WATCHER(task_newtask, filter_fork),
+	LTT_WATCHER(sched_process_exec, filter_exec),
 	{ }
 };
 
@@ -154,7 +151,7 @@ static void take_in_descendants(struct ltt_filter *filter)
 	}
 }
 
-/* Before every start. The hooks stay through a pause, so as to miss no child. */
+/* Before every start. The watchers stay through a pause, so as to miss no child. */
 int ltt_filter_start(struct ltt_filter *filter)
 {
 	int err;
@@ -163,14 +160,14 @@ int ltt_filter_start(struct ltt_filter *filter)
 	if (filter->attached)
 		return 0;
 
-	err = ltt_hooks_attach(filter_hooks, filter);
+	err = ltt_watchers_attach(filter_watchers, filter);
 	if (err)
 		return err;
 	filter->attached = true;
 
 	if (filter->pids && filter->follow) {
 		take_in_descendants(filter);
-		/* A hook that ran meanwhile may have found its parent not yet in. */
+		/* A watcher that ran meanwhile may have found its parent not yet in. */
 		tracepoint_synchronize_unregister();
 		take_in_descendants(filter);
 	}
@@ -221,25 +218,6 @@ static int add_uid(struct ltt_filter *filter, u64 value)
 	return 0;
 }
 
-static int add_cgroup(struct ltt_filter *filter, u64 fd)
-{
-#ifdef CONFIG_CGROUPS
-	struct cgroup *cgroup;
-
-	if (filter->nr_cgroups == LTT_RULE_VALUES_MAX)
-		return -ENOSPC;
-	if (fd > INT_MAX)
-		return -EBADF;
-	cgroup = cgroup_get_from_fd(fd);
-	if (IS_ERR(cgroup))
-		return PTR_ERR(cgroup);
-	filter->cgroups[filter->nr_cgroups++] = cgroup;
-	return 0;
-#else
-	return -EOPNOTSUPP;
-#endif
-}
-
 int ltt_filter_add(struct ltt_filter *filter, const struct ltt_rule *rule)
 {
 	int err;
@@ -252,7 +230,7 @@ int ltt_filter_add(struct ltt_filter *filter, const struct ltt_rule *rule)
 		err = add_uid(filter, rule->value);
 		break;
 	case LTT_RULE_CGROUP:
-		err = add_cgroup(filter, rule->value);
+		err = ltt_cgroups_add(&filter->cgroups, rule->value);
 		break;
 	default:
 		err = ltt_syscall_set_add(&filter->syscalls, rule->value);
@@ -283,13 +261,10 @@ void ltt_filter_destroy(struct ltt_filter *filter)
 	if (!filter)
 		return;
 	if (filter->attached) {
-		ltt_hooks_detach(filter_hooks, filter);
+		ltt_watchers_detach(filter_watchers, filter);
 		tracepoint_synchronize_unregister();
 	}
-#ifdef CONFIG_CGROUPS
-	while (filter->nr_cgroups)
-		cgroup_put(filter->cgroups[--filter->nr_cgroups]);
-#endif
+	ltt_cgroups_destroy(&filter->cgroups);
 	vfree(filter->pids);
 	vfree(filter->threads);
 	kfree(filter);

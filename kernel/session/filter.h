@@ -3,25 +3,28 @@
 #ifndef _LTT_FILTER_H
 #define _LTT_FILTER_H
 
-#include "stream.h"
-#include "syscalls.h"
+#include "buffer/stream.h"
+#include "cgroups.h"
+#include "schema/syscalls.h"
 #include "task.h"
 
-/* A thread's state. Only it writes to this, or the CPU that is about to run it. */
-#define LTT_THREAD_SHOWN	BIT(0)	/* the trace has it as one that passes */
+/*
+ * A thread's state, with LTT_THREAD_SHOWN if the trace has it as one that passes.
+ * Only the thread writes to this, or the CPU that is about to run it.
+ */
 #define LTT_THREAD_KEPT		BIT(1)	/* in a syscall whose entry was kept */
 #define LTT_THREAD_DROPPED	BIT(2)	/* in one whose entry was not */
 
 struct ltt_filter {
 	u8 *threads;			/* by tid */
 	unsigned long *pids;		/* a bit by tgid, if there is a rule on pids */
-	unsigned int nr_uids, nr_cgroups;
+	unsigned int nr_uids;
 	bool by_task, by_syscall;
 	bool follow;
 	bool announce;			/* write ltt_filter events */
 	bool attached;
 	u32 uids[LTT_RULE_VALUES_MAX];
-	struct cgroup *cgroups[LTT_RULE_VALUES_MAX];
+	struct ltt_cgroups cgroups;
 	struct ltt_syscall_set syscalls;
 };
 
@@ -45,25 +48,12 @@ static __always_inline bool ltt_filter_passes(const struct ltt_filter *filter,
 			if (++i == filter->nr_uids)
 				return false;
 	}
-#ifdef CONFIG_CGROUPS
-	if (filter->nr_cgroups) {
-		struct cgroup *cgroup = ltt_task_cgroup2(task);
-
-		for (i = 0; !cgroup_is_descendant(cgroup, filter->cgroups[i]);)
-			if (++i == filter->nr_cgroups)
-				return false;
-	}
-#endif
+	if (filter->cgroups.count && !ltt_cgroups_hold(&filter->cgroups, task))
+		return false;
 	return task->pid || !filter->by_task;
 }
 
-/* NULL is the idle task. */
-static inline bool ltt_filter_shows(const struct ltt_filter *filter, struct task_struct *task)
-{
-	return filter->threads[task ? task->pid : 0] & LTT_THREAD_SHOWN;
-}
-
-/* For probes: whether to record an event of the current thread's. */
+/* For probes, with interrupts off: whether to record an event of the current thread's. */
 bool ltt_filter_task(struct ltt_stream *stream);
 bool ltt_filter_call(struct ltt_stream *stream);
 bool ltt_filter_entry(struct ltt_stream *stream, int id);

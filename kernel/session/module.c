@@ -2,17 +2,26 @@
 /* Hands the events to the tracer, and brings it up. */
 #include <linux/module.h>
 
-#include "dump.h"
-#include "probe.h"
-#include "session.h"
+#include "boot.h"
+#include "control.h"
+#include "filter.h"
+#include "probes/common/events.h"
+#include "probes/common/identity.h"
+#include "source.h"
+#include "statedump/files.h"
+#include "statedump/mounts.h"
+#include "statedump/threads.h"
 
 static struct ltt_event *const *const groups[] __initconst = {
+	ltt_identity_events,
 	ltt_syscall_events,
+	ltt_register_events,
 	ltt_site_events,
 #ifdef CONFIG_NET
 	ltt_net_events,
 #endif
 	ltt_sched_events,
+	ltt_exec_identity_events,
 	ltt_signal_events,
 	ltt_irq_events,
 #ifdef CONFIG_BLOCK
@@ -21,23 +30,55 @@ static struct ltt_event *const *const groups[] __initconst = {
 #ifdef CONFIG_CGROUPS
 	ltt_cgroup_events,
 #endif
+#ifdef CONFIG_MODULES
+	ltt_module_events,
+#endif
 	ltt_filter_events,
-	ltt_statedump_events,
-	ltt_fs_dump_events,
+	ltt_dump_thread_events,
+	ltt_dump_file_events,
+	ltt_dump_mount_events,
 };
+
+/* An event that the source cannot give stays in the catalog, which says why. */
+static int __init event_add(struct ltt_event *event)
+{
+	const struct ltt_bundle *bundle;
+	u32 why;
+
+	for (bundle = ltt_bundles; bundle->members; bundle++)
+		if (bundle->members & event->member)
+			event->bundle = bundle;
+	if (event->tracepoint_name) {
+		event->tracepoint = ltt_source_find(event->tracepoint_name, &why);
+		if (!event->tracepoint)
+			event->flags = (event->flags & ~LTT_EVENT_DEFAULT) | why;
+	}
+	return ltt_catalog_add(event);
+}
+
+static int __init catalog_fill(void)
+{
+	struct ltt_event *const *event;
+	unsigned int i;
+	int err = 0;
+
+	ltt_identity_init();
+	for (i = 0; i < ARRAY_SIZE(groups); i++)
+		for (event = groups[i]; *event && !err; event++)
+			err = event_add(*event);
+	return err;
+}
 
 static int __init tracer_init(void)
 {
-	unsigned int i;
-	int err;
+	int err = ltt_source_init();
 
-	for (i = 0; i < ARRAY_SIZE(groups); i++) {
-		err = ltt_catalog_add(groups[i]);
-		if (err)
-			return err;
-	}
-	ltt_catalog.dump = ltt_statedump;
-	return ltt_channels_init();
+	if (err)
+		return err;
+	err = catalog_fill() ?: ltt_channels_init();
+	if (err)
+		ltt_source_exit();
+	return err;
 }
 
 #ifdef MODULE
@@ -51,6 +92,7 @@ static int __init ltt_init(void)
 	err = ltt_control_init();
 	if (err) {
 		ltt_channels_exit();
+		ltt_source_exit();
 		return err;
 	}
 	ltt_boot_start();
@@ -63,6 +105,7 @@ static void __exit ltt_exit(void)
 {
 	ltt_control_exit();
 	ltt_channels_exit();
+	ltt_source_exit();
 }
 module_exit(ltt_exit);
 

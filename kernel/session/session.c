@@ -7,9 +7,13 @@
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
-#include "crash.h"
+#include "buffer/crash.h"
 #include "filter.h"
+#include "schema/metadata.h"
+#include "schema/prototypes.h"
 #include "session.h"
+#include "source.h"
+#include "statedump/dump.h"
 
 #define SESSION_FLAGS	(LTT_SESSION_FLIGHT | LTT_SESSION_NO_ARGV | LTT_SESSION_FOLLOW)
 #define CONTEXT_FLAGS	(LTT_CONTEXT_TID | LTT_CONTEXT_PID | LTT_CONTEXT_COMM | \
@@ -57,41 +61,122 @@ static void *probe_of(const struct ltt_session *session, const struct ltt_event 
 	return session->filter && event->filtered_probe ? event->filtered_probe : event->probe;
 }
 
+/* See ltt_this_stream(). */
+static void *probe_data(const struct ltt_session *session)
+{
+	return (void *)(__force unsigned long)session->channel.streams;
+}
+
+/* The source has missed an event, which is a loss if this session wanted it. */
+static void count_miss(void *data, u64 missed)
+{
+	struct ltt_session *session = data;
+	struct ltt_stream *stream;
+	unsigned int i;
+
+	guard(irqsave)();
+	stream = ltt_this_stream(probe_data(session));
+	if (current->tgid == stream->consumer || (stream->filter && !ltt_filter_task(stream)))
+		return;
+	for_each_set_bit(i, session->attached, ltt_catalog.count) {
+		if (ltt_source_missed(missed, ltt_catalog.events[i]->tracepoint)) {
+			ltt_stream_miss(stream);
+			return;
+		}
+	}
+}
+
+static int watch_misses(struct ltt_session *session)
+{
+	u32 why;
+	struct tracepoint *misses = ltt_source_find(LTT_SOURCE_MISS, &why);
+	int err = misses ? tracepoint_probe_register_prio(misses, count_miss, session, 0) : 0;
+
+	if (!err)
+		session->misses = misses;
+	return err;
+}
+
+static void set_bundled(struct ltt_session *session, u32 members)
+{
+	struct ltt_stream *stream;
+	unsigned int cpu;
+
+	session->bundled = members;
+	for_each_stream(stream, &session->channel, cpu)
+		WRITE_ONCE(stream->bundled, members);
+}
+
+static void probe_detach(struct ltt_session *session, const struct ltt_event *event)
+{
+	void *probe = probe_of(session, event);
+
+	if (session->bundled & event->member) {
+		set_bundled(session, session->bundled & ~event->member);
+		if (session->bundled & event->bundle->members)
+			return;
+		probe = event->bundle->probe;
+	}
+	tracepoint_probe_unregister(event->tracepoint, probe, probe_data(session));
+}
+
 /* Detach all probes but those of @events. */
 static void probes_keep(struct ltt_session *session, const unsigned long *events)
 {
-	void *data = (__force void *)session->channel.streams;
-	const struct ltt_event *event;
 	int i;
 
 	for_each_set_bit(i, session->attached, LTT_EVENTS_MAX) {
 		if (test_bit(i, events))
 			continue;
-		event = ltt_catalog.events[i];
-		tracepoint_probe_unregister(event->tracepoint, probe_of(session, event), data);
+		probe_detach(session, ltt_catalog.events[i]);
 		__clear_bit(i, session->attached);
 	}
+	ltt_source_update();
+}
+
+/* Once a session runs, a change of probes would lose or repeat an event. */
+static bool takes_bundle(const struct ltt_session *session, const struct ltt_bundle *bundle)
+{
+	u32 missing = bundle->members;
+	int i;
+
+	for_each_set_bit(i, session->enabled, ltt_catalog.count)
+		missing &= ~ltt_catalog.events[i]->member;
+	return !missing && !session->running && !session->filter;
+}
+
+static int probe_attach(struct ltt_session *session, const struct ltt_event *event)
+{
+	const struct ltt_bundle *bundle = event->bundle;
+	const bool joins = bundle && session->bundled & bundle->members;
+	const bool founds = bundle && !joins && takes_bundle(session, bundle);
+	int err = 0;
+
+	/* Events of one tracepoint come in the catalog's order. */
+	if (!joins)
+		err = tracepoint_probe_register_prio(event->tracepoint,
+						     founds ? bundle->probe :
+							      probe_of(session, event),
+						     probe_data(session), -(int)event->index);
+	if (!err && (joins || founds))
+		set_bundled(session, session->bundled | event->member);
+	return err;
 }
 
 /* If it fails, some of them may be left attached. */
 static int probes_add(struct ltt_session *session, const unsigned long *events)
 {
-	void *data = (__force void *)session->channel.streams;
-	const struct ltt_event *event;
 	int i, err;
 
 	for_each_set_bit(i, events, LTT_EVENTS_MAX) {
-		event = ltt_catalog.events[i];
-		if (!event->tracepoint || test_bit(i, session->attached))
+		if (!ltt_catalog.events[i]->tracepoint || test_bit(i, session->attached))
 			continue;
-		/* Events of one tracepoint come in the catalog's order. */
-		err = tracepoint_probe_register_prio(event->tracepoint, probe_of(session, event),
-						     data, -i);
+		err = probe_attach(session, ltt_catalog.events[i]);
 		if (err)
 			return err;
 		__set_bit(i, session->attached);
 	}
-	return 0;
+	return ltt_source_update();
 }
 
 static void probes_clear(struct ltt_session *session)
@@ -99,17 +184,30 @@ static void probes_clear(struct ltt_session *session)
 	DECLARE_BITMAP(none, LTT_EVENTS_MAX) = { };
 
 	probes_keep(session, none);
+	if (session->misses)
+		tracepoint_probe_unregister(session->misses, count_miss, session);
+	session->misses = NULL;
 	tracepoint_synchronize_unregister();
 }
 
 static int metadata_renew(struct ltt_session *session)
 {
+	const struct ltt_trace_facts facts = {
+		.config = &session->config,
+		.uuid = &session->channel.uuid,
+		.events = session->throughout,
+		.epoch_offset = session->epoch_offset,
+		.boot_began = session->boot_began,
+		.consumer = session->consumer,
+		.filter_tasks = session->filter && session->filter->by_task,
+		.filter_syscalls = session->filter && session->filter->by_syscall,
+	};
 	LIST_HEAD(index);
 	size_t size;
 	char *text;
 	int err;
 
-	text = ltt_metadata_write(session, &size);
+	text = ltt_metadata_write(&facts, &size);
 	if (!text)
 		return -ENOMEM;
 	if (session->channel.flight) {
@@ -125,6 +223,19 @@ static int metadata_renew(struct ltt_session *session)
 	session->metadata = text;
 	session->metadata_size = size;
 	return 0;
+}
+
+/* After each change to session->throughout. */
+static void announce_switches(struct ltt_session *session)
+{
+	struct ltt_stream *stream;
+	bool switches = false;
+	unsigned int i;
+
+	for_each_set_bit(i, session->throughout, ltt_catalog.count)
+		switches |= !!(ltt_catalog.events[i]->flags & LTT_EVENT_SWITCH);
+	for_each_stream(stream, &session->channel, i)
+		stream->has_switches = switches;
 }
 
 static void set_consumer(struct ltt_session *session, pid_t tgid)
@@ -213,16 +324,21 @@ int ltt_session_add_rule(struct ltt_session *session, const struct ltt_rule *rul
 	}
 }
 
-int ltt_session_set_events(struct ltt_session *session, const unsigned long *events)
+int ltt_session_set_events(struct ltt_session *session, const unsigned long *asked)
 {
-	int err;
+	DECLARE_BITMAP(events, LTT_EVENTS_MAX) = { };
+	int i, err;
 
-	if (find_next_bit(events, LTT_EVENTS_MAX, ltt_catalog.count) < LTT_EVENTS_MAX)
+	if (find_next_bit(asked, LTT_EVENTS_MAX, ltt_catalog.count) < LTT_EVENTS_MAX)
 		return -EINVAL;
+	for_each_set_bit(i, asked, ltt_catalog.count)
+		if (!(ltt_catalog.events[i]->flags & LTT_EVENT_UNAVAILABLE))
+			__set_bit(i, events);
 
 	if (session->metadata) {
 		/* First, so that the trace never claims an event that it may lack. */
 		bitmap_and(session->throughout, session->throughout, events, LTT_EVENTS_MAX);
+		announce_switches(session);
 		err = metadata_renew(session);
 		if (err)
 			return err;
@@ -246,10 +362,21 @@ static int session_settle(struct ltt_session *session)
 	struct ltt_stream *stream;
 	unsigned int cpu;
 
-	for_each_stream(stream, &session->channel, cpu)
+	for_each_stream(stream, &session->channel, cpu) {
 		stream->filter = session->filter;
+		stream->threads = session->filter ? session->filter->threads : NULL;
+	}
+	ltt_prototypes_load();
 	bitmap_copy(session->throughout, session->enabled, LTT_EVENTS_MAX);
+	announce_switches(session);
 	return metadata_renew(session);
+}
+
+/* The first packet names the running thread, if the filter lets it. */
+static void meet_current_thread(struct ltt_stream *stream)
+{
+	if (stream->filter)
+		ltt_filter_switch_in(stream->filter, current);
 }
 
 /*
@@ -273,14 +400,21 @@ int ltt_session_start(struct ltt_session *session)
 		if (err)
 			return err;
 	}
-	err = probes_add(session, session->enabled) ?: ltt_triggers_start(&session->triggers);
-	if (err) {
-		probes_clear(session);
-		return err;
-	}
-	ltt_channel_start(&session->channel);
+	err = ltt_triggers_start(&session->triggers);
+	if (err)
+		goto err_clear;
+	err = watch_misses(session) ?: probes_add(session, session->enabled);
+	if (err)
+		goto err_triggers;
+	ltt_channel_start(&session->channel, meet_current_thread);
 	session->running = true;
 	return 0;
+
+err_triggers:
+	ltt_triggers_stop(&session->triggers);
+err_clear:
+	probes_clear(session);
+	return err;
 }
 
 int ltt_session_stop(struct ltt_session *session)
@@ -292,6 +426,18 @@ int ltt_session_stop(struct ltt_session *session)
 	ltt_triggers_stop(&session->triggers);
 	probes_clear(session);
 	return 0;
+}
+
+long ltt_session_dump(struct ltt_session *session, struct file *file)
+{
+	DECLARE_BITMAP(events, LTT_EVENTS_MAX);
+
+	scoped_guard(mutex, &session->lock) {
+		if (!session->metadata)
+			return -ENODATA;
+		bitmap_copy(events, session->enabled, LTT_EVENTS_MAX);
+	}
+	return ltt_dump_to_file(file, events, session->config.context, session->filter);
 }
 
 static bool config_valid(const struct ltt_config *config)
@@ -311,8 +457,6 @@ struct ltt_session *ltt_session_create(const struct ltt_config *config, pid_t co
 	u64 per_cpu = (u64)config->subbuf_size * config->nr_subbufs;
 	struct ltt_session *session;
 	int err;
-
-	static_assert(2 * PATH_MAX + LTT_OVERHEAD_MAX <= LTT_SUBBUF_SIZE_MIN);
 
 	if (!config_valid(config))
 		return ERR_PTR(-EINVAL);

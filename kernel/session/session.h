@@ -5,7 +5,7 @@
 
 #include <linux/mutex.h>
 
-#include "channel.h"
+#include "buffer/channel.h"
 #include "trigger.h"
 
 struct ltt_session {
@@ -18,9 +18,12 @@ struct ltt_session {
 	bool running;
 	pid_t consumer;
 	s64 epoch_offset;		/* CLOCK_REALTIME - CLOCK_MONOTONIC */
+	u64 boot_began;			/* see boot.c; 0 in other sessions */
 	DECLARE_BITMAP(enabled, LTT_EVENTS_MAX);
 	DECLARE_BITMAP(throughout, LTT_EVENTS_MAX);	/* enabled ever since the start */
 	DECLARE_BITMAP(attached, LTT_EVENTS_MAX);
+	u32 bundled;			/* those of them that a bundle's probe writes */
+	struct tracepoint *misses;	/* the source's, while we have a probe on it */
 
 	/* These are fixed once there is metadata, which the first start makes. */
 	struct ltt_filter *filter;
@@ -42,16 +45,7 @@ int ltt_session_set_events(struct ltt_session *session, const unsigned long *eve
 int ltt_session_start(struct ltt_session *session);
 int ltt_session_stop(struct ltt_session *session);
 
-/* metadata.c; the result is from vmalloc(). */
-char *ltt_metadata_write(const struct ltt_session *session, size_t *size);
-
-/* boot.c */
-void ltt_boot_start(void);
-bool ltt_boot_waiting(void);
-struct ltt_session *ltt_boot_adopt(pid_t consumer);
-
-/* control.c */
-int ltt_control_init(void);
-void ltt_control_exit(void);
+/* Without it, so that the buffers can be drained meanwhile. */
+long ltt_session_dump(struct ltt_session *session, struct file *file);
 
 #endif /* _LTT_SESSION_H */

@@ -6,9 +6,10 @@
 #include <linux/vmalloc.h>
 #include <trace/events/sched.h>
 
-#include "channel.h"
+#include "buffer/channel.h"
 #include "filter.h"
 #include "trigger.h"
+#include "watcher.h"
 
 enum { ARMED, FIRING, FIRED };
 
@@ -22,8 +23,11 @@ static u32 ticks_now(void)
 
 static void trigger_fire(struct ltt_triggers *triggers, u32 type, u64 value)
 {
-	struct ltt_stream *stream = raw_cpu_read(*triggers->channel->streams);
+	struct ltt_stream *stream;
 
+	/* For the filter, and so that the state is never left as FIRING for long. */
+	guard(irqsave)();
+	stream = raw_cpu_read(*triggers->channel->streams);
 	if (current->tgid == stream->consumer ||
 	    (stream->filter && !ltt_filter_passes(stream->filter, current)) ||
 	    atomic_read(&triggers->state) != ARMED ||
@@ -36,9 +40,9 @@ static void trigger_fire(struct ltt_triggers *triggers, u32 type, u64 value)
 		.time = ltt_clock_now(),
 		.value = value,
 	};
-	/* A full barrier, for ltt_triggers_fired() and ltt_channel_wake(). */
+	/* A full barrier, for ltt_triggers_fired() and ltt_wake(). */
 	atomic_xchg(&triggers->state, FIRED);
-	ltt_channel_wake(triggers->channel);
+	ltt_wake(&triggers->channel->wakeup);
 }
 
 static void slow_entry(void *data, struct pt_regs *regs, long id)
@@ -65,7 +69,7 @@ static void slow_exit(void *data, long ret)
 }
 
 /* exit() never returns, and the next owner of the tid starts with a lone exit. */
-static void slow_death(void *data, struct task_struct *task)
+static void slow_death(void *data, LTT_EXIT_PROTO)
 {
 	struct ltt_triggers *triggers = data;
 
@@ -81,15 +85,15 @@ static void slow_exec(void *data, struct task_struct *task, pid_t old_tid,
 }
 
 /* Those that clear an entry come first, so that none is left behind. */
-static const struct ltt_hook slow_hooks[] = {
-	LTT_HOOK(sched_process_exit, slow_death),
-	LTT_HOOK(sched_process_exec, slow_exec),
-	LTT_HOOK(kernel_arch_syscall_exit, slow_exit),
-	LTT_HOOK(kernel_arch_syscall_entry, slow_entry),
+static const struct ltt_watcher slow_watchers[] = {
+	LTT_WATCHER(sched_process_exit, slow_death),
+	LTT_WATCHER(sched_process_exec, slow_exec),
+	LTT_WATCHER(kernel_arch_syscall_exit, slow_exit),
+	LTT_WATCHER(kernel_arch_syscall_entry, slow_entry),
 	{ }
 };
 
-static void killed_death(void *data, struct task_struct *task)
+static void killed_death(void *data, LTT_EXIT_PROTO)
 {
 	unsigned int signal = task->exit_code & 0x7f;
 	struct ltt_triggers *triggers = data;
@@ -100,8 +104,8 @@ static void killed_death(void *data, struct task_struct *task)
 		trigger_fire(triggers, LTT_RULE_KILLED, signal);
 }
 
-static const struct ltt_hook killed_hooks[] = {
-	LTT_HOOK(sched_process_exit, killed_death),
+static const struct ltt_watcher killed_watchers[] = {
+	LTT_WATCHER(sched_process_exit, killed_death),
 	{ }
 };
 
@@ -144,7 +148,7 @@ int ltt_triggers_start(struct ltt_triggers *triggers)
 	int err;
 
 	if (watches_deaths(triggers)) {
-		err = ltt_hooks_attach(killed_hooks, triggers);
+		err = ltt_watchers_attach(killed_watchers, triggers);
 		if (err)
 			return err;
 	}
@@ -152,18 +156,18 @@ int ltt_triggers_start(struct ltt_triggers *triggers)
 		return 0;
 
 	memset(triggers->entered, 0, LTT_TRIGGER_SLOW_MEMORY);
-	err = ltt_hooks_attach(slow_hooks, triggers);
+	err = ltt_watchers_attach(slow_watchers, triggers);
 	if (err && watches_deaths(triggers))
-		ltt_hooks_detach(killed_hooks, triggers);
+		ltt_watchers_detach(killed_watchers, triggers);
 	return err;
 }
 
 void ltt_triggers_stop(struct ltt_triggers *triggers)
 {
 	if (triggers->entered)
-		ltt_hooks_detach(slow_hooks, triggers);
+		ltt_watchers_detach(slow_watchers, triggers);
 	if (watches_deaths(triggers))
-		ltt_hooks_detach(killed_hooks, triggers);
+		ltt_watchers_detach(killed_watchers, triggers);
 }
 
 void ltt_triggers_destroy(struct ltt_triggers *triggers)

@@ -6,7 +6,7 @@
 #include <linux/atomic.h>
 #include <linux/signal.h>
 
-#include "syscalls.h"
+#include "schema/syscalls.h"
 
 struct ltt_channel;
 

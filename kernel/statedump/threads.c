@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The state dump: what a reader would know had the trace begun at boot. */
+/* The state dump's walk over threads and interrupts. */
 #include <linux/interrupt.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched/task.h>
 #include <linux/xarray.h>
 
-#include "dump.h"
-#include "probe.h"
+#include "files.h"
+#include "inspect.h"
+#include "mounts.h"
+#include "schema/identity.h"
+#include "schema/labels.h"
+#include "session/filter.h"
+#include "threads.h"
 
 struct thread_facts {
 	pid_t ppid, vpid, files_tid, fs_tid;
@@ -42,6 +47,20 @@ LTT_DUMP_EVENT(statedump_thread,
 	ltt_int(s32, files_tid, facts->files_tid),
 	ltt_int(s32, fs_tid, facts->fs_tid));
 
+LTT_DUMP_EVENT(statedump_credentials,
+	"The ids and capabilities of a process's first thread",
+	TP_PROTO(struct task_struct *task, const struct ltt_credentials *ids),
+	ltt_int(s32, tid, task->pid),
+	ltt_int(s32, pid, task->tgid),
+	LTT_CREDENTIALS(ids));
+
+LTT_DUMP_EVENT(statedump_namespaces,
+	"The namespaces of a process's first thread",
+	TP_PROTO(struct task_struct *task, const struct ltt_namespaces *ids),
+	ltt_int(s32, tid, task->pid),
+	ltt_int(s32, pid, task->tgid),
+	LTT_NAMESPACES(ids));
+
 LTT_DUMP_EVENT(statedump_irq,
 	"An interrupt, and the names of its handlers",
 	TP_PROTO(unsigned int irq, const char *name),
@@ -54,9 +73,11 @@ LTT_DUMP_EVENT(statedump_end,
 	ltt_int(u32, threads, threads),
 	ltt_int(u64, descriptors, descriptors));
 
-struct ltt_event *const ltt_statedump_events[] = {
+struct ltt_event *const ltt_dump_thread_events[] = {
 	&ltt_event_statedump_start,
 	&ltt_event_statedump_thread,
+	&ltt_event_statedump_credentials,
+	&ltt_event_statedump_namespaces,
 	&ltt_event_statedump_irq,
 	&ltt_event_statedump_end,
 	NULL
@@ -110,6 +131,23 @@ static int dump_shared(struct ltt_dump *dump, struct shared *shared, struct task
 	if (err == -ESRCH)
 		return 0;
 	return err ?: xa_err(xa_store(&shared->owners, address, xa_mk_value(ids), GFP_KERNEL));
+}
+
+static int dump_process(struct ltt_dump *dump, struct task_struct *task)
+{
+	int err = ltt_dump_make_room(dump);
+	struct ltt_credentials credentials;
+	struct ltt_namespaces namespaces;
+
+	if (err)
+		return err;
+	ltt_credentials_read(&credentials, task);
+	ltt_dump_write(dump, statedump_credentials, task, &credentials);
+	task_lock(task);
+	if (ltt_namespaces_read(&namespaces, task))
+		ltt_dump_write(dump, statedump_namespaces, task, &namespaces);
+	task_unlock(task);
+	return ltt_dump_exe(dump, task) ?: ltt_dump_mappings(dump, task);
 }
 
 static void find_cgroup(struct ltt_dump *dump, struct task_struct *task,
@@ -188,8 +226,8 @@ static int dump_threads(struct ltt_dump *dump)
 {
 	struct shared shared[NR_SHARED] = {
 		[SHARED_FILES] = { offsetof(struct task_struct, files), ltt_dump_descriptors },
-		[SHARED_FS] = { offsetof(struct task_struct, fs), ltt_dump_cwd },
-		[SHARED_PROCESS] = { offsetof(struct task_struct, signal), ltt_dump_exe },
+		[SHARED_FS] = { offsetof(struct task_struct, fs), ltt_dump_directories },
+		[SHARED_PROCESS] = { offsetof(struct task_struct, signal), dump_process },
 	};
 	int tid = 0, count = 0, err = 0, i;
 	struct task_struct *task;
@@ -211,7 +249,7 @@ static int dump_irqs(struct ltt_dump *dump)
 	char name[LTT_IRQ_NAME_SIZE];
 	int irq, err;
 
-	for (irq = 0; irq < nr_irqs; irq++) {
+	for (irq = 0; irq < irq_get_nr_irqs(); irq++) {
 		if (!ltt_irq_name(irq, name))
 			continue;
 		err = ltt_dump_make_room(dump);
@@ -222,12 +260,13 @@ static int dump_irqs(struct ltt_dump *dump)
 	return 0;
 }
 
-int ltt_statedump(struct ltt_dump *dump)
+int ltt_dump_system(struct ltt_dump *dump)
 {
 	int threads, err;
 
 	ltt_dump_write(dump, statedump_start, nr_cpu_ids);
-	threads = dump_threads(dump);
+	/* The mounts come first, since the places of files are read by them. */
+	threads = ltt_dump_mounts(dump) ?: dump_threads(dump);
 	if (threads < 0)
 		return threads;
 	err = dump_irqs(dump) ?: ltt_dump_make_room(dump);

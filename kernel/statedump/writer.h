@@ -3,12 +3,10 @@
  * A state dump's stream. It goes straight to a file, at the file's pace, so it
  * can neither lose an event nor push others out of a flight recorder.
  */
-#ifndef _LTT_DUMP_H
-#define _LTT_DUMP_H
+#ifndef _LTT_DUMP_WRITER_H
+#define _LTT_DUMP_WRITER_H
 
-#include "record.h"
-
-struct ltt_session;
+#include "schema/record.h"
 
 struct ltt_dump {
 	struct ltt_stream stream;
@@ -24,25 +22,21 @@ struct ltt_dump {
 /* Never sleeps. There must be room. */
 #define ltt_dump_write(dump, name, ...)					\
 	do {								\
-		if (ltt_dump_wants(dump, name))				\
+		if (ltt_dump_wants(dump, name)) {			\
+			guard(irqsave)();				\
 			ltt_write(name, &(dump)->stream, __VA_ARGS__);	\
+		}							\
 	} while (0)
 
 #define LTT_DUMP_EVENT(event, description, proto, ...)			\
-	PARAMS(LTT_RECORD(event, PARAMS(proto), __VA_ARGS__)		\
+	PARAMS(LTT_RARE_RECORD(event, PARAMS(proto), __VA_ARGS__)	\
 	       LTT_DEFINE_EVENT(event, LTT_EVENT_DEFAULT | LTT_EVENT_STATEDUMP, description))
 
-/* Room for one event with one path. Making it may sleep. */
+/* Room for the events about one thing. Making it may sleep. */
 bool ltt_dump_has_room(const struct ltt_dump *dump);
 int ltt_dump_make_room(struct ltt_dump *dump);
 
-long ltt_dump_to_file(struct ltt_session *session, struct file *file);
+/* Run @fill between the first packet's start and the last one's end. */
+int ltt_dump_run(struct ltt_dump *dump, int (*fill)(struct ltt_dump *dump));
 
-/* fs/dump.c */
-extern struct ltt_event *const ltt_fs_dump_events[];
-
-int ltt_dump_descriptors(struct ltt_dump *dump, struct task_struct *task);
-int ltt_dump_cwd(struct ltt_dump *dump, struct task_struct *task);
-int ltt_dump_exe(struct ltt_dump *dump, struct task_struct *task);
-
-#endif /* _LTT_DUMP_H */
+#endif /* _LTT_DUMP_WRITER_H */

@@ -2,6 +2,8 @@
 /* Interrupt handlers and softirqs. */
 #include <linux/interrupt.h>
 #include <trace/events/irq.h>
+#include <trace/events/timer.h>
+#include <asm/irq_regs.h>
 
 #include "probe.h"
 
@@ -33,6 +35,20 @@ LTT_PROBE(irq_handler_exit, irq_handler_exit, LTT_SCOPE_CPU,
 	ltt_int(s32, irq, irq),
 	ltt_int(u8, ret, ret))
 
+static __always_inline bool interrupted_user_mode(void)
+{
+	struct pt_regs *regs = get_irq_regs();
+
+	return in_hardirq() && regs && user_mode(regs);
+}
+
+/* Without the trap pair, nothing else shows the mode of a thread that only computes. */
+LTT_PROBE(kernel_user_tick, hrtimer_expire_entry, interrupted_user_mode() && LTT_SCOPE_TASK,
+	"A timer expired in an interrupt that came from user mode",
+	TP_PROTO(struct hrtimer *timer, LTT_HRTIMER_NOW),
+	TP_ARGS(timer, now),
+	ltt_hex(u64, ip, instruction_pointer(get_irq_regs())))
+
 #define LTT_SOFTIRQ(event, description)					\
 	LTT_PROBE(event, event, LTT_SCOPE_CPU, description,		\
 		TP_PROTO(unsigned int vec),				\
@@ -49,5 +65,6 @@ struct ltt_event *const ltt_irq_events[] = {
 	&ltt_event_softirq_raise,
 	&ltt_event_softirq_entry,
 	&ltt_event_softirq_exit,
+	&ltt_event_kernel_user_tick,
 	NULL
 };

@@ -6,10 +6,8 @@
 #ifndef _LTT_NET_H
 #define _LTT_NET_H
 
-#include <net/sock.h>
-#include <trace/events/sock.h>
-
-#include "values.h"
+#include "sockets.h"
+#include "schema/values.h"
 
 /* Through the file, because not every struct socket lies in an inode. */
 static inline u64 ltt_socket_ino(const struct sock *sk)

@@ -3,10 +3,13 @@
 #ifndef _LTT_PROBE_H
 #define _LTT_PROBE_H
 
-#include "filter.h"
-#include "record.h"
+#include "events.h"
+#include "schema/labels.h"
+#include "schema/record.h"
+#include "schema/values.h"
+#include "session/filter.h"
+#include "session/lookup.h"
 #include "task.h"
-#include "values.h"
 
 /*
  * An event's scope says when the session of @stream, @filtered or not, wants it:
@@ -36,59 +39,43 @@ static __always_inline bool ltt_not_consumer(const struct ltt_stream *stream)
 /*
  * Define ltt_event_<event>, of the default set, on the tracepoint @tp. A session
  * without a filter gets a probe that as a rule calls nothing.
+ *
+ * Each of these turns interrupts off before it touches the stream or the filter.
+ * The slow one may thus run on another CPU than the fast one that called it.
  */
 #define LTT_PROBE(event, tp, scope, description, proto, args, ...)	\
 	LTT_RECORD(event, PARAMS(proto), __VA_ARGS__)			\
 									\
-	static noinline void write_##event(struct ltt_stream *stream, proto) \
+	static noinline void probe_slow_##event(void *__data, proto)	\
 	{								\
-		ltt_write(event, stream, args);				\
+		struct ltt_stream *stream;				\
+		bool filtered __maybe_unused;				\
+									\
+		guard(irqsave)();					\
+		stream = ltt_this_stream(__data);			\
+		filtered = stream->filter;				\
+		if (scope)						\
+			ltt_write(event, stream, args);			\
 	}								\
 									\
 	static void probe_##event(void *__data, proto)			\
 	{								\
-		struct ltt_stream *stream = ltt_this_stream(__data);	\
 		const bool filtered __maybe_unused = false;		\
+		struct ltt_stream *stream;				\
 		unsigned long __flags;					\
-		bool __written;						\
+		bool __done;						\
 									\
-		if (!(scope))						\
-			return;						\
 		local_irq_save(__flags);				\
-		__written = ltt_try_write(event, stream, args);		\
+		stream = ltt_this_stream(__data);			\
+		__done = !(scope) || ltt_try_write(event, stream, args); \
 		local_irq_restore(__flags);				\
-		if (unlikely(!__written))				\
-			write_##event(stream, args);			\
-	}								\
-									\
-	static void probe_filtered_##event(void *__data, proto)		\
-	{								\
-		struct ltt_stream *stream = ltt_this_stream(__data);	\
-		const bool filtered __maybe_unused = true;		\
-									\
-		if (scope)						\
-			write_##event(stream, args);			\
+		if (unlikely(!__done))					\
+			probe_slow_##event(__data, args);		\
 	}								\
 									\
 	LTT_DEFINE_EVENT(event, LTT_EVENT_DEFAULT, description,		\
 			 .tracepoint_name = #tp,			\
 			 .probe = ltt_probe_for(tp, probe_##event),	\
-			 .filtered_probe = ltt_probe_for(tp, probe_filtered_##event));
-
-extern const struct ltt_label ltt_families[];
-extern const struct ltt_label ltt_task_states[];
-
-/* Each ends with NULL. */
-extern struct ltt_event *const ltt_block_events[];
-extern struct ltt_event *const ltt_cgroup_events[];
-extern struct ltt_event *const ltt_irq_events[];
-extern struct ltt_event *const ltt_net_events[];
-extern struct ltt_event *const ltt_sched_events[];
-extern struct ltt_event *const ltt_signal_events[];
-extern struct ltt_event *const ltt_site_events[];
-extern struct ltt_event *const ltt_statedump_events[];
-extern struct ltt_event *const ltt_syscall_events[];
-
-int ltt_statedump(struct ltt_dump *dump);
+			 .filtered_probe = ltt_probe_for(tp, probe_slow_##event));
 
 #endif /* _LTT_PROBE_H */

@@ -34,6 +34,12 @@ static __always_inline unsigned int switch_state(bool preempt, unsigned int stat
 	return preempt || task_is_running(current) ? 0 : __task_state_index(state, 0);
 }
 
+/* Another CPU that opens a packet for this one cannot ask which thread runs here. */
+static __always_inline void note_running(struct ltt_stream *stream, struct task_struct *task)
+{
+	WRITE_ONCE(stream->tid, task->pid);
+}
+
 static noinline void write_switch(struct ltt_stream *stream, struct task_struct *prev,
 				  unsigned int state, struct task_struct *next)
 {
@@ -46,7 +52,7 @@ static void probe_switch(void *data, bool preempt, struct task_struct *prev,
 {
 	struct ltt_stream *stream = ltt_this_stream(data);
 
-	lockdep_assert_irqs_disabled();
+	note_running(stream, next);
 	state = switch_state(preempt, state);
 	if (unlikely(!ltt_try_write(sched_switch, stream, prev, state, next)))
 		write_switch(stream, prev, state, next);
@@ -57,6 +63,7 @@ static void probe_filtered_switch(void *data, bool preempt, struct task_struct *
 {
 	struct ltt_stream *stream = ltt_this_stream(data);
 
+	note_running(stream, next);
 	if (!ltt_filter_task(stream))
 		prev = NULL;
 	if (!ltt_filter_switch_in(stream->filter, next))
@@ -91,7 +98,7 @@ LTT_WAKEUP(sched_wakeup_new, "A new thread became runnable for the first time")
 /* The kernel's tracepoint of this name misses io_uring's threads. */
 LTT_PROBE(sched_process_fork, task_newtask, LTT_SCOPE_ABOUT(child),
 	"A thread or a process was created",
-	TP_PROTO(struct task_struct *child, unsigned long flags),
+	TP_PROTO(struct task_struct *child, ltt_clone_flags_t flags),
 	TP_ARGS(child, flags),
 	ltt_int(s32, parent_tid, current->pid),
 	ltt_int(s32, parent_pid, current->tgid),
@@ -104,7 +111,7 @@ LTT_PROBE(sched_process_fork, task_newtask, LTT_SCOPE_ABOUT(child),
 	ltt_int(u64, cgroup, ltt_task_cgroup(child)),
 	ltt_int(u8, kernel_thread, ltt_task_in_kernel(child)))
 
-LTT_PROBE(sched_process_exec, sched_process_exec, LTT_SCOPE_CPU,
+LTT_PROBE(sched_process_exec, sched_process_exec, (note_running(stream, task), LTT_SCOPE_CPU),
 	"An exec succeeded; a thread that was not the first takes the process's id",
 	TP_PROTO(struct task_struct *task, pid_t old_tid, struct linux_binprm *bprm),
 	TP_ARGS(task, old_tid, bprm),
@@ -114,8 +121,8 @@ LTT_PROBE(sched_process_exec, sched_process_exec, LTT_SCOPE_CPU,
 
 LTT_PROBE(sched_process_exit, sched_process_exit, LTT_SCOPE_CPU,
 	"A thread is ending, with an exit code or by a signal",
-	TP_PROTO(struct task_struct *task),
-	TP_ARGS(task),
+	TP_PROTO(LTT_EXIT_PROTO),
+	TP_ARGS(LTT_EXIT_ARGS),
 	ltt_int(s32, tid, task->pid),
 	ltt_int(s32, pid, task->tgid),
 	ltt_comm(comm, task->comm),

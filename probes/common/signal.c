@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Signals. */
+/* Signals, and the faults and shortages for which the kernel sends them. */
 #include <linux/sched/signal.h>
+#include <linux/sched/task_stack.h>
+#include <trace/events/oom.h>
 #include <trace/events/signal.h>
 
 #include "probe.h"
@@ -43,8 +45,32 @@ LTT_PROBE(signal_deliver, signal_deliver, LTT_SCOPE_TASK,
 	ltt_int(s32, code, signal_code(info)),
 	ltt_hex(u64, handler, (__force unsigned long)action->sa.sa_handler))
 
+/* SI_KERNEL is for a fault that has no address, such as x86's general protection. */
+static bool is_fault(int sig, const struct kernel_siginfo *info, const struct task_struct *task)
+{
+	return (sig == SIGSEGV || sig == SIGBUS || sig == SIGILL || sig == SIGFPE) &&
+	       task == current && signal_code(info) > 0 && signal_code(info) < SI_KERNEL;
+}
+
+LTT_PROBE(signal_fault, signal_generate, (is_fault(sig, info, task) && LTT_SCOPE_TASK),
+	"The signal that was just sent is for a fault at this address",
+	TP_PROTO(int sig, struct kernel_siginfo *info, struct task_struct *task,
+		 int group, int result),
+	TP_ARGS(sig, info, task, group, result),
+	ltt_int(u8, sig, sig),
+	ltt_hex(u64, address, (__force unsigned long)info->si_addr),
+	ltt_hex(u64, ip, instruction_pointer(current_pt_regs())))
+
+LTT_PROBE(oom_victim, mark_victim, LTT_VICTIM_SCOPE,
+	"The OOM killer chose a thread to die: it has just killed it, or found it dying",
+	TP_PROTO(LTT_VICTIM_PROTO),
+	TP_ARGS(LTT_VICTIM_ARGS),
+	ltt_int(s32, tid, LTT_VICTIM_TID))
+
 struct ltt_event *const ltt_signal_events[] = {
 	&ltt_event_signal_generate,
+	&ltt_event_signal_fault,
+	&ltt_event_oom_victim,
 	&ltt_event_signal_deliver,
 	NULL
 };

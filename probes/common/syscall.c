@@ -3,9 +3,9 @@
  * The outer pair, which is most of any trace. The common cases have narrow
  * records, 20 bytes for the two, and probes that are written out by hand.
  */
-#include <asm/syscall.h>
-
-#include "probe.h"
+#include "identity.h"
+#include "pair.h"
+#include "registers.h"
 
 LTT_RECORD(entry_narrow,
 	TP_PROTO(int id, unsigned long ip),
@@ -36,9 +36,8 @@ static __always_inline bool entry_is_narrow(long id, u64 ip)
 	return id == (u16)id && !ltt_syscall_abi(current, id) && !(ip >> 48);
 }
 
-static noinline void write_entry(struct ltt_stream *stream, unsigned long ip, long number)
+static noinline void write_entry(struct ltt_stream *stream, unsigned long ip, int id)
 {
-	int id = ltt_syscall_id(number);
 	unsigned int abi = ltt_syscall_abi(current, id);
 
 	if (entry_is_narrow(id, ip)) {
@@ -56,65 +55,135 @@ static noinline void write_exit(struct ltt_stream *stream, long ret)
 		ltt_write(exit_wide, stream, ret);
 }
 
-/* The pair fires where ptrace may sleep, so interrupts are known to be on. */
+static noinline void slow_entry(struct ltt_stream *stream, unsigned long ip, long number,
+				unsigned long flags)
+{
+	int id = ltt_syscall_id(number);
+
+	if (ltt_not_consumer(stream) && (!stream->filter || ltt_filter_entry(stream, id)))
+		write_entry(stream, ip, id);
+	pair_end(flags);
+}
+
+static noinline void slow_exit(struct ltt_stream *stream, long ret, unsigned long flags)
+{
+	if (ltt_not_consumer(stream) && (!stream->filter || ltt_filter_exit(stream)))
+		write_exit(stream, ret);
+	pair_end(flags);
+}
+
 static void probe_entry(void *data, struct pt_regs *regs, long id)
 {
-	struct ltt_stream *stream = ltt_this_stream(data);
+	unsigned long flags = 0;
+	struct ltt_stream *stream = pair_begin(data, &flags);
 	unsigned long ip = instruction_pointer(regs);
-	bool written;
 
-	lockdep_assert_irqs_enabled();
-	if (!ltt_not_consumer(stream))
-		return;
-	local_irq_disable();
-	written = entry_is_narrow(id, ip) && ltt_try_write(entry_narrow, stream, id, ip);
-	local_irq_enable();
-	if (unlikely(!written))
-		write_entry(stream, ip, id);
+	if (!ltt_not_consumer(stream) ||
+	    likely(entry_is_narrow(id, ip) && ltt_try_write(entry_narrow, stream, id, ip)))
+		pair_end(flags);
+	else
+		slow_entry(stream, ip, id, flags);
 }
 
 static void probe_exit(void *data, long ret)
 {
-	struct ltt_stream *stream = ltt_this_stream(data);
-	bool written;
+	unsigned long flags = 0;
+	struct ltt_stream *stream = pair_begin(data, &flags);
 
-	lockdep_assert_irqs_enabled();
+	if (!ltt_not_consumer(stream) ||
+	    likely(ret == (s32)ret && ltt_try_write(exit_narrow, stream, ret)))
+		pair_end(flags);
+	else
+		slow_exit(stream, ret, flags);
+}
+
+static noinline __noclone void slow_bundled_entry(struct ltt_stream *stream, struct pt_regs *regs,
+						  long id, unsigned long flags)
+{
+	if (stream->bundled & LTT_BUNDLED_ENTRY)
+		write_entry(stream, instruction_pointer(regs), ltt_syscall_id(id));
+	if (stream->bundled & LTT_BUNDLED_REGISTERS)
+		ltt_write_registers(stream, regs, id, flags);
+	else
+		pair_end(flags);
+}
+
+static void probe_bundled_entry(void *data, struct pt_regs *regs, long id)
+{
+	const u32 both = LTT_BUNDLED_ENTRY | LTT_BUNDLED_REGISTERS;
+	unsigned long flags = 0;
+	struct ltt_stream *stream = pair_begin(data, &flags);
+	unsigned long ip = instruction_pointer(regs);
+
 	if (!ltt_not_consumer(stream))
-		return;
-	local_irq_disable();
-	written = ret == (s32)ret && ltt_try_write(exit_narrow, stream, ret);
-	local_irq_enable();
-	if (unlikely(!written))
-		write_exit(stream, ret);
+		pair_end(flags);
+	else if (likely(!(~stream->bundled & both) && (unsigned long)id < LTT_SYSCALL_SLOTS &&
+			entry_is_narrow(id, ip) && ltt_try_write(entry_narrow, stream, id, ip)))
+		ltt_append_registers(stream, regs, id, flags);
+	else
+		slow_bundled_entry(stream, regs, id, flags);
 }
 
-/* Out of line, so that a thread that is turned away saves no registers. */
-static noinline void filter_entry(struct ltt_stream *stream, struct pt_regs *regs, int id)
+static noinline void slow_bundled_exit(struct ltt_stream *stream, long ret, void *data,
+				       unsigned long flags)
 {
-	if (ltt_not_consumer(stream) && ltt_filter_entry(stream, id))
-		write_entry(stream, instruction_pointer(regs), id);
+	const u32 bundled = stream->bundled;
+
+	/* A root is looked up with interrupts on, so the stream must be fetched again. */
+	if (ltt_identity_may_change()) {
+		pair_end(flags);
+		ltt_identity_write(data, ret, bundled);
+		stream = pair_begin(data, &flags);
+	}
+	if (bundled & LTT_BUNDLED_EXIT)
+		write_exit(stream, ret);
+	pair_end(flags);
 }
 
-static noinline void filter_exit(struct ltt_stream *stream, long ret)
+static void probe_bundled_exit(void *data, long ret)
 {
-	if (ltt_not_consumer(stream) && ltt_filter_exit(stream))
-		write_exit(stream, ret);
+	unsigned long flags = 0;
+	struct ltt_stream *stream = pair_begin(data, &flags);
+
+	if (!ltt_not_consumer(stream) ||
+	    likely(!ltt_identity_may_change() && stream->bundled & LTT_BUNDLED_EXIT &&
+		   ret == (s32)ret && ltt_try_write(exit_narrow, stream, ret)))
+		pair_end(flags);
+	else
+		slow_bundled_exit(stream, ret, data, flags);
 }
+
+const struct ltt_bundle ltt_bundles[] = {
+	{
+		ltt_probe_for(kernel_arch_syscall_entry, probe_bundled_entry),
+		LTT_BUNDLED_ENTRY | LTT_BUNDLED_REGISTERS
+	}, {
+		ltt_probe_for(kernel_arch_syscall_exit, probe_bundled_exit),
+		LTT_BUNDLED_EXIT | LTT_BUNDLED_IDENTITY
+	},
+	{ }
+};
 
 static void probe_filtered_entry(void *data, struct pt_regs *regs, long id)
 {
-	struct ltt_stream *stream = ltt_this_stream(data);
+	unsigned long flags = 0;
+	struct ltt_stream *stream = pair_begin(data, &flags);
 
 	if (stream->filter->threads[current->pid] || ltt_filter_passes(stream->filter, current))
-		filter_entry(stream, regs, ltt_syscall_id(id));
+		slow_entry(stream, instruction_pointer(regs), id, flags);
+	else
+		pair_end(flags);
 }
 
 static void probe_filtered_exit(void *data, long ret)
 {
-	struct ltt_stream *stream = ltt_this_stream(data);
+	unsigned long flags = 0;
+	struct ltt_stream *stream = pair_begin(data, &flags);
 
 	if (stream->filter->threads[current->pid])
-		filter_exit(stream, ret);
+		slow_exit(stream, ret, flags);
+	else
+		pair_end(flags);
 }
 
 static struct ltt_event entry_event __ro_after_init = {
@@ -129,6 +198,7 @@ static struct ltt_event entry_event __ro_after_init = {
 	.tracepoint_name = "kernel_arch_syscall_entry",
 	.probe = ltt_probe_for(kernel_arch_syscall_entry, probe_entry),
 	.filtered_probe = ltt_probe_for(kernel_arch_syscall_entry, probe_filtered_entry),
+	.member = LTT_BUNDLED_ENTRY,
 };
 
 static struct ltt_event exit_event __ro_after_init = {
@@ -141,40 +211,11 @@ static struct ltt_event exit_event __ro_after_init = {
 	.tracepoint_name = "kernel_arch_syscall_exit",
 	.probe = ltt_probe_for(kernel_arch_syscall_exit, probe_exit),
 	.filtered_probe = ltt_probe_for(kernel_arch_syscall_exit, probe_filtered_exit),
+	.member = LTT_BUNDLED_EXIT,
 };
-
-LTT_RECORD(syscall_args,
-	TP_PROTO(const unsigned long *args),
-	ltt_hex(u64, arg0, args[0]),
-	ltt_hex(u64, arg1, args[1]),
-	ltt_hex(u64, arg2, args[2]),
-	ltt_hex(u64, arg3, args[3]),
-	ltt_hex(u64, arg4, args[4]),
-	ltt_hex(u64, arg5, args[5]))
-
-static void probe_args(void *data, struct pt_regs *regs, long id)
-{
-	struct ltt_stream *stream = ltt_this_stream(data);
-	const bool filtered = stream->filter;
-	unsigned long args[6];
-	unsigned int i;
-
-	if (!LTT_SCOPE_CALL)
-		return;
-	syscall_get_arguments(current, regs, args);
-	/* A 32-bit call ignores the upper halves of its registers. */
-	for (i = 0; i < ARRAY_SIZE(args); i++)
-		args[i] &= ltt_syscall_register_mask(ltt_syscall_abi(current, id));
-	ltt_write(syscall_args, stream, args);
-}
-
-LTT_DEFINE_EVENT(syscall_args, 0, "The argument registers of the syscall that just began",
-	.tracepoint_name = "kernel_arch_syscall_entry",
-	.probe = ltt_probe_for(kernel_arch_syscall_entry, probe_args));
 
 struct ltt_event *const ltt_syscall_events[] = {
 	&entry_event,
 	&exit_event,
-	&ltt_event_syscall_args,
 	NULL
 };

@@ -6,6 +6,7 @@
 #ifndef _LINUX_LTT_H
 #define _LINUX_LTT_H
 
+#include <linux/hash.h>
 #include <linux/instrumentation.h>
 #include <linux/interrupt.h>
 #include <linux/limits.h>
@@ -15,21 +16,36 @@
 #include <uapi/linux/ltt.h>
 
 struct __kernel_sockaddr_storage;
+struct filename;
 struct io_kiocb;
 struct linux_binprm;
+struct mount;
+struct msghdr;
 struct path;
+struct qstr;
+struct sk_buff;
+struct sock;
 
 /* Stands for the number of an io_uring direct descriptor, which has none. */
 #define LTT_FD_DIRECT	INT_MAX
 
 #define LTT_ARGV_MAX	(64U << 10)
+/* A session with small packets cuts the arguments at a multiple of this. */
+#define LTT_ARGV_STEP	1024U
 
-/* The arguments of an exec, or as many as fit in LTT_ARGV_MAX. */
+/*
+ * The arguments of an exec, or as many as fit in LTT_ARGV_MAX. They are counted
+ * in advance, since a probe runs with interrupts off and there may be 65,536.
+ */
 struct ltt_argv {
 	char *strings;		/* each with its NUL */
 	u32 size;
-	u32 argc;
+	u32 argc;		/* as the caller passed them */
+	u32 count;		/* of strings */
+	u32 first_empty;	/* counting from 1; 0 if none is empty */
 	bool whole;
+	/* How many strings begin in the first N steps, for N steps below size. */
+	u16 begun[LTT_ARGV_MAX / LTT_ARGV_STEP];
 };
 
 /* Prepare an event's arguments and fire it, if it is enabled. Task context. */
@@ -39,7 +55,29 @@ struct ltt_argv {
 			ltt_trace_##event(__VA_ARGS__);			\
 	} while (0)
 
+/* Each of these takes an error pointer for a name that could not be copied. */
+void ltt_trace_fs_open(int fd, int dirfd, const struct filename *name,
+		       const struct open_how *how, const struct file *file);
+void ltt_trace_fs_lookup(int dirfd, const struct filename *name, int ret);
+void ltt_trace_fs_stat(int dirfd, const struct filename *name, int flags,
+		       const struct kstat *stat, int ret);
+void ltt_trace_fs_access(int dirfd, const struct filename *name, int mode, int flags, int ret);
+void ltt_trace_fs_unlink(int dirfd, const struct filename *name, int ret);
+void ltt_trace_fs_rmdir(int dirfd, const struct filename *name, int ret);
+void ltt_trace_fs_mkdir(int dirfd, const struct filename *name, umode_t mode, int ret);
+void ltt_trace_fs_rename(int old_dirfd, const struct filename *from, int new_dirfd,
+			 const struct filename *to, unsigned int flags, int ret);
+void ltt_trace_fs_link(int old_dirfd, const struct filename *from, int new_dirfd,
+		       const struct filename *to, unsigned int flags, int ret);
+void ltt_trace_fs_symlink(const struct filename *target, int dirfd,
+			  const struct filename *name, int ret);
+
 void ltt_trace_fs_fd_install(int fd, const struct file *file);
+/* @last is the name within the directory @path, or NULL. */
+void ltt_trace_fs_resolved(const struct path *path, const struct qstr *last);
+void ltt_trace_fs_exec_file(const struct linux_binprm *bprm, const struct file *file);
+void ltt_trace_fs_attach(struct mount *mount);
+void ltt_trace_fs_detach(struct mount *mount);
 void ltt_trace_fs_chdir(const struct path *path, int ret);
 void ltt_trace_fs_chmod(const struct path *path, umode_t mode, int ret);
 void ltt_trace_fs_chown(const struct path *path, uid_t owner, gid_t group, int ret);
@@ -54,7 +92,13 @@ void ltt_trace_net_bind(int fd, const struct file *file,
 void ltt_trace_net_connect(int fd, const struct file *file,
 			   const struct __kernel_sockaddr_storage *address,
 			   int length, int ret);
+void ltt_trace_net_endpoints(const struct file *file);
+void ltt_trace_net_listen(int fd, const struct file *file, int backlog, int ret);
+void ltt_trace_net_send_to(const struct sock *sk, const struct msghdr *message);
+void ltt_trace_net_recv_from(const struct sock *sk, const struct sk_buff *skb);
 void ltt_trace_uring(struct io_kiocb *req, int ret);
+void ltt_trace_uring_files(struct io_kiocb *req, const struct file *in, const struct file *out,
+			   int ret);
 void ltt_argv_copy(struct ltt_argv *args, struct linux_binprm *bprm);
 
 #define ltt_uring_done(req, ret)					\
@@ -63,6 +107,32 @@ void ltt_argv_copy(struct ltt_argv *args, struct linux_binprm *bprm);
 		    trace_fs_uring_write_enabled())			\
 			ltt_trace_uring(req, ret);			\
 	} while (0)
+
+/* For an operation that is neither a read nor a write. @in may be NULL. */
+#define ltt_uring_moved(req, in, out, ret)				\
+	do {								\
+		if (trace_fs_uring_read_enabled() ||			\
+		    trace_fs_uring_write_enabled())			\
+			ltt_trace_uring_files(req, in, out, ret);	\
+	} while (0)
+
+/* For a look-up that has succeeded if @found. */
+#define ltt_resolved(found, path, last)					\
+	do {								\
+		if (trace_fs_resolved_enabled() && (found))		\
+			ltt_trace_fs_resolved(path, last);		\
+	} while (0)
+
+#define ltt_send_to(sk, message)					\
+	do {								\
+		if (trace_net_send_to_enabled() && (message)->msg_namelen) \
+			ltt_trace_net_send_to(sk, message);		\
+	} while (0)
+
+#define ltt_trace_fs_mount(source, type)	trace_fs_mount((source) ?: "", (type) ?: "")
+#define ltt_trace_fs_aio_submit(kiocb, fd, write)			\
+	trace_fs_aio_submit(hash_ptr(kiocb, 32), fd, (kiocb)->ki_filp, write)
+#define ltt_trace_fs_aio_complete(kiocb, ret)	trace_fs_aio_complete(hash_ptr(kiocb, 32), ret)
 
 /* A reference for an event that has to wait until @file has been given away. */
 #define ltt_hold(event, file)	(trace_##event##_enabled() ? get_file(file) : NULL)
@@ -148,8 +218,7 @@ static inline void ltt_exec_begin(struct ltt_argv *args, struct linux_binprm *bp
 		ltt_argv_copy(args, bprm);
 }
 
-static inline void ltt_exec_end(int dirfd, const struct filename *name,
-				struct ltt_argv *args, int ret)
+static inline void ltt_exec_end(int dirfd, const char *name, struct ltt_argv *args, int ret)
 {
 	trace_fs_exec(dirfd, name, args, ret);
 	if (unlikely(args->strings))

@@ -6,6 +6,9 @@
  *
  * with the fields of <trace/ltt_fields.h>. Here that becomes a TRACE_EVENT; in
  * the tracer, a serializer and its CTF metadata.
+ *
+ * No argument may be a null or error pointer. BPF programs attach to these too,
+ * and the verifier lets them follow a tracepoint's pointers without a check.
  */
 #undef TRACE_SYSTEM
 #define TRACE_SYSTEM ltt
@@ -19,11 +22,13 @@
 #define _TRACE_LTT_H
 
 struct file;
-struct filename;
 struct kstat;
 struct ltt_address;
 struct ltt_argv;
+struct ltt_endpoints;
 struct ltt_mapping;
+struct ltt_mount;
+struct ltt_place;
 struct open_how;
 struct pt_regs;
 struct task_struct;
@@ -31,7 +36,8 @@ struct task_struct;
 int ltt_flag_get(void);
 void ltt_flag_put(void);
 
-#ifdef CONFIG_LTT_TRACEPOINTS
+/* A module for a kernel without these tracepoints defines them itself. */
+#if defined(CONFIG_LTT_TRACEPOINTS) || defined(LTT_OWN_TRACEPOINTS)
 
 #define LTT_EVENT_FN(name, reg, unreg, proto, args, ...)		\
 	TRACE_EVENT_FN(name, PARAMS(proto), PARAMS(args),		\
@@ -50,7 +56,7 @@ void ltt_flag_put(void);
 		return false;						\
 	}
 
-#endif /* CONFIG_LTT_TRACEPOINTS */
+#endif
 
 #define LTT_EVENT(name, scope, description, proto, args, ...)		\
 	LTT_EVENT_FN(name, NULL, NULL, PARAMS(proto), PARAMS(args), __VA_ARGS__)

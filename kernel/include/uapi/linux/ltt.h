@@ -18,7 +18,7 @@
 #include <linux/types.h>
 
 /* Rises when requests or flags are added. None is ever removed. */
-#define LTT_API_VERSION		1
+#define LTT_API_VERSION		2
 
 #define LTT_NAME_SIZE		64
 #define LTT_MARK_SIZE		4096
@@ -44,6 +44,7 @@ struct ltt_info {
 };
 
 #define LTT_INFO_BOOT_SESSION	(1U << 0)	/* one waits for LTT_IOC_ADOPT */
+#define LTT_INFO_STOCK		(1U << 1)	/* the kernel does not have ltt's patches */
 
 struct ltt_event_info {
 	__u32 index;		/* in: below nr_events, else ENOENT */
@@ -55,6 +56,10 @@ struct ltt_event_info {
 
 #define LTT_EVENT_DEFAULT	(1U << 0)	/* in the default set */
 #define LTT_EVENT_STATEDUMP	(1U << 1)	/* written by LTT_IOC_DUMP */
+/* Why this kernel cannot give the event. It is then not in the default set. */
+#define LTT_EVENT_NEEDS_PATCHES	(1U << 2)	/* only a patched kernel has it */
+#define LTT_EVENT_NO_HOOK	(1U << 3)	/* a hook is absent, or failed its check */
+#define LTT_EVENT_UNAVAILABLE	(LTT_EVENT_NEEDS_PATCHES | LTT_EVENT_NO_HOOK)
 
 struct ltt_syscall_info {
 	__u32 index;		/* in: below nr_syscalls, else ENOENT */
@@ -95,7 +100,8 @@ struct ltt_event_set {
 /*
  * A filter or a trigger. A task passes if it matches one rule of each of the
  * first three types that is in use. There may be LTT_RULE_VALUES_MAX uids, and
- * as many cgroups (else ENOSPC).
+ * as many cgroups (else ENOSPC). If a cgroup is removed and another is made at
+ * its path, the rule passes to the new one.
  */
 struct ltt_rule {
 	__u32 type;
@@ -144,6 +150,15 @@ struct ltt_read {
 	__u64 seq;
 };
 
+/* Write the CPU's oldest unread packet to a regular file (else ESPIPE), and free its sub-buffer. */
+struct ltt_save {
+	__u32 cpu;
+	__s32 fd;
+	__u64 offset;		/* in the file */
+	__u64 lost_earlier;	/* to take off the packet's events_discarded */
+};
+
+/* While the session runs, the figures may be of slightly different moments. */
 struct ltt_stats {
 	__u32 cpu;		/* in */
 	__u32 reserved;
@@ -179,7 +194,7 @@ struct ltt_stats {
 
 /* Only before the first start (else EBUSY). Triggers need LTT_SESSION_FLIGHT. */
 #define LTT_IOC_ADD_RULE	_IOW(LTT_IOC_MAGIC, 0x20, struct ltt_rule)
-/* At any time. */
+/* At any time. Events that are LTT_EVENT_UNAVAILABLE are left out of the set. */
 #define LTT_IOC_SET_EVENTS	_IOW(LTT_IOC_MAGIC, 0x21, struct ltt_event_set)
 #define LTT_IOC_GET_EVENTS	_IOR(LTT_IOC_MAGIC, 0x22, struct ltt_event_set)
 /* Start or resume; stop or pause, which closes every packet. Else EALREADY. */
@@ -190,6 +205,8 @@ struct ltt_stats {
  * LTT_FLUSH_ flags. A full buffer is left alone. In a stopped session, losses
  * that no packet has reported yet get an empty packet: so to finish, stop, read
  * everything, flush, and read again. Not for LTT_SESSION_FLIGHT (EINVAL).
+ * A nohz_full CPU is never interrupted for this: if it is in the kernel, it
+ * closes its packet itself, before its next event.
  */
 #define LTT_IOC_FLUSH		_IO(LTT_IOC_MAGIC, 0x25)
 /* Returns the packet's size. poll() gives POLLIN while there is one unread. */
@@ -213,6 +230,19 @@ struct ltt_stats {
  * the triggers again.
  */
 #define LTT_IOC_TRIGGER		_IOR(LTT_IOC_MAGIC, 0x2a, struct ltt_trigger)
+/*
+ * From version 2, and not for LTT_SESSION_FLIGHT (EINVAL): what LTT_IOC_READ and
+ * write() would do, with one copy less. The first fetches the header of the oldest
+ * unread packet of the CPU in cpu_id. Both give EAGAIN if there is none. If the
+ * second fails with write()'s error, the packet stays unread, and a part of it may
+ * be in the file.
+ *
+ * To look at the events in between, mmap() the CPU's buffer with PROT_READ, at the
+ * offset of the CPU's number of pages. Packet N is in sub-buffer (N - 1) % nr_subbufs.
+ * A machine whose caches could make the mapping stale gives ENODEV.
+ */
+#define LTT_IOC_PEEK		_IOWR(LTT_IOC_MAGIC, 0x2b, struct ltt_packet)
+#define LTT_IOC_SAVE		_IOW(LTT_IOC_MAGIC, 0x2c, struct ltt_save)
 
 #define LTT_PACKET_MAGIC	0xc1fc1fc1U
 #define LTT_STREAM_STATEDUMP	0xffffffffU

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A watcher is a probe that records nothing, as filters and triggers have. */
+#ifndef _LTT_WATCHER_H
+#define _LTT_WATCHER_H
+
+#include "lookup.h"
+
+/* A list of them ends with an empty one. */
+struct ltt_watcher {
+	const char *tracepoint_name;
+	void *probe;
+};
+
+#define LTT_WATCHER(tp, probe)	{ #tp, ltt_probe_for(tp, probe) }
+
+/* The caller goes on to call ltt_source_update(). */
+int ltt_watchers_attach(const struct ltt_watcher *watchers, void *data);
+void ltt_watchers_detach(const struct ltt_watcher *watchers, void *data);
+
+#endif /* _LTT_WATCHER_H */
