@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Between our byte order and that of a machine whose memory dump we read. */
-#ifndef LTTCTL_SWAP_H
-#define LTTCTL_SWAP_H
+/* Between our byte order and that of another machine. */
+#ifndef LTT_LIB_SWAP_H
+#define LTT_LIB_SWAP_H
 
+#include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
-
-#include <linux/ltt.h>
-
-#include "util.h"
 
 /* Reverse the bytes of an integer of any width, in place. */
 #define SWAP(integer)	swap_bytes(&(integer), sizeof(integer))
@@ -24,38 +22,24 @@ static inline void swap_bytes(void *data, size_t size)
 	}
 }
 
-/* An unsigned integer of 2, 4 or 8 bytes. */
-static inline u64 load_integer(const void *data, size_t size, bool swapped)
+/* An unsigned integer of 1, 2, 4 or 8 bytes. */
+static inline uint64_t load_integer(const void *data, size_t size, bool swapped)
 {
 	union {
+		uint8_t byte;
 		uint16_t half;
-		u32 narrow;
-		u64 wide;
+		uint32_t narrow;
+		uint64_t wide;
 	} value = { };
 
 	memcpy(&value, data, size);
 	if (swapped)
 		swap_bytes(&value, size);
+	if (size == sizeof(value.byte))
+		return value.byte;
 	if (size == sizeof(value.half))
 		return value.half;
 	return size == sizeof(value.narrow) ? value.narrow : value.wide;
-}
-
-/* The header only: the events are described by the metadata, and stay as they are. */
-static inline void swap_packet(struct ltt_packet *packet)
-{
-	SWAP(packet->magic);
-	SWAP(packet->stream_id);
-	SWAP(packet->stream_instance_id);
-	SWAP(packet->event_count);
-	SWAP(packet->timestamp_begin);
-	SWAP(packet->timestamp_end);
-	SWAP(packet->events_discarded);
-	SWAP(packet->packet_seq_num);
-	SWAP(packet->content_size);
-	SWAP(packet->packet_size);
-	SWAP(packet->cpu_id);
-	SWAP(packet->start_tid);
 }
 
 #endif

@@ -6,7 +6,7 @@
 
 #include "catalog.h"
 #include "error.h"
-#include "parse.h"
+#include "lib/values.h"
 #include "text.h"
 
 void catalog_open(struct catalog *catalog)
@@ -31,11 +31,25 @@ void catalog_close(struct catalog *catalog)
 	close_fd(&catalog->device.fd);
 }
 
+const char *event_why_unavailable(const struct ltt_event_info *event)
+{
+	if (event->flags & LTT_EVENT_NEEDS_PATCHES)
+		return "only a kernel with ltt's patches has it";
+	if (event->flags & LTT_EVENT_NO_HOOK)
+		return "the module found no working hook for it in this kernel";
+	return NULL;
+}
+
+static bool is_default(const char *glob)
+{
+	return !strcasecmp(glob, "default");
+}
+
 static bool event_matches(const struct ltt_event_info *event, const char *glob)
 {
-	if (!strcmp(glob, "default"))
+	if (is_default(glob))
 		return event->flags & LTT_EVENT_DEFAULT;
-	return !fnmatch(glob, event->name, 0);
+	return !strcasecmp(glob, "all") || !fnmatch(glob, event->name, FNM_CASEFOLD);
 }
 
 static __noreturn void unknown_event(const struct catalog *catalog, const char *glob)
@@ -49,24 +63,89 @@ static __noreturn void unknown_event(const struct catalog *catalog, const char *
 	    glob, nearest.name);
 }
 
-void catalog_select_events(const struct catalog *catalog, char *list, struct ltt_event_set *set)
+static void event_set_add(struct ltt_event_set *set, u32 index)
 {
-	const char *glob = next_word(&list);
+	set->bits[index / 64] |= (u64)1 << (index % 64);
+}
+
+static void select_glob(const struct catalog *catalog, const char *glob, bool to_record,
+			struct ltt_event_set *set)
+{
+	const struct ltt_event_info *unavailable = NULL;
+	bool found = false;
+
+	for (u32 i = 0; i < catalog->device.info.nr_events; i++) {
+		const struct ltt_event_info *event = &catalog->events[i];
+
+		/* It would most likely be in the default set, so the user must hear of it. */
+		if (to_record && is_default(glob) && (event->flags & LTT_EVENT_NO_HOOK))
+			event_set_add(set, i);
+		if (!event_matches(event, glob))
+			continue;
+		event_set_add(set, i);
+		if (to_record && event_why_unavailable(event))
+			unavailable = unavailable ?: event;
+		else
+			found = true;
+	}
+	if (!found && unavailable)
+		die("cannot record %s: %s; 'lttctl list' shows what this kernel can give",
+		    unavailable->name, event_why_unavailable(unavailable));
+	if (!found)
+		unknown_event(catalog, glob);
+}
+
+static void deselect_glob(const struct catalog *catalog, const char *glob,
+			  struct ltt_event_set *set)
+{
+	struct ltt_event_set unwanted = { 0 };
+
+	select_glob(catalog, glob, false, &unwanted);
+	for (size_t i = 0; i < ARRAY_SIZE(set->bits); i++)
+		set->bits[i] &= ~unwanted.bits[i];
+}
+
+void catalog_select_events(const struct catalog *catalog, char *list, bool to_record,
+			   struct ltt_event_set *set)
+{
+	const char *glob = value_next_word(&list);
 
 	if (!glob)
 		die("the list of events is empty");
-	for (; glob; glob = next_word(&list)) {
-		bool found = false;
-
-		for (u32 i = 0; i < catalog->device.info.nr_events; i++) {
-			if (event_matches(&catalog->events[i], glob)) {
-				set->bits[i / 64] |= (u64)1 << (i % 64);
-				found = true;
-			}
-		}
-		if (!found)
-			unknown_event(catalog, glob);
+	if (*glob == '-' && !memcmp(set, &(struct ltt_event_set){ 0 }, sizeof(*set)))
+		die("there is nothing to leave '%s' out of; write 'default,%s'", glob + 1, glob);
+	for (; glob; glob = value_next_word(&list)) {
+		if (*glob == '-')
+			deselect_glob(catalog, glob + 1, set);
+		else
+			select_glob(catalog, glob, to_record, set);
 	}
+}
+
+static void drop_flagged(const struct catalog *catalog, struct ltt_event_set *set, u32 flag,
+			 const char *reason)
+{
+	char names[ERROR_SIZE] = "";
+
+	for (u32 i = 0; i < catalog->device.info.nr_events; i++) {
+		size_t used = strlen(names);
+
+		if (!event_set_has(set, i) || !(catalog->events[i].flags & flag))
+			continue;
+		set->bits[i / 64] &= ~((u64)1 << (i % 64));
+		snprintf(names + used, sizeof(names) - used, "%s%s", used ? ", " : "",
+			 catalog->events[i].name);
+	}
+	if (*names)
+		warn("note: leaving out %s: %s", reason, names);
+}
+
+void catalog_drop_unavailable(const struct catalog *catalog, struct ltt_event_set *set)
+{
+	drop_flagged(catalog, set, LTT_EVENT_NEEDS_PATCHES,
+		     "what only a kernel with ltt's patches has");
+	drop_flagged(catalog, set, LTT_EVENT_NO_HOOK,
+		     "what this kernel has no working hook for");
 }
 
 static void fetch_syscalls(struct catalog *catalog)
@@ -89,7 +168,7 @@ int catalog_find_syscall(struct catalog *catalog, const char *glob, u32 from)
 	if (!catalog->syscalls)
 		fetch_syscalls(catalog);
 	for (u32 i = from; i < count; i++)
-		if (!fnmatch(glob, catalog->syscalls[i].name, 0))
+		if (!fnmatch(glob, catalog->syscalls[i].name, FNM_CASEFOLD))
 			return i;
 	if (from)
 		return -1;

@@ -14,8 +14,20 @@ struct catalog {
 void catalog_open(struct catalog *catalog);
 void catalog_close(struct catalog *catalog);
 
-/* Add to @set what a list of globs names; "default" is the default set. */
-void catalog_select_events(const struct catalog *catalog, char *list, struct ltt_event_set *set);
+/* Why this kernel cannot give the event, or NULL if it can. */
+const char *event_why_unavailable(const struct ltt_event_info *event);
+
+/*
+ * Add to @set what a list of globs names, in any case, or the words "default"
+ * and "all". A glob after a minus sign takes events out again.
+ * With @to_record, a glob that matches only unavailable events is
+ * an error; call catalog_drop_unavailable() once the set is complete.
+ */
+void catalog_select_events(const struct catalog *catalog, char *list, bool to_record,
+			   struct ltt_event_set *set);
+
+/* Remove from @set the events that this kernel cannot give, and tell the user which. */
+void catalog_drop_unavailable(const struct catalog *catalog, struct ltt_event_set *set);
 
 /*
  * The first index, from @from on, of a syscall of any ABI that matches; or -1.

@@ -76,7 +76,8 @@ int control_receive_reply(int socket, struct reply *reply)
 		return -1;
 	if (IS_STRING(reply->error) && IS_STRING(reply->snapshot.path) && IS_STRING(status->name) &&
 	    IS_STRING(status->filter) && IS_STRING(status->error) &&
-	    IS_STRING(status->written.path) && (!*status->name || !registry_check_name(status->name)))
+	    IS_STRING(status->written.path) &&
+	    (!*status->name || !registry_check_name(status->name)))
 		return 0;
 	errno = EPROTO;
 	return fail("the session's daemon gave a garbled answer");

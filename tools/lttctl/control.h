@@ -21,6 +21,7 @@ enum operation {
 	OP_ENABLE,
 	OP_DISABLE,
 	OP_SNAPSHOT,
+	OP_FORCE_STOP,	/* end a flight recorder even if it cannot be saved */
 };
 
 /* The descriptors that go with a request. */
@@ -82,7 +83,7 @@ struct status {
 struct reply {
 	u32 version;
 	u32 failed;
-	char error[ERROR_SIZE];
+	char error[ERROR_SIZE];		/* if it has not failed: a warning, or empty */
 	struct status status;
 	struct written snapshot;
 };

@@ -10,6 +10,8 @@
 
 #include "dir.h"
 #include "error.h"
+#include "lib/names.h"
+#include "lib/values.h"
 #include "parse.h"
 
 #define OPEN_DIR	(O_RDONLY | O_DIRECTORY | O_CLOEXEC)
@@ -148,24 +150,25 @@ static void set_path(struct dir *dir, const char *path)
 
 int dir_create(struct dir *dir, const char *path)
 {
-	const char *home = getenv("HOME");
-	char expanded[PATH_MAX + 1];
+	char *expanded;
+	int error;
 
 	*dir = (struct dir){ .fd = -1, .owner = invoking_user() };
 	if (!*path)
 		return fail("the name of the output directory is empty");
+	if (value_is_stdout(path))
+		return fail(VALUE_STDOUT_IS_NO_DIRECTORY);
 
-	/* The shell leaves the tilde of --output=~/trace to us. */
-	if (home && !strncmp(path, "~/", 2)) {
-		snprintf(expanded, sizeof(expanded), "%s%s", home, path + 1);
-		path = expanded;
-	}
-	if (walk(dir, path)) {
+	expanded = value_expand_path(path);
+	if (!expanded)
+		return fail("out of memory");
+	error = walk(dir, expanded);
+	if (error)
 		dir_close(dir);
-		return -1;
-	}
-	set_path(dir, path);
-	return 0;
+	else
+		set_path(dir, expanded);
+	free(expanded);
+	return error;
 }
 
 int dir_create_default(struct dir *dir, const char *label)
@@ -209,18 +212,72 @@ int dir_create_file(const struct dir *dir, const char *name)
 	return fd < 0 ? fail("cannot create %s/%s: %m", dir->path, name) : fd;
 }
 
-int dir_remove_child(const struct dir *parent, const char *name)
+int dir_create_numbered(struct dir *child, const struct dir *parent, const char *prefix,
+			int digits, u32 *number)
+{
+	char name[NAME_MAX];
+
+	do {
+		snprintf(name, sizeof(name), "%s%0*u", prefix, digits, ++*number);
+		if (!dir_create_child(child, parent, name))
+			return 0;
+	} while (errno == EEXIST && *number < UINT32_MAX);
+	return -1;
+}
+
+int dir_claim_file(const struct dir *dir, const char *name)
+{
+	int fd = dir_create_file(dir, name);
+	char aside[NAME_MAX];
+	struct stat file;
+	unsigned int n = 0;
+
+	if (fd >= 0 || errno != EEXIST)
+		return fd;
+	do {
+		snprintf(aside, sizeof(aside), "%s.~%u~", name, ++n);
+	} while (!fstatat(dir->fd, aside, &file, AT_SYMLINK_NOFOLLOW));
+	if (renameat(dir->fd, name, dir->fd, aside))
+		return fail("cannot move %s/%s out of the way: %m", dir->path, name);
+	return dir_create_file(dir, name);
+}
+
+int dir_remove_trace(const struct dir *parent, const char *name)
 {
 	DIR *list = dir_list(parent->fd, name);
+	int error = 0;
 
-	if (list) {
-		for (const char *file = dir_next(list); file; file = dir_next(list))
-			unlinkat(dirfd(list), file, 0);
-		closedir(list);
-	}
-	if (unlinkat(parent->fd, name, AT_REMOVEDIR) && errno != ENOENT)
+	/* It has been moved away, or something else has been put in its place. */
+	if (!list && (errno == ENOENT || errno == ENOTDIR || errno == ELOOP))
+		return 0;
+	if (!list)
 		return fail("cannot delete %s/%s: %m", parent->path, name);
-	return 0;
+
+	unlinkat(dirfd(list), NAME_NEW_METADATA, 0);
+	unlinkat(dirfd(list), NAME_METADATA, 0);
+	unlinkat(dirfd(list), NAME_CHECKSUMS, 0);
+	for (const char *file = dir_next(list); file; file = dir_next(list))
+		if (name_is_stream(file) && unlinkat(dirfd(list), file, 0) && errno != ENOENT &&
+		    errno != EISDIR)
+			error = fail("cannot delete %s/%s/%s: %m", parent->path, name, file);
+	closedir(list);
+
+	/* This fails if other files remain, and then the directory is theirs. */
+	unlinkat(parent->fd, name, AT_REMOVEDIR);
+	return error;
+}
+
+int dir_sync(const struct dir *dir, const char *name)
+{
+	int fd = openat(dir->fd, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	int error;
+
+	/* We may be allowed to write to a parent directory, but not to read it. */
+	if (fd < 0)
+		return errno == ENOENT || errno == EACCES ? 0 : -1;
+	error = fsync(fd) && errno != EINVAL && errno != EROFS ? -1 : 0;
+	close_fd(&fd);
+	return error;
 }
 
 void dir_close(struct dir *dir)

@@ -34,11 +34,25 @@ int dir_create_default(struct dir *dir, const char *label);
 
 int dir_create_child(struct dir *child, const struct dir *parent, const char *name);
 
-/* Returns a descriptor for reading and writing. */
-int dir_create_file(const struct dir *dir, const char *name);
+/* Make the child @prefix + N, for the first free N above *@number, and store that N. */
+int dir_create_numbered(struct dir *child, const struct dir *parent, const char *prefix,
+			int digits, u32 *number);
 
-/* Delete a subdirectory and the files in it. One that is gone is no error. */
-int dir_remove_child(const struct dir *parent, const char *name);
+/*
+ * These return a descriptor for reading and writing. If the name is taken, the
+ * first fails, and the second renames what is there to NAME.~N~.
+ */
+int dir_create_file(const struct dir *dir, const char *name);
+int dir_claim_file(const struct dir *dir, const char *name);
+
+/* Delete a trace's own files in a subdirectory, and then that if it is empty. */
+int dir_remove_trace(const struct dir *parent, const char *name);
+
+/*
+ * Wait for @name, which may be "." or "..", to reach the disk. One that is gone is
+ * no error. On failure this only sets errno, so any thread may call it.
+ */
+int dir_sync(const struct dir *dir, const char *name);
 
 void dir_close(struct dir *dir);
 

@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "command.h"
+#include "compress.h"
 #include "error.h"
+#include "lib/values.h"
 #include "options.h"
 #include "parse.h"
 #include "registry.h"
@@ -30,13 +32,14 @@
 	"  --flush-interval TIME    write out partly filled buffers (500ms; 0: never)\n" \
 	"  --rotate-size SIZE       begin a new chunk after this much\n"	\
 	"  --rotate-time TIME       begin a new chunk after this long\n"	\
-	"  --max-disk SIZE          delete the oldest chunks to stay below this\n"
+	"  --max-disk SIZE          delete the oldest chunks to stay below this\n"	\
+	"  --compress               write the streams with zstd; lttreport reads them\n"
 
 const char session_options_help[] =
 	"Output:\n"
 	OUTPUT_HELP
 	"\nEvents:\n"
-	"  -e, --events GLOB,...    exactly these; 'default' is the default set\n"
+	"  -e, --events GLOB,...    exactly these; also 'default', 'all', and -GLOB to leave out\n"
 	"  --raw-args               add the six registers of every syscall\n"
 	"  --no-argv                leave out the arguments of programs\n"
 	"  --context FIELD,...      add tid, pid, comm, uid or cgroup to every event\n"
@@ -70,6 +73,7 @@ enum {
 	OPT_ROTATE_SIZE,
 	OPT_ROTATE_TIME,
 	OPT_MAX_DISK,
+	OPT_COMPRESS,
 	OPT_KEEP_RUNNING,
 	OPT_RAW_ARGS,
 	OPT_NO_ARGV,
@@ -90,7 +94,8 @@ enum {
 	{ "flush-interval", required_argument, NULL, OPT_FLUSH_INTERVAL },	\
 	{ "rotate-size", required_argument, NULL, OPT_ROTATE_SIZE },		\
 	{ "rotate-time", required_argument, NULL, OPT_ROTATE_TIME },		\
-	{ "max-disk", required_argument, NULL, OPT_MAX_DISK }
+	{ "max-disk", required_argument, NULL, OPT_MAX_DISK },			\
+	{ "compress", no_argument, NULL, OPT_COMPRESS }
 
 static const struct option session_options[] = {
 	OUTPUT_OPTIONS,
@@ -182,7 +187,7 @@ static int add_rules(struct options *options, u32 type, char *list,
 {
 	u64 value;
 
-	for (const char *word = next_word(&list); word; word = next_word(&list)) {
+	for (const char *word = value_next_word(&list); word; word = value_next_word(&list)) {
 		if (parse(word, &value))
 			return -1;
 		options_add_rule(options, type, value);
@@ -203,7 +208,7 @@ static int add_context(struct options *options, char *list)
 		{ "cgroup", LTT_CONTEXT_CGROUP },
 	};
 
-	for (const char *word = next_word(&list); word; word = next_word(&list)) {
+	for (const char *word = value_next_word(&list); word; word = value_next_word(&list)) {
 		size_t i = 0;
 
 		while (strcmp(fields[i].name, word))
@@ -289,6 +294,10 @@ static int apply(struct parser *parser, int option, char *value)
 		return set_interval(&options->rotate_time, value);
 	case OPT_MAX_DISK:
 		return set_limit(&options->max_disk, value, MAX_DISK_MIN);
+	case OPT_COMPRESS:
+		die_on_error(compress_check());
+		options->compress = true;
+		return 0;
 	case OPT_KEEP_RUNNING:
 		options->keep_running = true;
 		return 0;
@@ -378,11 +387,11 @@ static void check_rotation(struct options *options)
 
 static void add_syscalls(struct options *options, struct catalog *catalog, u32 type, char *list)
 {
-	const char *name = next_word(&list);
+	const char *name = value_next_word(&list);
 
 	if (!name)
 		usage_error("the list of syscalls is empty");
-	for (; name; name = next_word(&list))
+	for (; name; name = value_next_word(&list))
 		for (int i = catalog_find_syscall(catalog, name, 0); i >= 0;
 		     i = catalog_find_syscall(catalog, name, i + 1))
 			options_add_rule(options, type, i);
@@ -421,10 +430,11 @@ static void consult_kernel(struct parser *parser)
 		if (list->rule)
 			add_syscalls(options, &catalog, list->rule, list->names);
 		else
-			catalog_select_events(&catalog, list->names, &options->events);
+			catalog_select_events(&catalog, list->names, true, &options->events);
 		free(list->names);
 	}
 	free(parser->lists);
+	catalog_drop_unavailable(&catalog, &options->events);
 	choose_buffers(options, &catalog.device.info);
 	catalog_close(&catalog);
 }

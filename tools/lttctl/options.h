@@ -17,6 +17,7 @@ struct options {
 	const char *output;	/* NULL for a name of our choosing */
 	bool adopt;		/* take the boot session, which has its own settings */
 	bool keep_running;
+	bool compress;
 
 	struct ltt_config config;
 	struct ltt_event_set events;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Values as people type them. Each returns 0, or fails. */
+/* Values as people type them, with a message for each mistake. Each returns 0, or fails. */
 #ifndef LTTCTL_PARSE_H
 #define LTTCTL_PARSE_H
 
@@ -18,8 +18,5 @@ int parse_signal(const char *text, u64 *number);
 
 /* A number, or a name in /etc/passwd. */
 int parse_user(const char *text, u64 *uid);
-
-/* Takes the next word off a list separated by commas or spaces; NULL at its end. */
-char *next_word(char **list);
 
 #endif

@@ -3,34 +3,10 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "lib/json.h"
 #include "text.h"
 
 #define NEAREST_LENGTH_MAX	64
-
-/* Returns the length of the UTF-8 character at @text, or 0 if there is none. */
-static int decode(const char *text, u32 *code)
-{
-	static const u32 smallest[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
-	const unsigned char *bytes = (const unsigned char *)text;
-	int length;
-
-	*code = bytes[0];
-	if (*code < 0x80)
-		return 1;
-	if (*code < 0xc0 || *code >= 0xf8)
-		return 0;
-
-	length = 2 + (*code >= 0xe0) + (*code >= 0xf0);
-	*code &= 0x7f >> length;
-	for (int i = 1; i < length; i++) {
-		if ((bytes[i] & 0xc0) != 0x80)
-			return 0;
-		*code = *code << 6 | (bytes[i] & 0x3f);
-	}
-	if (*code < smallest[length] || *code > 0x10ffff || (*code >= 0xd800 && *code < 0xe000))
-		return 0;
-	return length;
-}
 
 /* C0, DEL, C1, and the characters that reorder a line. */
 static bool is_control(u32 code)
@@ -43,7 +19,7 @@ void print_text(FILE *out, const char *text)
 {
 	while (*text) {
 		u32 code;
-		int length = decode(text, &code);
+		int length = utf8_decode(text, &code);
 
 		if (length && !is_control(code))
 			fwrite(text, 1, length, out);
@@ -54,24 +30,19 @@ void print_text(FILE *out, const char *text)
 	}
 }
 
+static bool is_visible(u32 code)
+{
+	return !is_control(code);
+}
+
+static void put(void *out, const char *text, size_t length)
+{
+	fwrite(text, 1, length, out);
+}
+
 void print_json_string(FILE *out, const char *text)
 {
-	fputc('"', out);
-	while (*text) {
-		u32 code;
-		int length = decode(text, &code);
-
-		if (!length)
-			fputs("\\ufffd", out);
-		else if (is_control(code))
-			fprintf(out, "\\u%04x", code);
-		else if (code == '"' || code == '\\')
-			fprintf(out, "\\%c", *text);
-		else
-			fwrite(text, 1, length, out);
-		text += length ?: 1;
-	}
-	fputc('"', out);
+	json_write_string(&(struct json_writer){ put, is_visible, JSON_REPLACE }, out, text);
 }
 
 struct short_text size_text(u64 bytes)

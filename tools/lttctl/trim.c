@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "trace.h"
+#include "dir.h"
+#include "lib/names.h"
+#include "lib/packet.h"
 #include "trim.h"
 
 off_t trim_stream(int fd, bool killed)
@@ -20,7 +20,7 @@ off_t trim_stream(int fd, bool killed)
 	while (file.st_size - size >= (off_t)sizeof(packet)) {
 		if (read_at(fd, &packet, sizeof(packet), size))
 			return -1;
-		if (packet.magic != LTT_PACKET_MAGIC || packet_bytes(&packet) < sizeof(packet)) {
+		if (!packet_is_sound(&packet)) {
 			/* Over 9p, a killed write can leave its end where its start should be. */
 			if (killed)
 				break;
@@ -36,10 +36,12 @@ off_t trim_stream(int fd, bool killed)
 
 static void trim_if_stream(int dir_fd, const char *name)
 {
+	struct stream_name stream;
 	struct stat file;
 	int fd;
 
-	if (strcmp(name, TRACE_STATE) && fnmatch("cpu[0-9]*", name, 0))
+	/* Only lttreport reads a compressed stream, and a torn end does not trouble it. */
+	if (!name_parse_stream(name, &stream) || stream.compressed)
 		return;
 
 	/* The directory's owner may have put anything under that name. */
@@ -52,12 +54,15 @@ static void trim_if_stream(int dir_fd, const char *name)
 static void trim_directory(int parent, const char *dir_name, bool descend)
 {
 	DIR *list = dir_list(parent, dir_name);
+	bool is_trace;
 
 	if (!list)
 		return;
+	is_trace = !faccessat(dirfd(list), NAME_METADATA, F_OK, 0);
 	for (const char *name = dir_next(list); name; name = dir_next(list)) {
-		trim_if_stream(dirfd(list), name);
-		if (descend)
+		if (is_trace)
+			trim_if_stream(dirfd(list), name);
+		if (descend && name_is_subtrace(name))
 			trim_directory(dirfd(list), name, false);
 	}
 	closedir(list);

@@ -11,6 +11,8 @@ typedef uint64_t u64;
 
 #define __printf(string, first)	__attribute__((format(printf, string, first)))
 #define __noreturn		__attribute__((noreturn))
+#define __packed		__attribute__((packed))
+#define __maybe_unused		__attribute__((unused))
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
 #define DIV_ROUND_UP(n, d)	(((n) + (d) - 1) / (d))

@@ -20,7 +20,9 @@ static int change_events(enum operation operation, int argc, char **argv)
 	name = argc - optind == 2 ? argv[optind] : NULL;
 
 	catalog_open(&catalog);
-	catalog_select_events(&catalog, argv[argc - 1], &request.events);
+	catalog_select_events(&catalog, argv[argc - 1], operation == OP_ENABLE, &request.events);
+	if (operation == OP_ENABLE)
+		catalog_drop_unavailable(&catalog, &request.events);
 	client_command(&catalog.device, name, &request, &reply);
 	catalog_close(&catalog);
 	return EXIT_SUCCESS;

@@ -7,7 +7,8 @@
 #include "text.h"
 
 struct format {
-	const char *head, *separator, *tail;
+	const char *head, *separator;
+	const char *patched_tail, *stock_tail;
 	void (*print)(struct ltt_event_info *event);
 };
 
@@ -24,11 +25,20 @@ static const char *next_field(char **fields, const char **type)
 	return name;
 }
 
+/* Appends to the current line what is unusual about the event, if anything. */
+static void print_remark(const struct ltt_event_info *event, const char *space)
+{
+	if (event_why_unavailable(event))
+		printf("%s(unavailable: %s)", space, event_why_unavailable(event));
+	else if (!(event->flags & LTT_EVENT_DEFAULT))
+		printf("%s(not in the default set)", space);
+}
+
 static void print_plain(struct ltt_event_info *event)
 {
-	printf("%s%s\n    %s\n", event->name,
-	       event->flags & LTT_EVENT_DEFAULT ? "" : "  (not in the default set)",
-	       event->description);
+	fputs(event->name, stdout);
+	print_remark(event, "  ");
+	printf("\n    %s\n", event->description);
 	if (event->fields[0])
 		printf("    %s\n", event->fields);
 }
@@ -40,8 +50,10 @@ static void print_json(struct ltt_event_info *event)
 
 	fputs("  {\"name\": ", stdout);
 	print_json_string(stdout, event->name);
-	printf(", \"default\": %s, \"description\": ",
-	       event->flags & LTT_EVENT_DEFAULT ? "true" : "false");
+	printf(", \"default\": %s, \"unavailable\": %s, \"description\": ",
+	       event->flags & LTT_EVENT_DEFAULT ? "true" : "false",
+	       event->flags & LTT_EVENT_NEEDS_PATCHES ? "\"needs_patches\"" :
+	       event->flags & LTT_EVENT_NO_HOOK ? "\"no_hook\"" : "null");
 	print_json_string(stdout, event->description);
 	fputs(", \"fields\": [", stdout);
 	while ((name = next_field(&fields, &type))) {
@@ -63,7 +75,8 @@ static void print_markdown(struct ltt_event_info *event)
 	printf("| `%s` | ", event->name);
 	for (const char *c = event->description; *c; c++)
 		printf("%s%c", strchr("|*<", *c) ? "\\" : "", *c);
-	printf("%s | ", event->flags & LTT_EVENT_DEFAULT ? "" : " (not in the default set)");
+	print_remark(event, " ");
+	fputs(" | ", stdout);
 	while ((name = next_field(&fields, &type))) {
 		printf("%s`%s` %s", separator, name, type);
 		separator = ", ";
@@ -74,9 +87,20 @@ static void print_markdown(struct ltt_event_info *event)
 enum { PLAIN, JSON, MARKDOWN };
 
 static const struct format formats[] = {
-	[PLAIN] = { "", "", "", print_plain },
-	[JSON] = { "{\"events\": [\n", ",\n", "\n]}\n", print_json },
-	[MARKDOWN] = { "| event | meaning | fields |\n|---|---|---|\n", "", "", print_markdown },
+	[PLAIN] = {
+		"", "",
+		"\n(This kernel has ltt's patches.)\n",
+		"\n(This is a stock kernel, without ltt's patches.)\n",
+		print_plain,
+	},
+	[JSON] = {
+		"{\"events\": [\n", ",\n",
+		"\n], \"source\": \"patched\"}\n",
+		"\n], \"source\": \"stock\"}\n",
+		print_json,
+	},
+	[MARKDOWN] = { "| event | meaning | fields |\n|---|---|---|\n", "", "", "",
+		       print_markdown },
 };
 
 static int run_list(int argc, char **argv)
@@ -96,7 +120,7 @@ static int run_list(int argc, char **argv)
 		format = &formats[option];
 	catalog_open(&catalog);
 	for (int i = optind; i < argc; i++)
-		catalog_select_events(&catalog, argv[i], &chosen);
+		catalog_select_events(&catalog, argv[i], false, &chosen);
 
 	fputs(format->head, stdout);
 	for (u32 i = 0; i < catalog.device.info.nr_events; i++) {
@@ -106,7 +130,8 @@ static int run_list(int argc, char **argv)
 		format->print(&catalog.events[i]);
 		separator = format->separator;
 	}
-	fputs(format->tail, stdout);
+	fputs(catalog.device.info.flags & LTT_INFO_STOCK ? format->stock_tail : format->patched_tail,
+	      stdout);
 	catalog_close(&catalog);
 	return EXIT_SUCCESS;
 }

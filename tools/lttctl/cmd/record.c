@@ -2,15 +2,20 @@
 /* Trace for as long as a command runs. Standard output is the command's alone. */
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "command.h"
 #include "daemon/daemon.h"
+#include "lib/launcher.h"
 #include "summary.h"
 
 #define EXIT_CANNOT_RUN	126
@@ -34,14 +39,34 @@ static bool is_ignored(int number)
 	return !sigaction(number, NULL, &action) && action.sa_handler == SIG_IGN;
 }
 
+/* The first program that execvp() would try with success, or else @name. */
+static const char *find_program(const char *name)
+{
+	static char path[PATH_MAX];
+	const char *start = getenv("PATH"), *end;
+	struct stat st;
+
+	for (; start && !strchr(name, '/'); start = *end ? end + 1 : NULL) {
+		end = strchrnul(start, ':');
+		if (snprintf(path, sizeof(path), "%s%.*s/%s", end == start ? "." : "",
+			     (int)(end - start), start, name) < PATH_MAX &&
+		    !stat(path, &st) && S_ISREG(st.st_mode) && !eaccess(path, X_OK))
+			return path;
+	}
+	return name;
+}
+
 static __noreturn void run_when_told(int gate, char **argv)
 {
+	/* Now, so that the trace does not show the search as the command's own. */
+	const char *program = find_program(argv[0]);
 	char go;
 	int error;
 
+	prctl(PR_SET_NAME, LAUNCHER_NAME);
 	if (read(gate, &go, 1) != 1)
 		_exit(EXIT_FAILURE);
-	execvp(argv[0], argv);
+	execvp(program, argv);
 	error = errno;
 	warn("cannot run %s: %m", argv[0]);
 	_exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "command.h"
 #include "recover/crash.h"
+#include "recover/vmcore.h"
 #include "registry.h"
 #include "summary.h"
+#include "text.h"
 #include "trace.h"
 
 static int emit(void *trace, struct ltt_packet *packet)
@@ -24,7 +25,7 @@ static int write_trace(const struct crash *crash, const struct crash_session *se
 	u64 lost = 0;
 	int error;
 
-	error = trace_init(&trace, session->nr_cpus) || trace_begin(&trace, dir, metadata);
+	error = trace_init(&trace, session->nr_cpus, false) || trace_begin(&trace, dir, metadata);
 	trace.swapped = crash->swapped;
 	for (u32 i = 0; !error && i < session->nr_buffers; i++) {
 		const struct crash_object *buffer = &session->buffers[i];
@@ -39,6 +40,8 @@ static int write_trace(const struct crash *crash, const struct crash_session *se
 	if (!error && counts.damaged)
 		warn("%" PRIu64 " packets are damaged or cut off; %s is incomplete",
 		     counts.damaged, dir->path);
+	else if (!error && (crash->memory->truncated || crash->unreadable))
+		warn("a whole CPU's buffer may be missing; %s is marked incomplete", dir->path);
 	else if (!error)
 		error = trace_sync(&trace) || trace_end(&trace, metadata, env);
 	trace_free(&trace);
@@ -90,20 +93,22 @@ static int run_recover(int argc, char **argv)
 {
 	const char *output = output_option(argc, argv);
 	const char *path = optional_operand(argc, argv);
-	int fd, status = EXIT_SUCCESS;
-	struct vmcore core;
+	int status = EXIT_SUCCESS;
+	struct memory memory;
 	struct crash crash;
 	struct dir dir;
 
 	if (!path)
 		usage_error("name the memory dump to read");
-	fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	if (fd < 0)
-		die("cannot open %s: %m", path);
-	if (vmcore_open(&core, fd) || crash_scan(&crash, &core))
+	if (vmcore_open(&memory, path) || crash_scan(&crash, &memory))
 		die("%s: %s", path, last_error());
-	if (core.truncated)
+	if (memory.truncated)
 		warn("%s is cut short", path);
+	if (crash.unreadable)
+		warn("%s: %s of memory is unreadable: %s", path, size_text(crash.unreadable).text,
+		     crash.read_error);
+	if (!crash.nr_sessions && (memory.truncated || crash.unreadable))
+		die("no flight recorder was found in the rest of %s", path);
 	if (!crash.nr_sessions)
 		die("%s holds no flight recorder; only a session with --flight can be recovered",
 		    path);
@@ -117,8 +122,7 @@ static int run_recover(int argc, char **argv)
 	}
 	dir_abandon(&dir);
 	crash_free(&crash);
-	vmcore_close(&core);
-	close_fd(&fd);
+	memory_close(&memory);
 	return status;
 }
 

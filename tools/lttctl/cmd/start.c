@@ -12,7 +12,7 @@ static int run_start(int argc, char **argv)
 
 	options_parse(&options, FOR_START, argc, argv);
 	die_on_error(daemon_start(&options, false, &reply));
-	summary_started(&reply.status);
+	summary_started(&reply);
 	return EXIT_SUCCESS;
 }
 

@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "boot.h"
 #include "client.h"
 #include "command.h"
 #include "text.h"
@@ -32,8 +33,9 @@ static void print_line(const char *label, const char *text)
 	putchar('\n');
 }
 
-static void print_plain(const struct status *status, const struct catalog *catalog)
+static void print_plain(const struct reply *reply, const struct catalog *catalog)
 {
+	const struct status *status = &reply->status;
 	u32 enabled = 0;
 
 	for (u32 i = 0; i < catalog->device.info.nr_events; i++)
@@ -43,10 +45,12 @@ static void print_plain(const struct status *status, const struct catalog *catal
 	       status->flight ? " (flight recorder)" : "", (double)status->elapsed / NSEC_PER_SEC,
 	       status->pid);
 	print_line("error", status->error);
+	print_line("warning", reply->error);
 	print_line("output", status->written.path);
 	print_line("filter", status->filter);
 	printf("  enabled   %u of %u kinds of event\n", enabled, catalog->device.info.nr_events);
-	printf("  events    %" PRIu64 ", at a rate of %" PRIu64 "/s\n", status->events, status->rate);
+	printf("  events    %" PRIu64 ", at a rate of %" PRIu64 "/s\n", status->events,
+	       status->rate);
 	printf("  bytes     %s, and %s on disk\n", size_text(status->bytes).text,
 	       size_text(status->written.bytes).text);
 	printf("  buffers   %u x %s per CPU, the fullest %u%% full\n", status->nr_subbufs,
@@ -74,8 +78,9 @@ static void json_number(const char *key, u64 number)
 	printf("\"%s\": %" PRIu64 ", ", key, number);
 }
 
-static void print_json(const struct status *status, const struct catalog *catalog)
+static void print_json(const struct reply *reply, const struct catalog *catalog)
 {
+	const struct status *status = &reply->status;
 	const char *separator = "";
 
 	fputs("\n  {", stdout);
@@ -85,6 +90,7 @@ static void print_json(const struct status *status, const struct catalog *catalo
 	json_string("output", status->written.path);
 	json_string("filter", status->filter);
 	json_string("error", status->error);
+	json_string("warning", reply->error);
 	json_number("pid", status->pid);
 	json_number("elapsed_ns", status->elapsed);
 	json_number("events", status->events);
@@ -123,7 +129,8 @@ static void print_end(const struct ltt_info *info, int shown, bool json)
 		return;
 	}
 	if (boot)
-		puts("A session has been recording since boot; 'lttctl collect' saves it.");
+		printf("The boot session began %s; 'lttctl collect' saves it.\n",
+		       boot_began().text);
 	if (info->nr_sessions > (u32)shown + boot)
 		printf("The kernel has %u more, held by other users or programs.\n",
 		       info->nr_sessions - shown - boot);
@@ -181,7 +188,7 @@ static int run_status(int argc, char **argv)
 			continue;
 		if (shown++)
 			putchar(json ? ',' : '\n');
-		(json ? print_json : print_plain)(&reply.status, &catalog);
+		(json ? print_json : print_plain)(&reply, &catalog);
 	}
 	if (json || !name)
 		print_end(&catalog.device.info, shown, json);

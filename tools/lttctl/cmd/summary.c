@@ -12,13 +12,21 @@
 /* Past this many, advise larger sub-buffers: fewer wake-ups and writes. */
 #define ADVICE_SUBBUFS_MAX	64
 
-void summary_started(const struct status *status)
+static void pass_on_warning(const struct reply *reply)
 {
+	if (!reply->failed && reply->error[0])
+		warn("warning: %s", reply->error);
+}
+
+void summary_started(const struct reply *reply)
+{
+	const struct status *status = &reply->status;
 	bool named = strcmp(status->name, DEFAULT_SESSION);
 
 	fputs(status->flight ? "Recording in memory, for " : "Recording to ", stdout);
 	print_text(stdout, status->written.path);
 	printf("; end with 'lttctl stop%s%s'\n", named ? " " : "", named ? status->name : "");
+	pass_on_warning(reply);
 }
 
 void summary_written(FILE *out, const struct written *written, u64 lost)
@@ -56,7 +64,8 @@ static void advise_buffers(FILE *out, const struct status *status)
 		fprintf(out, "ltt.boot_size=%" PRIu64 "M would have held them.\n",
 			DIV_ROUND_UP(needed, MIB));
 	else
-		fprintf(out, "--subbuf-size %" PRIu64 "k --subbufs %" PRIu64 " would have held them.\n",
+		fprintf(out,
+			"--subbuf-size %" PRIu64 "k --subbufs %" PRIu64 " would have held them.\n",
 			size / KIB, count);
 }
 
@@ -70,12 +79,25 @@ static void explain_losses(FILE *out, const struct status *status)
 			"in the middle of another; fewer --events make that rarer");
 }
 
+static int explain_unsaved(const struct reply *reply)
+{
+	const char *name = reply->status.name;
+
+	warn("%s; the trace is incomplete", reply->error);
+	warn("session '%s' is paused, and still holds its events", name);
+	warn("save them with 'lttctl snapshot %s -o DIR', or make room; then stop it again", name);
+	warn("'lttctl stop --force %s' gives them up", name);
+	return EXIT_FAILURE;
+}
+
 int summary_stopped(FILE *out, const struct reply *reply)
 {
 	const struct status *status = &reply->status;
 
 	if (!status->name[0])
 		die("%s", reply->error);
+	if (reply->failed && status->flight && status->state == STATE_PAUSED)
+		return explain_unsaved(reply);
 
 	summary_written(out, &status->written, status->lost);
 	if (status->chunks_deleted)
@@ -84,11 +106,13 @@ int summary_stopped(FILE *out, const struct reply *reply)
 	else if (status->chunks)
 		fprintf(out, "%u chunk%s.\n", status->chunks, plural(status->chunks));
 	if (status->snapshots)
-		fprintf(out, "%u snapshot%s taken.\n", status->snapshots, plural(status->snapshots));
+		fprintf(out, "%u snapshot%s taken.\n", status->snapshots,
+			plural(status->snapshots));
 	if (status->triggers_ignored)
 		fprintf(out, "%u more trigger%s fired after --max-snapshots was reached.\n",
 			status->triggers_ignored, plural(status->triggers_ignored));
 	explain_losses(out, status);
+	pass_on_warning(reply);
 
 	if (!reply->failed)
 		return EXIT_SUCCESS;

@@ -7,7 +7,7 @@
 
 #include "control.h"
 
-void summary_started(const struct status *status);
+void summary_started(const struct reply *reply);
 
 /* "PATH: N events, SIZE, N lost" */
 void summary_written(FILE *out, const struct written *written, u64 lost);

@@ -5,15 +5,22 @@
 
 #include "dir.h"
 
+struct finished_chunk {
+	u32 number;
+	u64 size;
+};
+
 struct chunks {
 	const struct dir *parent;
 	u64 max_disk;		/* or 0 */
 	struct dir current;
-	u32 count;		/* begun so far, and the number of the current one */
+	struct dir previous;	/* open from chunks_end() until its owner closes it */
+	u32 number;		/* of the current one; names that were taken are skipped */
+	u32 count;		/* begun so far */
 	u32 deleted;
-	u64 *sizes;		/* with a cap: of the finished ones that remain */
-	u32 nr_sizes;
-	u64 finished_bytes;	/* their sum */
+	struct finished_chunk *finished;	/* with a cap: those that remain */
+	u32 nr_finished;
+	u64 finished_bytes;	/* the sum of their sizes */
 };
 
 void chunks_init(struct chunks *chunks, const struct dir *parent, u64 max_disk);

@@ -32,7 +32,7 @@
 
 #define STARTER_FD	3
 
-enum { POLL_SESSION, POLL_SIGNALS, POLL_LISTENER, POLL_STARTER, POLL_CLIENTS };
+enum { POLL_SESSION, POLL_CLOCK, POLL_SIGNALS, POLL_LISTENER, POLL_STARTER, POLL_CLIENTS };
 
 struct daemon {
 	struct recorder recorder;
@@ -47,6 +47,8 @@ static void send_reply(struct daemon *daemon, int socket, struct reply *reply, i
 	if (reply->failed)
 		copy_string(reply->error, last_error(), sizeof(reply->error));
 	reply->status = *recorder_status(&daemon->recorder);
+	if (!reply->failed)
+		copy_string(reply->error, daemon->recorder.warning, sizeof(reply->error));
 	control_send(socket, reply, sizeof(*reply), NULL);
 }
 
@@ -66,9 +68,24 @@ static __noreturn void leave(struct daemon *daemon, int client, int result)
 	_exit(result ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
-static __noreturn void stop(struct daemon *daemon, int client)
+/* Returns only if a flight recorder could not be saved, and so stays. That is a failure. */
+static int stop(struct daemon *daemon, int client, bool force)
 {
-	leave(daemon, client, recorder_stop(&daemon->recorder));
+	int result = recorder_stop(&daemon->recorder, force);
+
+	if (!daemon->recorder.unsaved)
+		leave(daemon, client, result);
+	return result;
+}
+
+/* If the session stays, it no longer depends on the command that started it. */
+static void stop_for_starter(struct daemon *daemon)
+{
+	struct pollfd *starter = &daemon->fds[POLL_STARTER];
+	struct reply reply = { };
+
+	send_reply(daemon, starter->fd, &reply, stop(daemon, -1, false));
+	close_fd(&starter->fd);
 }
 
 static int take_snapshot(struct recorder *recorder, const struct request *request, int fd,
@@ -87,9 +104,11 @@ static int obey(struct daemon *daemon, int client, const struct request *request
 
 	switch (request->operation) {
 	case OP_STATUS:
+		recorder_check_output(recorder);
 		return 0;
 	case OP_STOP:
-		stop(daemon, client);
+	case OP_FORCE_STOP:
+		return stop(daemon, client, request->operation == OP_FORCE_STOP);
 	case OP_PAUSE:
 	case OP_RESUME:
 		return recorder_set_running(recorder, request->operation == OP_RESUME);
@@ -147,19 +166,23 @@ static __noreturn void run(struct daemon *daemon)
 	struct pollfd *fds = daemon->fds;
 
 	for (;;) {
-		u64 deadline = recorder_wait(&daemon->recorder, &fds[POLL_SESSION]);
+		u64 deadline = recorder_wait(&daemon->recorder, &fds[POLL_SESSION],
+					     &fds[POLL_CLOCK].fd);
 
 		if (poll(fds, ARRAY_SIZE(daemon->fds), ms_until(deadline)) < 0)
 			continue;
 		recorder_work(&daemon->recorder);
 
+		if (fds[POLL_SIGNALS].revents)
+			stop(daemon, -1, true);
+
 		/* A tied starter asks us to stop by shutting its side, or by dying. */
-		if (fds[POLL_SIGNALS].revents || fds[POLL_STARTER].revents)
-			stop(daemon, -1);
+		if (fds[POLL_STARTER].revents)
+			stop_for_starter(daemon);
 
 		/* It can report a failure at once. Otherwise that waits for 'lttctl stop'. */
 		if (fds[POLL_STARTER].fd >= 0 && daemon->recorder.status.state == STATE_FAILED)
-			stop(daemon, -1);
+			stop(daemon, -1, true);
 
 		for (size_t i = POLL_CLIENTS; i < ARRAY_SIZE(daemon->fds); i++) {
 			if (fds[i].revents) {

@@ -14,6 +14,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -29,6 +30,7 @@ struct stack {
 	const char *name;
 	int fd;
 	u64 size;
+	bool on_disk;
 };
 
 /* One CPU's part in a walk. Sequence numbers are 0 until a packet has been read. */
@@ -62,15 +64,18 @@ static int stack_open(struct stack *stack, bool in_memory)
 {
 	if (in_memory)
 		stack->fd = memfd_create(stack->name, MFD_CLOEXEC);
-	if (stack->fd < 0)
-		stack->fd = dir_create_file(stack->dir, stack->name);
+	if (stack->fd < 0) {
+		stack->fd = dir_claim_file(stack->dir, stack->name);
+		stack->on_disk = stack->fd >= 0;
+	}
 	return stack->fd < 0 ? -1 : 0;
 }
 
 static void stack_close(struct stack *stack)
 {
 	close_fd(&stack->fd);
-	unlinkat(stack->dir->fd, stack->name, 0);
+	if (stack->on_disk)
+		unlinkat(stack->dir->fd, stack->name, 0);
 }
 
 static int push(struct stack *stack, const struct ltt_packet *packet)
@@ -210,6 +215,8 @@ static int write_streams(struct saver *saver, bool stop, u64 *overwritten)
 	/* Whatever goes wrong, the packets that we have by then are worth having. */
 	int error = gather(saver, stop);
 
+	/* Not earlier, since the buffers are being overwritten. trace_sync() reports a failure. */
+	trace_sync_metadata(saver->trace->dir);
 	if (write_walk(saver, &saver->past) || write_walk(saver, &saver->present) || error)
 		return -1;
 	return write_counts(saver, overwritten);
@@ -236,16 +243,18 @@ int flight_save(struct session *session, struct trace *trace, const struct ltt_t
 	struct saver saver = {
 		.session = session,
 		.trace = trace,
-		.past = { { trace->dir, ".past", -1, 0 }, cursors },
-		.present = { { trace->dir, ".present", -1, 0 }, cursors + session_cpus(session) },
+		.past = { { trace->dir, ".past", -1, 0, false }, cursors },
+		.present = { { trace->dir, ".present", -1, 0, false },
+			     cursors + session_cpus(session) },
 	};
-	char env[256];
+	char env[256 + WALLCLOCK_ENV_SIZE];
 	int error;
 
 	if (!cursors)
 		return fail("out of memory");
 	*overwritten = 0;
-	error = stack_open(&saver.past.stack, most <= STACK_IN_MEMORY_MAX) ||
+	error = session_date_metadata(session) ||
+		stack_open(&saver.past.stack, most <= STACK_IN_MEMORY_MAX) ||
 		stack_open(&saver.present.stack, 2 * most <= STACK_IN_MEMORY_MAX) ||
 		write_streams(&saver, stop, overwritten);
 	stack_close(&saver.past.stack);
@@ -255,5 +264,7 @@ int flight_save(struct session *session, struct trace *trace, const struct ltt_t
 		return -1;
 
 	format_env(env, sizeof(env), *overwritten, trigger);
+	if (session->clock.step_time)
+		wallclock_env(&session->clock, session->clock.step, env + strlen(env));
 	return trace_end(trace, session->metadata, env);
 }

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "flight.h"
+#include "lib/names.h"
 #include "recorder.h"
 #include "registry.h"
 #include "text.h"
@@ -59,6 +60,17 @@ static void update_rate(struct recorder *recorder, u64 now)
 		       max_u64(now - samples[0].time, 1);
 }
 
+static void warn_of_dumps(struct recorder *recorder)
+{
+	const struct streamer *streamer = &recorder->streamer;
+
+	if (streamer->session && streamer_dumps_dominate(streamer))
+		snprintf(recorder->warning, sizeof(recorder->warning),
+			 "state dumps of %s each take most of --max-disk; %s",
+			 size_text(streamer->last_state_bytes).text,
+			 "raise it, rotate less often, or leave statedump_fd out of --events");
+}
+
 const struct status *recorder_status(struct recorder *recorder)
 {
 	const struct streamer *streamer = &recorder->streamer;
@@ -81,6 +93,7 @@ const struct status *recorder_status(struct recorder *recorder)
 		status->worst_backlog = streamer->worst_backlog;
 		status->chunks = streamer->chunks.count;
 		status->chunks_deleted = streamer->chunks.deleted;
+		warn_of_dumps(recorder);
 	}
 	return status;
 }
@@ -134,9 +147,10 @@ static int begin_output(struct recorder *recorder)
 	if (!session_is_flight(session))
 		return streamer_start(&recorder->streamer, session, recorder->options,
 				      &recorder->dir);
-	if (trace_init(&recorder->flight, session_cpus(session)))
+	if (trace_init(&recorder->flight, session_cpus(session), recorder->options->compress))
 		return -1;
-	return trace_begin(&recorder->flight, &recorder->dir, session->metadata);
+	return trace_begin(&recorder->flight, &recorder->dir, session->metadata) ?:
+	       trace_sync(&recorder->flight);
 }
 
 int recorder_start(struct recorder *recorder, const struct options *options)
@@ -161,19 +175,18 @@ static int save_snapshot(struct recorder *recorder, const struct dir *dir,
 {
 	struct session *session = &recorder->session;
 	struct dir own = { .fd = -1 };
-	struct short_text name;
 	struct trace trace;
 	int error;
 
 	if (!dir) {
-		snprintf(name.text, sizeof(name.text), "snapshot-%u", ++recorder->last_snapshot);
-		if (dir_create_child(&own, &recorder->dir, name.text))
+		if (dir_create_numbered(&own, &recorder->dir, PREFIX_SNAPSHOT, 1,
+					&recorder->last_snapshot))
 			return -1;
 		dir = &own;
 	}
 
-	error = trace_init(&trace, session_cpus(session)) ||
-		trace_begin(&trace, dir, session->metadata) ||
+	error = trace_init(&trace, session_cpus(session), recorder->options->compress) ||
+		session_date_metadata(session) || trace_begin(&trace, dir, session->metadata) ||
 		flight_save(session, &trace, trigger, false, &written->overwritten);
 	copy_string(written->path, dir->path, sizeof(written->path));
 	written->events = trace.events;
@@ -193,7 +206,10 @@ int recorder_snapshot(struct recorder *recorder, const struct dir *dir, struct w
 	if (!recorder->status.flight)
 		return fail("session '%s' was started without --flight; its events are in %s",
 			    recorder->status.name, recorder->dir.path);
-	return save_snapshot(recorder, dir, NULL, written);
+	if (save_snapshot(recorder, dir, NULL, written))
+		return -1;
+	recorder->rescued = recorder->unsaved;
+	return 0;
 }
 
 /* The recorder outlives a snapshot that fails: the next may find room. */
@@ -212,10 +228,11 @@ static void heed_trigger(struct recorder *recorder)
 	recorder->next_trigger = now_ns() + TRIGGER_INTERVAL;
 }
 
-u64 recorder_wait(const struct recorder *recorder, struct pollfd *poll)
+u64 recorder_wait(const struct recorder *recorder, struct pollfd *poll, int *clock_fd)
 {
 	const struct session *session = &recorder->session;
 
+	*clock_fd = is_live(recorder) ? session->clock.fd : -1;
 	*poll = (struct pollfd){ .fd = -1 };
 	if (!session->running)
 		return UINT64_MAX;
@@ -227,14 +244,37 @@ u64 recorder_wait(const struct recorder *recorder, struct pollfd *poll)
 	return session_is_flight(session) ? UINT64_MAX : streamer_deadline(&recorder->streamer);
 }
 
+void recorder_check_output(struct recorder *recorder)
+{
+	const char *metadata = recorder->session.metadata;
+
+	if (!is_live(recorder))
+		return;
+	if (!recorder->status.flight) {
+		if (trace_check(&recorder->streamer.trace, metadata))
+			give_up(recorder);
+	} else if (!recorder->unsaved && trace_check(&recorder->flight, metadata)) {
+		/* Its events are still in memory, and can go elsewhere. */
+		set_error("%s; 'lttctl snapshot %s -o DIR' can still save the events", last_error(),
+			  recorder->status.name);
+		copy_string(recorder->warning, last_error(), sizeof(recorder->warning));
+	}
+}
+
 void recorder_work(struct recorder *recorder)
 {
 	u64 now = now_ns();
 
+	if (is_live(recorder))
+		wallclock_update(&recorder->session.clock);
 	if (!recorder->session.running)
 		return;
-	if (now - recorder->samples[1].time >= RATE_INTERVAL)
+	if (now - recorder->samples[1].time >= RATE_INTERVAL) {
 		recorder_status(recorder);
+		recorder_check_output(recorder);
+		if (!is_live(recorder))
+			return;
+	}
 
 	if (!recorder->status.flight) {
 		if (streamer_work(&recorder->streamer))
@@ -242,6 +282,14 @@ void recorder_work(struct recorder *recorder)
 	} else if (now >= recorder->next_trigger) {
 		heed_trigger(recorder);
 	}
+}
+
+static void forget_failed_stop(struct recorder *recorder)
+{
+	if (recorder->unsaved)
+		recorder->warning[0] = '\0';
+	recorder->unsaved = false;
+	recorder->rescued = false;
 }
 
 int recorder_set_running(struct recorder *recorder, bool running)
@@ -256,8 +304,10 @@ int recorder_set_running(struct recorder *recorder, bool running)
 	if (session_set_running(session, running))
 		return -1;
 
-	if (running)
+	if (running) {
+		forget_failed_stop(recorder);
 		return 0;
+	}
 	if (session_is_flight(session))
 		heed_trigger(recorder);
 	else if (streamer_empty(&recorder->streamer))
@@ -273,7 +323,8 @@ int recorder_change_events(struct recorder *recorder, const struct ltt_event_set
 	struct ltt_event_set set = status->enabled;
 
 	for (size_t i = 0; i < ARRAY_SIZE(set.bits); i++)
-		set.bits[i] = enable ? set.bits[i] | events->bits[i] : set.bits[i] & ~events->bits[i];
+		set.bits[i] =
+			enable ? set.bits[i] | events->bits[i] : set.bits[i] & ~events->bits[i];
 	if (check_live(recorder) || session_set_events(&recorder->session, &set))
 		return -1;
 	status->enabled = set;
@@ -288,17 +339,38 @@ static int finish(struct recorder *recorder)
 		return session_set_running(session, false) ?: streamer_finish(&recorder->streamer);
 
 	heed_trigger(recorder);
+	trace_drop_streams(&recorder->flight);
 	return flight_save(session, &recorder->flight, NULL, true,
 			   &recorder->status.written.overwritten);
 }
 
-int recorder_stop(struct recorder *recorder)
+/* The buffers hold the only copy of the events. Pause, so that none is overwritten. */
+static int keep_unsaved(struct recorder *recorder)
+{
+	const char *name = recorder->status.name;
+	char cause[ERROR_SIZE];
+
+	copy_string(cause, last_error(), sizeof(cause));
+	session_set_running(&recorder->session, false);
+	recorder->unsaved = true;
+	set_error("stop failed: %s; 'lttctl snapshot %s -o DIR' can still save the events", cause,
+		  name);
+	copy_string(recorder->warning, last_error(), sizeof(recorder->warning));
+	return fail("%s", cause);
+}
+
+int recorder_stop(struct recorder *recorder, bool force)
 {
 	if (is_live(recorder)) {
-		if (finish(recorder))
+		bool may_fail = force || recorder->rescued || !recorder->status.flight;
+
+		forget_failed_stop(recorder);
+		if (!finish(recorder))
+			release(recorder, STATE_STOPPED);
+		else if (may_fail)
 			give_up(recorder);
 		else
-			release(recorder, STATE_STOPPED);
+			return keep_unsaved(recorder);
 	}
 	return recorder->status.error[0] ? fail("%s", recorder->status.error) : 0;
 }

@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/vfs.h>
+#include <unistd.h>
 
 #include <linux/magic.h>
 
@@ -116,6 +118,11 @@ static int fetch_metadata(struct session *session)
 		free(text);
 		return -1;
 	}
+	/* The kernel's text always has the offset from when the session was created. */
+	if (session->metadata && metadata_set_offset(&text, metadata_offset(session->metadata))) {
+		free(text);
+		return -1;
+	}
 	free(session->metadata);
 	session->metadata = text;
 	return 0;
@@ -143,11 +150,22 @@ int session_open(struct session *session, const struct options *options)
 		return fail("out of memory");
 	if (!options->adopt && configure_and_start(session, options))
 		return -1;
-	return fetch_metadata(session);
+	if (fetch_metadata(session))
+		return -1;
+	wallclock_open(&session->clock, options->adopt ? NULL : session->metadata);
+	return 0;
+}
+
+int session_date_metadata(struct session *session)
+{
+	wallclock_update(&session->clock);
+	return metadata_set_offset(&session->metadata, session->clock.offset);
 }
 
 void session_close(struct session *session)
 {
+	if (session->metadata)
+		wallclock_close(&session->clock);
 	close_fd(&session->device.fd);
 	free(session->metadata);
 	free(session->packet);
@@ -212,7 +230,35 @@ int session_read(struct session *session, u32 cpu, u64 seq)
 		if (errno != ESTALE)
 			return fail("cannot read the buffer of CPU %u: %m", cpu);
 	}
-	return fail("CPU %u overwrites its buffer faster than it can be read; raise --subbufs", cpu);
+	return fail("CPU %u overwrites its buffer faster than it can be read; raise --subbufs",
+		    cpu);
+}
+
+int session_peek(struct session *session, u32 cpu)
+{
+	session->packet->cpu_id = cpu;
+	if (!ioctl(session->device.fd, LTT_IOC_PEEK, session->packet))
+		return 1;
+	return errno == EAGAIN ? 0 : fail("cannot read the buffer of CPU %u: %m", cpu);
+}
+
+static size_t buffer_size(const struct session *session)
+{
+	return (size_t)session->config.subbuf_size * session->config.nr_subbufs;
+}
+
+const char *session_map(const struct session *session, u32 cpu)
+{
+	const char *buffer = mmap(NULL, buffer_size(session), PROT_READ, MAP_SHARED,
+				  session->device.fd, (off_t)cpu * getpagesize());
+
+	return buffer == MAP_FAILED ? NULL : buffer;
+}
+
+void session_unmap(const struct session *session, const char *buffer)
+{
+	if (buffer)
+		munmap((void *)buffer, buffer_size(session));
 }
 
 int session_dump(const struct session *session, int fd)

@@ -4,12 +4,14 @@
 #define LTTCTL_SESSION_H
 
 #include "options.h"
+#include "wallclock.h"
 
 struct session {
 	struct device device;
 	struct ltt_config config;
 	bool running;
 	char *metadata;			/* from the first start on */
+	struct wallclock clock;		/* likewise */
 	struct ltt_packet *packet;	/* the one last read */
 };
 
@@ -27,6 +29,9 @@ static inline bool session_is_flight(const struct session *session)
 int session_open(struct session *session, const struct options *options);
 void session_close(struct session *session);
 
+/* Give the metadata the present offset of the time of day, for a trace that begins now. */
+int session_date_metadata(struct session *session);
+
 int session_set_running(struct session *session, bool running);
 int session_get_events(const struct session *session, struct ltt_event_set *events);
 int session_set_events(struct session *session, const struct ltt_event_set *events);
@@ -35,6 +40,18 @@ int session_stats(const struct session *session, u32 cpu, struct ltt_stats *stat
 
 /* Returns 1 with session->packet filled, 0 if there is no such packet, or -1. */
 int session_read(struct session *session, u32 cpu, u64 seq);
+
+/* The same for just the header of the oldest packet, which stays unread; if the kernel can. */
+int session_peek(struct session *session, u32 cpu);
+
+static inline bool session_can_save(const struct session *session)
+{
+	return session->device.info.version >= 2;
+}
+
+/* A CPU's buffer, or NULL. The session lasts until it has been unmapped. */
+const char *session_map(const struct session *session, u32 cpu);
+void session_unmap(const struct session *session, const char *buffer);
 
 /* Returns the number of events, or -errno. Any thread may call it. */
 int session_dump(const struct session *session, int fd);

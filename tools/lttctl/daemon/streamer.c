@@ -12,8 +12,8 @@
 #define NEVER		UINT64_MAX
 #define UNLIMITED	UINT64_MAX
 
-/* What the marks of completeness add to the metadata, at most. */
-#define ENV_BYTES(cpus)	(64 + 32 * (u64)(cpus))
+/* What the marks of completeness add to the metadata, and a packet to the indexes, at most. */
+#define ENV_BYTES(cpus)	(192 + WALLCLOCK_ENV_SIZE + 32 * (u64)(cpus))
 
 static u64 after(u64 interval)
 {
@@ -36,7 +36,7 @@ static u64 hard_limit(const struct streamer *streamer)
 
 static u64 trace_size(const struct trace *trace)
 {
-	return trace->bytes + trace->state_bytes + trace->metadata_bytes;
+	return trace->bytes + trace->state_bytes + trace_overhead(trace);
 }
 
 static int make_room(struct streamer *streamer, u64 stream_bytes)
@@ -44,20 +44,48 @@ static int make_room(struct streamer *streamer, u64 stream_bytes)
 	const struct trace *trace = &streamer->trace;
 
 	/* While the metadata is being replaced, there are two. */
-	u64 metadata = 2 * trace->metadata_bytes + ENV_BYTES(trace->nr_cpus);
+	u64 metadata = trace_overhead(trace) + trace->metadata_bytes + ENV_BYTES(trace->nr_cpus);
 
 	return chunks_make_room(&streamer->chunks,
 				stream_bytes + streamer->last_state_bytes + metadata);
 }
 
+/*
+ * Gets a packet's header into session->packet. If the buffer can be mapped, @events
+ * stay there, which saves a copy. Returns as session_read() does.
+ */
+static int fetch_packet(struct streamer *streamer, u32 cpu, const void **events)
+{
+	struct session *session = streamer->session;
+	const char **buffer = &streamer->cpus[cpu].buffer;
+	int found;
+
+	*events = session->packet + 1;
+	if (!streamer->maps)
+		return session_read(session, cpu, 0);
+	found = session_peek(session, cpu);
+	if (found <= 0)
+		return found;
+	*buffer = *buffer ?: session_map(session, cpu);
+	if (!*buffer) {
+		streamer->maps = false;
+		return session_read(session, cpu, 0);
+	}
+	*events = *buffer + sizeof(*session->packet) + session->config.subbuf_size *
+		  ((session->packet->packet_seq_num - 1) % session->config.nr_subbufs);
+	return 1;
+}
+
 /* Returns 1 if there was a packet, else 0 or -1. */
 static int move_packet(struct streamer *streamer, u32 cpu)
 {
-	struct ltt_packet *packet = streamer->session->packet;
+	struct session *session = streamer->session;
+	struct ltt_packet *packet = session->packet;
 	struct streamer_cpu *state = &streamer->cpus[cpu];
 	struct trace *trace = &streamer->trace;
 	u64 reported = trace->streams[cpu].last.events_discarded;
-	int found = session_read(streamer->session, cpu, 0);
+	const void *events;
+	int found = fetch_packet(streamer, cpu, &events);
 
 	if (found <= 0) {
 		/* Losses show only in the next packet, which is still part of this burst. */
@@ -70,7 +98,8 @@ static int move_packet(struct streamer *streamer, u32 cpu)
 	state->backlog += packet->events_discarded - reported;
 	streamer->worst_backlog = max_u64(streamer->worst_backlog, state->backlog);
 
-	if (make_room(streamer, trace->bytes + packet_bytes(packet)) || trace_write(trace, packet))
+	if (make_room(streamer, trace->bytes + packet_bytes(packet)) ||
+	    trace_save(trace, packet, events, events == packet + 1 ? -1 : session->device.fd))
 		return -1;
 	return 1;
 }
@@ -108,18 +137,32 @@ static int drain(struct streamer *streamer, u64 until, u64 limit)
 	return 0;
 }
 
+/* Mark the last chunk complete, unless that is done or the chunk has been deleted. Sets errno. */
+static int commit_previous_chunk(struct chunks *chunks)
+{
+	int error = chunks->previous.fd >= 0 && trace_commit_metadata(&chunks->previous) &&
+		    errno != ENOENT;
+
+	dir_close(&chunks->previous);
+	return -error;
+}
+
 struct dump {
-	const struct session *session;
+	struct streamer *streamer;
 	int file;
 	int done;	/* an eventfd */
 	int result;
+	int sync_errno;
 };
 
 static void *dump_thread(void *argument)
 {
 	struct dump *dump = argument;
+	struct streamer *streamer = dump->streamer;
 
-	dump->result = session_dump(dump->session, dump->file);
+	dump->result = session_dump(streamer->session, dump->file);
+	if (commit_previous_chunk(&streamer->chunks) || trace_sync_metadata(streamer->trace.dir))
+		dump->sync_errno = errno;
 	eventfd_write(dump->done, 1);
 	return NULL;
 }
@@ -140,10 +183,10 @@ static int drain_until_readable(struct streamer *streamer, int fd)
 	return result < 0 ? -1 : 0;
 }
 
-/* A dump can take longer than the buffers last, so it has a thread of its own. */
+/* A dump, or a wait for the disk, can take longer than the buffers last. A thread does both. */
 static int dump_state(struct streamer *streamer)
 {
-	struct dump dump = { .session = streamer->session };
+	struct dump dump = { .streamer = streamer };
 	pthread_t thread;
 	int error;
 
@@ -164,6 +207,9 @@ static int dump_state(struct streamer *streamer)
 	close_fd(&dump.done);
 	if (trace_end_state(&streamer->trace, dump.result) || error)
 		return -1;
+	if (dump.sync_errno)
+		return fail("cannot write the metadata in %s: %s", streamer->chunks.parent->path,
+			    strerror(dump.sync_errno));
 	streamer->last_state_bytes = streamer->trace.state_bytes;
 	return make_room(streamer, streamer->trace.bytes);
 }
@@ -177,10 +223,29 @@ static int begin_trace(struct streamer *streamer)
 			return -1;
 		dir = &streamer->chunks.current;
 	}
+	if (session_date_metadata(streamer->session))
+		return -1;
+	streamer->dated = now_ns();
 	if (trace_begin(&streamer->trace, dir, streamer->session->metadata) || dump_state(streamer))
 		return -1;
 	streamer->next_rotation = after(streamer->options->rotate_time);
 	return 0;
+}
+
+static bool clock_has_stepped(const struct streamer *streamer)
+{
+	return streamer->session->clock.step_time > streamer->dated;
+}
+
+static int end_trace(struct streamer *streamer, bool wait)
+{
+	const struct session *session = streamer->session;
+	const struct wallclock *clock = &session->clock;
+	char env[WALLCLOCK_ENV_SIZE] = "";
+
+	if (clock_has_stepped(streamer))
+		wallclock_env(clock, clock->offset - metadata_offset(session->metadata), env);
+	return (wait ? trace_end : trace_close)(&streamer->trace, session->metadata, env);
 }
 
 static int rotate(struct streamer *streamer)
@@ -194,12 +259,12 @@ static int rotate(struct streamer *streamer)
 				 drain(streamer, cut, hard_limit(streamer)) < 0))
 		return -1;
 
-	/* No trace_sync(): the buffers would overflow while we waited. */
-	if (trace_end(trace, session->metadata, "") ||
-	    chunks_end(&streamer->chunks, trace_size(trace)))
+	/* The buffers would overflow while we waited, so the next dump's thread commits this. */
+	if (end_trace(streamer, false) || chunks_end(&streamer->chunks, trace_size(trace)))
 		return -1;
 	streamer->earlier_events += trace->events;
 	streamer->earlier_bytes += trace->bytes + trace->state_bytes;
+	streamer->last_stream_bytes = trace->bytes;
 	trace_next_chunk(trace);
 	return begin_trace(streamer);
 }
@@ -210,21 +275,26 @@ int streamer_start(struct streamer *streamer, struct session *session,
 	*streamer = (struct streamer){
 		.session = session,
 		.options = options,
+		.maps = session_can_save(session) && !options->compress,
 		.next_flush = after(options->flush_interval),
 	};
 	chunks_init(&streamer->chunks, dir, options->max_disk);
 	streamer->cpus = calloc(session_cpus(session), sizeof(*streamer->cpus));
 	if (!streamer->cpus)
 		return fail("out of memory");
-	if (trace_init(&streamer->trace, session_cpus(session)))
+	if (trace_init(&streamer->trace, session_cpus(session), options->compress))
 		return -1;
 	return begin_trace(streamer);
 }
 
 void streamer_free(struct streamer *streamer)
 {
+	/* The next chunk may have failed before its dump. */
+	commit_previous_chunk(&streamer->chunks);
 	trace_free(&streamer->trace);
 	chunks_free(&streamer->chunks);
+	for (u32 cpu = 0; streamer->cpus && cpu < session_cpus(streamer->session); cpu++)
+		session_unmap(streamer->session, streamer->cpus[cpu].buffer);
 	free(streamer->cpus);
 	streamer->cpus = NULL;
 }
@@ -243,7 +313,11 @@ int streamer_work(struct streamer *streamer)
 	full = drain(streamer, NEVER, options->rotate_size ?: UNLIMITED);
 	if (full < 0)
 		return -1;
-	return full || now_ns() >= streamer->next_rotation ? rotate(streamer) : 0;
+	/* A chunk has one offset, so what follows a step belongs in the next. */
+	if (full || now_ns() >= streamer->next_rotation ||
+	    (rotates(streamer) && clock_has_stepped(streamer)))
+		return rotate(streamer);
+	return 0;
 }
 
 u64 streamer_deadline(const struct streamer *streamer)
@@ -273,7 +347,17 @@ int streamer_finish(struct streamer *streamer)
 {
 	if (streamer_empty(streamer) || trace_sync(&streamer->trace))
 		return -1;
-	return trace_end(&streamer->trace, streamer->session->metadata, "");
+	return end_trace(streamer, true);
+}
+
+bool streamer_dumps_dominate(const struct streamer *streamer)
+{
+	const struct options *options = streamer->options;
+
+	/* --rotate-time may end chunks early, which matters once the cap is reached. */
+	u64 events = streamer->chunks.deleted ? streamer->last_stream_bytes : options->rotate_size;
+
+	return options->max_disk && streamer->last_state_bytes > events;
 }
 
 u64 streamer_events(const struct streamer *streamer)

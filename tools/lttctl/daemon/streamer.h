@@ -8,6 +8,7 @@
 #include "trace.h"
 
 struct streamer_cpu {
+	const char *buffer;	/* the kernel's, once it is mapped */
 	bool drained;	/* in this pass */
 	bool caught_up;	/* the last read found no packet */
 	u64 backlog;	/* events lost in the present burst */
@@ -19,13 +20,16 @@ struct streamer {
 	struct trace trace;
 	struct chunks chunks;
 	struct streamer_cpu *cpus;
+	bool maps;		/* packets go from the buffers straight to the files */
 
+	u64 dated;		/* when the trace took its offset of the time of day */
 	u64 next_flush;		/* times; UINT64_MAX for never */
 	u64 next_rotation;
 
 	u64 earlier_events;	/* in finished chunks */
 	u64 earlier_bytes;
 	u64 last_state_bytes;	/* the best guess at the next dump's size */
+	u64 last_stream_bytes;	/* of the CPUs, in the last finished chunk */
 	u64 worst_backlog;
 };
 
@@ -41,6 +45,9 @@ u64 streamer_deadline(const struct streamer *streamer);
 /* Write all that a stopped session holds; the second also completes the trace. */
 int streamer_empty(struct streamer *streamer);
 int streamer_finish(struct streamer *streamer);
+
+/* Whether the state dumps leave less than half of --max-disk for the events. */
+bool streamer_dumps_dominate(const struct streamer *streamer);
 
 u64 streamer_events(const struct streamer *streamer);
 u64 streamer_bytes(const struct streamer *streamer);

@@ -4,7 +4,8 @@
 
 #include "crash.h"
 #include "error.h"
-#include "swap.h"
+#include "lib/packet.h"
+#include "lib/swap.h"
 
 #define PAGE_SIZE_MIN		4096
 #define PAGE_SIZE_MAX		(256 * KIB)
@@ -73,7 +74,8 @@ static struct crash_object *find_object(struct crash_session *session, u32 numbe
 static void read_page_list(const struct crash *crash, const struct ltt_crash_index *index,
 			   u64 *pages)
 {
-	vmcore_read(crash->core, index->self + sizeof(*index), pages, index->count * sizeof(*pages));
+	memory_read(crash->memory, index->self + sizeof(*index), pages,
+		    index->count * sizeof(*pages));
 	for (u32 i = 0; crash->swapped && i < index->count; i++)
 		SWAP(pages[i]);
 }
@@ -88,7 +90,8 @@ static int add_index(struct crash *crash, const struct ltt_crash_index *index)
 	if (!object->index) {
 		/* Real objects share no page. This bounds our memory, time and output. */
 		crash->claimed += count_pages(index) * index->page_size;
-		if (crash->claimed > crash->core->size)
+		crash->listed += count_pages(index) * sizeof(index->pages[0]);
+		if (crash->claimed > crash->memory->size || crash->listed > crash->memory->stored)
 			return fail("the dump describes more buffers than it has memory");
 		object->index = malloc(sizeof(*index));
 		object->pages = calloc(count_pages(index), sizeof(*object->pages));
@@ -137,24 +140,28 @@ static int scan_segment(struct crash *crash, const struct segment *segment)
 {
 	struct ltt_crash_index index;
 
-	for (u64 at = -segment->address % PAGE_SIZE_MIN; at + sizeof(index) <= segment->size;
+	for (u64 at = -segment->address % PAGE_SIZE_MIN; at + sizeof(index) <= segment->stored;
 	     at += PAGE_SIZE_MIN) {
-		if (vmcore_read(crash->core, segment->address + at, &index, sizeof(index)))
-			return -1;
+		if (memory_read(crash->memory, segment->address + at, &index, sizeof(index))) {
+			if (!crash->unreadable)
+				copy_string(crash->read_error, last_error(), ERROR_SIZE);
+			crash->unreadable += PAGE_SIZE_MIN;
+			continue;
+		}
 		if (recognise(crash, &index, segment->address + at) && add_index(crash, &index))
 			return -1;
 	}
 	return 0;
 }
 
-int crash_scan(struct crash *crash, const struct vmcore *core)
+int crash_scan(struct crash *crash, const struct memory *memory)
 {
-	*crash = (struct crash){ .core = core };
+	*crash = (struct crash){ .memory = memory };
 	crash->sessions = calloc(SESSIONS_MAX, sizeof(*crash->sessions));
 	if (!crash->sessions)
 		return fail("out of memory");
-	for (size_t i = 0; i < core->nr_segments; i++)
-		if (scan_segment(crash, &core->segments[i]))
+	for (size_t i = 0; i < memory->nr_segments; i++)
+		if (scan_segment(crash, &memory->segments[i]))
 			return -1;
 	return 0;
 }
@@ -191,7 +198,7 @@ static int read_object(const struct crash *crash, const struct crash_object *obj
 
 		if (!page)
 			return fail("a page of its index is not in the dump");
-		if (vmcore_read(crash->core, page + offset % page_size, data, part))
+		if (memory_read(crash->memory, page + offset % page_size, data, part))
 			return -1;
 		data = (char *)data + part;
 		offset += part;
@@ -237,7 +244,7 @@ static int read_integer(const struct crash *crash, u64 address, size_t size, u64
 {
 	u64 raw;
 
-	if (vmcore_read(crash->core, address, &raw, size))
+	if (memory_read(crash->memory, address, &raw, size))
 		return -1;
 	*value = load_integer(&raw, size, crash->swapped);
 	return 0;
@@ -272,18 +279,14 @@ static bool close_packet(struct slot *slot, const struct writer *writer, u32 sub
 
 static bool is_sound(const struct ltt_packet *header, const struct ltt_crash_index *index)
 {
-	return header->stream_instance_id == index->object && header->packet_seq_num &&
-	       header->content_size == header->packet_size && !(header->packet_size % 8) &&
-	       header->packet_size / 8 >= sizeof(*header) &&
-	       header->packet_size / 8 <= index->subbuf_size &&
-	       header->timestamp_begin <= header->timestamp_end;
+	return packet_is_sound(header) && header->stream_instance_id == index->object &&
+	       header->packet_seq_num && packet_bytes(header) <= index->subbuf_size;
 }
 
 static bool follows(const struct ltt_packet *earlier, const struct ltt_packet *later)
 {
 	return earlier->packet_seq_num + 1 == later->packet_seq_num &&
-	       earlier->timestamp_end <= later->timestamp_begin &&
-	       earlier->events_discarded <= later->events_discarded;
+	       packet_follows(earlier, later);
 }
 
 static int compare_slots(const void *a, const void *b)
@@ -312,7 +315,7 @@ static size_t list_packets(const struct crash *crash, const struct crash_object 
 			continue;
 		}
 		if (crash->swapped)
-			swap_packet(&slot->header);
+			packet_swap(&slot->header);
 		if (slot->header.magic != LTT_PACKET_MAGIC)
 			continue;
 		if ((slot->header.content_size || close_packet(slot, writer, size)) &&
@@ -351,7 +354,8 @@ int crash_read_buffer(const struct crash *crash, const struct crash_object *buff
 	for (size_t i = first; !error && i < count; i++) {
 		const struct ltt_packet *header = &slots[i].header;
 
-		error = read_object(crash, buffer, slots[i].offset, packet, header->packet_size / 8);
+		error = read_object(crash, buffer, slots[i].offset, packet,
+				    header->packet_size / 8);
 		*packet = *header;
 		events += header->event_count;
 		error = error ?: emit(context, packet);

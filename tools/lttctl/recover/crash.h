@@ -8,7 +8,8 @@
 
 #include <linux/ltt.h>
 
-#include "vmcore.h"
+#include "error.h"
+#include "memory.h"
 
 /* The metadata, or one CPU's buffer. */
 struct crash_object {
@@ -25,10 +26,13 @@ struct crash_session {
 };
 
 struct crash {
-	const struct vmcore *core;
+	const struct memory *memory;
 	struct crash_session *sessions;
 	size_t nr_sessions;
 	u64 claimed;			/* the sizes of all objects */
+	u64 listed;			/* the sizes of their lists of pages */
+	u64 unreadable;			/* bytes that could not be searched */
+	char read_error[ERROR_SIZE];	/* why not */
 	bool swapped;			/* the kernel's byte order is not ours */
 };
 
@@ -38,7 +42,7 @@ struct crash_counts {
 };
 
 /* Free the result even after a failure. */
-int crash_scan(struct crash *crash, const struct vmcore *core);
+int crash_scan(struct crash *crash, const struct memory *memory);
 void crash_free(struct crash *crash);
 
 /* Returns the text to free, or NULL. */
