@@ -5,6 +5,7 @@
 
 #include "disk.h"
 #include "export/export.h"
+#include "lib/values.h"
 #include "repair/repair.h"
 #include "report/report.h"
 
@@ -13,7 +14,9 @@
 static void export_main(const struct options *options)
 {
 	if (!options->format)
-		die_usage("'export' needs --format lttng, perfetto or svg");
+		die_usage("'export' needs --format ctf, lttng, perfetto or svg");
+	else if (!g_ascii_strcasecmp(options->format, "ctf"))
+		plain_main(options);
 	else if (!g_ascii_strcasecmp(options->format, "lttng"))
 		lttng_main(options);
 	else if (!g_ascii_strcasecmp(options->format, "perfetto"))
@@ -21,7 +24,8 @@ static void export_main(const struct options *options)
 	else if (!g_ascii_strcasecmp(options->format, "svg"))
 		svg_main(options);
 	else
-		die_usage("unknown format '%s'; there are lttng, perfetto and svg", options->format);
+		die_usage("unknown format '%s'; there are ctf, lttng, perfetto and svg",
+			  options->format);
 }
 
 static const struct command {
@@ -38,6 +42,9 @@ static const struct command {
 	  OPT_JSON | OPT_SELECT | OPT_FAILED | OPT_RAW, NULL, log_main },
 	{ "files", "DIR...", "bytes, calls and time for each file and socket",
 	  OPT_TABLES, &files_report, NULL },
+	{ "net", "DIR...",
+	  "connections, listeners and pipes, with their processes, bytes and results",
+	  OPT_TABLES, &net_report, NULL },
 	{ "procs", "DIR...", "the tree of processes, with their arguments and how they ended",
 	  OPT_TABLES, &procs_report, NULL },
 	{ "stalls", "DIR...", "the slowest calls, and those still blocked at the end",
@@ -46,7 +53,8 @@ static const struct command {
 	  OPT_TABLES, &info_report, NULL },
 	{ "html", "DIR... -o FILE", "one page with a zoomable timeline and all the tables",
 	  OPT_SELECT | OPT_TOP | OPT_OUTPUT, NULL, html_main },
-	{ "export", "--format FORMAT DIR... -o PATH", "the trace for Perfetto or LTTng's readers, or a picture",
+	{ "export", "--format FORMAT DIR... -o PATH",
+	  "the trace as plain CTF, for Perfetto or LTTng's readers, or as a picture",
 	  OPT_SELECT | OPT_TOP | OPT_OUTPUT | OPT_FORMAT, NULL, export_main },
 	{ "repair", "DIR -o NEW", "copy what can be read of a damaged trace",
 	  OPT_HOST | OPT_OUTPUT, NULL, repair_main },
@@ -91,12 +99,43 @@ static void prepare_process(void)
 	}
 }
 
+/* The directory in which writing to @path, or making it with its parents, changes a file. */
+static char *directory_touched(const char *path)
+{
+	char *place = g_strdup(path), *next;
+
+	/* Not realpath(), which cannot follow a link to a file that is yet to be made. */
+	for (int i = 0; i < PATH_MAX && !g_file_test(place, G_FILE_TEST_IS_DIR); i++) {
+		g_autofree char *target = g_file_read_link(place, NULL);
+		g_autofree char *parent = g_path_get_dirname(place);
+
+		if (target && !g_path_is_absolute(target))
+			next = g_build_filename(parent, target, NULL);
+		else
+			next = g_strdup(target ?: parent);
+		g_free(place);
+		place = next;
+	}
+	return place;
+}
+
+static void refuse_output_in_trace(const char *output)
+{
+	g_autofree char *directory = directory_touched(output);
+
+	if (is_chunk(directory))
+		die("cannot write %s: %s is a trace, which other files would spoil; give -o a place outside it",
+		    output, directory);
+}
+
 static void run_command(int argc, char **argv)
 {
 	const struct command *command = command_find(argv[0]);
 	static struct options options;
 
 	options_parse(&options, argc, argv, command->options);
+	if (options.output && !value_is_stdout(options.output))
+		refuse_output_in_trace(options.output);
 	if (options.given & OPT_HELP)
 		command_usage(command);
 	else if (command->report)

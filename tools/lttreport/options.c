@@ -3,6 +3,7 @@
 #include <getopt.h>
 #include <time.h>
 
+#include "lib/values.h"
 #include "options.h"
 
 #define SECONDS_PER_DAY	86400
@@ -13,13 +14,13 @@ static const struct {
 } known[] = {
 	{ "json", NULL, "print one JSON object, for scripts", OPT_JSON },
 	{ "host", "NAME", "only this host's trace; may be repeated", OPT_HOST },
-	{ "pid", "PID,...", "only these processes or threads", OPT_PID },
-	{ "comm", "NAME", "only threads of this name; may be repeated", OPT_COMM },
+	{ "pid", "PID,...", "only these processes or threads; also -p", OPT_PID },
+	{ "comm", "NAME", "only processes or threads of this name; may be repeated", OPT_COMM },
 	{ "begin", "TIME", "from 1.5 or 20ms into the trace, -2s, 14:03:59.2 or @NS", OPT_BEGIN },
 	{ "end", "TIME", "up to that time", OPT_END },
 	{ "top", "N", "at most N rows in a table; 0 for all", OPT_TOP },
 	{ "output", "PATH", "where to write; also -o", OPT_OUTPUT },
-	{ "format", "FORMAT", "lttng, perfetto or svg", OPT_FORMAT },
+	{ "format", "FORMAT", "ctf, lttng, perfetto or svg", OPT_FORMAT },
 	{ "failed", NULL, "only calls that failed", OPT_FAILED },
 	{ "raw", NULL, "values as they were recorded", OPT_RAW },
 	{ "histogram", NULL, "a histogram for each syscall", OPT_HISTOGRAM },
@@ -37,9 +38,9 @@ void options_help(unsigned int allowed)
 
 static int parse_number(const char *option, const char *text)
 {
-	guint64 value;
+	uint64_t value;
 
-	if (!g_ascii_string_to_unsigned(text, 10, 0, G_MAXINT, &value, NULL))
+	if (value_parse_number(text, 0, G_MAXINT, &value))
 		die_usage("--%s needs a whole number, not '%s'", option, text);
 	return value;
 }
@@ -47,20 +48,28 @@ static int parse_number(const char *option, const char *text)
 /* Also takes what $(pidof NAME) and $(pgrep NAME) give. */
 static void parse_pids(GArray *pids, const char *text)
 {
-	char **words = g_strsplit_set(text, " ,\n", 0);
+	g_autofree char *copy = g_strdup(text);
 	unsigned int before = pids->len;
+	char *list = copy, *word;
 
-	for (char **word = words; *word; word++) {
-		int pid;
+	while ((word = value_next_word(&list))) {
+		int pid = parse_number("pid", word);
 
-		if (!**word)
-			continue;
-		pid = parse_number("pid", *word);
 		g_array_append_val(pids, pid);
 	}
 	if (pids->len == before)
 		die_usage("--pid needs a process id");
-	g_strfreev(words);
+}
+
+static const char *parse_output(const char *text)
+{
+	g_autofree char *path = value_expand_path(text);
+
+	if (!path)
+		die("out of memory");
+	if (!*path)
+		die_usage("--output needs a value");
+	return g_intern_string(path);
 }
 
 static void store(struct options *options, unsigned int bit, char *value)
@@ -79,7 +88,7 @@ static void store(struct options *options, unsigned int bit, char *value)
 	else if (bit == OPT_TOP)
 		options->top = parse_number("top", value);
 	else if (bit == OPT_OUTPUT)
-		options->output = value;
+		options->output = parse_output(value);
 	else if (bit == OPT_FORMAT)
 		options->format = value;
 }
@@ -109,7 +118,7 @@ void options_parse(struct options *options, int argc, char **argv, unsigned int 
 		.hosts = g_ptr_array_new(),
 	};
 
-	while ((c = getopt_long(argc, argv, ":ho:", longs, NULL)) != -1) {
+	while ((c = getopt_long(argc, argv, ":ho:p:", longs, NULL)) != -1) {
 		if (c == ':')
 			die_usage("%s needs a value", argv[optind - 1]);
 		if (c == '?' && optopt > 0 && optopt < FIRST_LONG)
@@ -117,7 +126,7 @@ void options_parse(struct options *options, int argc, char **argv, unsigned int 
 		if (c == '?')
 			die_usage("unknown option '%s'", argv[optind - 1]);
 		i = c >= FIRST_LONG ? (size_t)c - FIRST_LONG :
-		    index_of(c == 'o' ? OPT_OUTPUT : OPT_HELP);
+		    index_of(c == 'o' ? OPT_OUTPUT : c == 'p' ? OPT_PID : OPT_HELP);
 		if (!(known[i].bit & (allowed | OPT_HELP)))
 			die_usage("'%s' does not take --%s", argv[0], known[i].name);
 		store(options, known[i].bit, optarg);
@@ -132,45 +141,18 @@ void options_parse(struct options *options, int argc, char **argv, unsigned int 
 	options->directories = argv + optind;
 }
 
-/* A decimal number of @unit, exactly: a double would drop nanoseconds. */
-static bool parse_span(const char *text, u64 unit, s64 *ns)
+static bool parse_span(const char *text, u64 bare_unit, s64 *ns)
 {
-	static const struct {
-		const char *name;
-		u64 ns;
-	} units[] = {
-		{ "ns", 1 }, { "us", NSEC_PER_USEC }, { "µs", NSEC_PER_USEC },
-		{ "ms", NSEC_PER_MSEC }, { "s", NSEC_PER_SEC }, { "m", 60 * NSEC_PER_SEC },
-		{ "min", 60 * NSEC_PER_SEC }, { "h", 3600 * NSEC_PER_SEC },
-	};
-	const char *suffix = text + strspn(text, "0123456789.");
-	bool valid = !*suffix, point = false, digits = false;
+	uint64_t value;
 
-	for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
-		if (!strcmp(suffix + (*suffix == ' '), units[i].name)) {
-			unit = units[i].ns;
-			valid = true;
-		}
-	}
-	for (*ns = 0; text < suffix && valid; text++) {
-		if (*text == '.') {
-			valid = !point;
-			point = true;
-			continue;
-		}
-		digits = true;
-		if (point)
-			unit /= 10;
-		else if (__builtin_mul_overflow(*ns, 10, ns))
-			return false;
-		if (__builtin_add_overflow(*ns, (*text - '0') * unit, ns))
-			return false;
-	}
-	return valid && digits && *ns < MAX_TIME;
+	if (value_parse_duration(text, bare_unit, &value))
+		return false;
+	*ns = (s64)value;
+	return true;
 }
 
 /* A local time of day, as babeltrace2 prints; on the day that is nearest. */
-static bool parse_clock(const char *text, const struct extent *extent, s64 *ns)
+static bool parse_clock_in(const char *text, const struct extent *extent, s64 *ns)
 {
 	s64 middle = extent->epoch + extent->begin + (extent->end - extent->begin) / 2, seconds = 0;
 	const s64 day = SECONDS_PER_DAY * NSEC_PER_SEC;
@@ -187,6 +169,32 @@ static bool parse_clock(const char *text, const struct extent *extent, s64 *ns)
 	if (ABS(*ns - middle) > day / 2)
 		*ns += *ns < middle ? day : -day;
 	*ns -= extent->epoch;
+	return true;
+}
+
+/*
+ * If the clock was stepped, this is the first moment at which it read that or
+ * later. So a time that was skipped stands for the moment of the step.
+ */
+static bool parse_clock(const char *text, const struct extent *extent, s64 *ns)
+{
+	unsigned int count = extent->eras ? extent->eras->len : 0;
+	struct extent part = *extent;
+
+	for (unsigned int i = 0; i <= count; i++) {
+		const struct era *next =
+			i < count ? &g_array_index(extent->eras, struct era, i) : NULL;
+
+		part.end = next ? CLAMP(next->begin, part.begin, extent->end) : extent->end;
+		if (!parse_clock_in(text, &part, ns))
+			return false;
+		if (part.begin > extent->begin)
+			*ns = MAX(*ns, (s64)part.begin);
+		if (!next || (part.begin < part.end && *ns < (s64)part.end))
+			break;
+		part.begin = part.end;
+		part.epoch = extent->epoch + next->step;
+	}
 	return true;
 }
 
@@ -222,6 +230,17 @@ void options_window(const struct options *options, const struct extent *extent,
 	*to = MIN(end, last);
 }
 
+/* A process has the name of its first thread. The kernel keeps just the start of a long name. */
+static bool is_named(const struct thread *thread, const char *name)
+{
+	const struct thread *leader = thread_is_real(thread) ? thread->process->leader : NULL;
+
+	if (leader && leader->tid == thread_pid(thread) &&
+	    !strncmp(name, leader->comm, COMM_SIZE - 1))
+		return true;
+	return !strncmp(name, thread->comm, COMM_SIZE - 1);
+}
+
 bool options_select(const struct options *options, const struct thread *thread)
 {
 	bool pid = !options->pids->len, comm = !options->comms->len;
@@ -232,8 +251,7 @@ bool options_select(const struct options *options, const struct thread *thread)
 		pid = id == thread->tid || id == thread->first_tid || id == thread_pid(thread);
 		pid &= thread_is_real(thread);
 	}
-	/* The kernel keeps just the start of a long name. */
 	for (unsigned int i = 0; i < options->comms->len && !comm; i++)
-		comm = !strncmp(options->comms->pdata[i], thread->comm, COMM_SIZE - 1);
+		comm = is_named(thread, options->comms->pdata[i]);
 	return pid && comm;
 }

@@ -37,6 +37,7 @@ struct options {
 struct extent {
 	u64 begin, end;
 	s64 epoch;
+	const GArray *eras;	/* NULL for several hosts, which are aligned by one offset each */
 };
 
 /* @argv starts with the command's name. */

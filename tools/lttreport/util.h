@@ -9,6 +9,7 @@
 #include <string.h>
 
 typedef __u8 u8;
+typedef __u16 u16;
 typedef __u32 u32;
 typedef __u64 u64;
 typedef __s64 s64;
@@ -41,6 +42,33 @@ static inline void **array_slot(GPtrArray *array, unsigned int index)
 	if (index >= array->len)
 		g_ptr_array_set_size(array, index + 1);
 	return &array->pdata[index];
+}
+
+/* g_string_append() without a call; before GLib 2.76, that took most of the log's time. */
+static __always_inline GString *text_add_len(GString *out, const char *text, size_t length)
+{
+	if (G_UNLIKELY(out->len + length >= out->allocated_len))
+		return g_string_append_len(out, text, length);
+	*(char *)mempcpy(out->str + out->len, text, length) = '\0';
+	out->len += length;
+	return out;
+}
+
+static __always_inline GString *text_add(GString *out, const char *text)
+{
+	return text_add_len(out, text, strlen(text));
+}
+
+static inline GString *text_clear(GString *out)
+{
+	out->len = 0;
+	*out->str = '\0';
+	return out;
+}
+
+static inline GString *text_set(GString *out, const char *text)
+{
+	return text_add(text_clear(out), text);
 }
 
 #endif /* LTTREPORT_UTIL_H */

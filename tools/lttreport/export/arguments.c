@@ -5,7 +5,9 @@
 
 #include "arguments.h"
 #include "model/descriptors.h"
-#include "model/replay.h"
+#include "model/step.h"
+#include "replay/replay.h"
+#include "report/describe.h"
 
 struct record {
 	s64 values[NR_ARGUMENTS];
@@ -20,6 +22,7 @@ struct open_call {
 };
 
 struct spool {
+	struct model *model;	/* while it is being filled */
 	bool (*wanted)(const struct syscall *syscall);
 	int records, names;
 	u64 count, names_size;
@@ -108,6 +111,7 @@ static void learn(struct spool *spool, const struct thread *thread, const struct
 		finish(spool, call);
 		break;
 	case EV_syscall_args:
+	case EV_syscall_registers:
 		values[ARG_FD] = (int)event_int(event, F_arg0);
 		break;
 	case EV_fs_open:
@@ -134,7 +138,8 @@ static void learn(struct spool *spool, const struct thread *thread, const struct
 		break;
 	case EV_net_send:
 	case EV_net_recv:
-		call->last_socket = fd_of_socket(thread, event_int(event, F_ino), call->last_socket);
+		call->last_socket = fd_of_socket(spool->model, thread, event_int(event, F_ino),
+						 call->last_socket);
 		values[ARG_FD] = call->last_socket;
 		break;
 	case EV_net_socket:
@@ -162,7 +167,8 @@ static void closed(struct spool *spool, const struct thread *thread, int fd)
 	const struct file *file = fd_file(thread, fd);
 
 	if (file && syscall && g_str_has_prefix(syscall->name, "execve"))
-		g_hash_table_add(spool->closed_by_exec, g_strdup(binding_key(spool, fd, file->path)));
+		g_hash_table_add(spool->closed_by_exec,
+				 g_strdup(binding_key(spool, fd, file->path)));
 }
 
 static void on_event(void *data, struct thread *thread, const struct event *event)
@@ -175,15 +181,17 @@ static void on_event(void *data, struct thread *thread, const struct event *even
 		return;
 	if (event->type == EV_fs_close)
 		closed(data, thread, event_int(event, F_fd));
-	learn(data, thread, event);
+	if (describes_call(event, thread->call.syscall))
+		learn(data, thread, event);
 }
 
 struct spool *spool_gather(struct trace *trace, bool (*wanted)(const struct syscall *))
 {
 	static const struct observer observer = { .event = on_event };
-	struct model *model = model_new(trace, trace->begin, trace->end, true);
+	struct model *model = model_new(trace, trace->begin, trace->end, NEEDS_FILES | NEEDS_DEAD);
 	struct spool *spool = g_new0(struct spool, 1);
 
+	spool->model = model;
 	spool->wanted = wanted;
 	spool->records = temporary_file();
 	spool->names = temporary_file();

@@ -75,7 +75,8 @@ unsigned int ctf_declare(struct ctf *ctf, const char *name, const char *fields)
 	char *types = g_malloc0(g_strv_length(words) + 1);
 
 	append_literal(g_string_append(ctf->classes, "event {\n\tname = "), name);
-	g_string_append_printf(ctf->classes, ";\n\tid = %u;\n\tstream_id = 0;\n\tfields := struct {\n",
+	g_string_append_printf(ctf->classes,
+			       ";\n\tid = %u;\n\tstream_id = 0;\n\tfields := struct {\n",
 			       ctf->types->len);
 	for (int i = 0; words[i]; i++) {
 		types[i] = words[i][0];

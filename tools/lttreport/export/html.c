@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "disk.h"
+#include "embed.h"
 #include "export.h"
 #include "output/text.h"
 #include "timeline.h"
@@ -10,9 +11,6 @@
 #define DEFAULT_ROWS	200
 /* Of a segment, in the page's data. */
 #define SHARES		1000
-
-#define EMBED(name, path)						\
-	asm(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection")
 
 EMBED(page_css, "export/page.css");
 EMBED(page_html, "export/page.html");
@@ -68,7 +66,8 @@ static void write_data(FILE *file, const struct timeline *timeline)
 		const struct track *track = tracks->pdata[i];
 
 		track_name(name, track);
-		text_json(g_string_append(json, i ? ",\n{\"name\":" : "\n{\"name\":"), name->str);
+		g_string_append(json, i ? ",\n{\"name\":" : "\n{\"name\":");
+		text_json_escaped(json, name->str);
 		g_string_append_printf(json, ",\"cpu\":%s,\"begin\":%llu,\"segments\":[",
 				       track->thread ? "false" : "true", track->begin - origin);
 		append_segments(json, track, labels, numbers);
@@ -78,7 +77,7 @@ static void write_data(FILE *file, const struct timeline *timeline)
 	g_string_append(json, "],\n\"labels\":[\"\"");
 	for (unsigned int i = 0; i < labels->len; i++) {
 		text_escape(g_string_truncate(name, 0), labels->pdata[i]);
-		text_json(g_string_append_c(json, ','), name->str);
+		text_json_escaped(g_string_append_c(json, ','), name->str);
 	}
 	fprintf(file, "%s]}", json->str);
 
@@ -114,7 +113,7 @@ static GPtrArray *start_report(const struct report *report, const struct fleet *
 		const char *missing = report->check ? report->check(host) : NULL;
 
 		if (missing)
-			host_note(host, "'%s' is left out, as it needs %s", report->name, missing);
+			host_leave_out(host, report->name, missing);
 		else
 			g_ptr_array_add(parts, report->start(host));
 	}
@@ -123,7 +122,7 @@ static GPtrArray *start_report(const struct report *report, const struct fleet *
 
 void html_main(const struct options *options)
 {
-	struct fleet *fleet = fleet_open(options, true);
+	struct fleet *fleet = fleet_open(options, NEEDS_FILES | NEEDS_DEAD | NEEDS_OUTSIDE);
 	GPtrArray *parts[G_N_ELEMENTS(reports)];
 	struct timeline *timeline;
 	struct output *out;
@@ -139,7 +138,8 @@ void html_main(const struct options *options)
 	fleet_warn(fleet, 0);
 
 	write_head(file, options->directories);
-	out = output_open(file, OUTPUT_HTML, fleet->extent.begin, options_top(options, DEFAULT_ROWS));
+	out = output_open(file, OUTPUT_HTML, fleet->extent.begin,
+			  options_top(options, DEFAULT_ROWS));
 	put_notes(out, fleet->notes);
 	fputs(page_html, file);
 	for (size_t i = 0; i < G_N_ELEMENTS(reports); i++) {

@@ -44,7 +44,8 @@ static const struct {
 	[EV_sched_switch] = { "sched_switch",
 		"s:prev_comm i:prev_tid i:prev_prio l:prev_state s:next_comm i:next_tid i:next_prio" },
 	[EV_sched_wakeup] = { "sched_wakeup", "s:comm i:tid i:prio i:success i:target_cpu" },
-	[EV_sched_wakeup_new] = { "sched_wakeup_new", "s:comm i:tid i:prio i:success i:target_cpu" },
+	[EV_sched_wakeup_new] = { "sched_wakeup_new",
+				  "s:comm i:tid i:prio i:success i:target_cpu" },
 	[EV_sched_process_fork] = { "sched_process_fork",
 		"s:parent_comm i:parent_tid i:parent_pid s:child_comm i:child_tid i:child_pid" },
 	[EV_sched_process_exec] = { "sched_process_exec", "s:filename i:tid i:old_tid" },
@@ -191,7 +192,8 @@ static void start_window(struct export *export)
 	export->started = true;
 }
 
-static void put_numbers(struct export *export, const struct event *event, enum field a, enum field b)
+static void put_numbers(struct export *export, const struct event *event, enum field a,
+			enum field b)
 {
 	ctf_number(export->ctf, event_int(event, a));
 	ctf_number(export->ctf, event_int(event, b));
@@ -207,7 +209,8 @@ static void put_descriptor(struct export *export, const struct event *event)
 	ctf_string(export->ctf, path);
 }
 
-static void put_payload(struct export *export, const struct thread *thread, const struct event *event)
+static void put_payload(struct export *export, const struct thread *thread,
+			const struct event *event)
 {
 	enum { WAIT_CPU = 2, ZOMBIE = 4, WAIT = 5 };
 	struct ctf *ctf = export->ctf;
@@ -251,12 +254,14 @@ static void put_payload(struct export *export, const struct thread *thread, cons
 		ctf_number(ctf, event_int(event, F_ppid));
 		ctf_string(ctf, event_string(event, F_comm));
 		ctf_number(ctf, event_int(event, F_kernel_thread));
-		ctf_number(ctf, state == TASK_RUNNABLE ? WAIT_CPU : state == TASK_DEAD ? ZOMBIE : WAIT);
+		ctf_number(ctf,
+			   state == TASK_RUNNABLE ? WAIT_CPU : state == TASK_DEAD ? ZOMBIE : WAIT);
 		break;
 	case EV_statedump_fd:
 	case EV_fs_fd_install:
 		thread = thread ?: descriptors_owner(export->host->model, event);
-		ctf_number(ctf, event_int_or(event, F_pid, thread ? thread_pid(thread) : TID_UNKNOWN));
+		ctf_number(ctf,
+			   event_int_or(event, F_pid, thread ? thread_pid(thread) : TID_UNKNOWN));
 		put_descriptor(export, event);
 		break;
 	default:
@@ -289,7 +294,8 @@ static void translate(struct export *export, struct thread *thread, const struct
 			     event_int(event, F_passes) ? event_int(event, F_tid) : 0);
 		return;
 	case EV_sched_switch:
-		write_switch(export, event->cpu, event->time, side_in(event, F_prev_comm, F_prev_tid),
+		write_switch(export, event->cpu, event->time,
+			     side_in(event, F_prev_comm, F_prev_tid),
 			     event_task_state(event, F_prev_state),
 			     side_in(event, F_next_comm, F_next_tid));
 		return;
@@ -361,6 +367,14 @@ static void check(const struct host *host)
 	host_want(host, "calls or their arguments are missing", EV_kernel_arch_syscall_entry,
 		  EV_kernel_arch_syscall_exit, EV_fs_open, EV_fs_close, EV_fs_read, EV_fs_write,
 		  EV_OTHER);
+	host_want_available(host, "calls or their arguments are missing", EV_fs_dup,
+			    EV_fs_sendfile, EV_fs_splice, EV_net_socket, EV_net_connect,
+			    EV_net_send, EV_net_recv, EV_OTHER);
+	host_want_available(host, "the export lacks that too", EV_sched_wakeup, EV_sched_wakeup_new,
+			    EV_sched_process_exec, EV_sched_process_exit, EV_irq_handler_entry,
+			    EV_irq_handler_exit, EV_softirq_raise, EV_softirq_entry,
+			    EV_softirq_exit, EV_OTHER);
+	host_want_paths(host);
 }
 
 /* Several hosts are laid out as by lttng-relayd. A name from a trace must not lead elsewhere. */
@@ -393,7 +407,7 @@ static void start(struct export *export, const struct host *host)
 
 void lttng_main(const struct options *options)
 {
-	struct fleet *fleet = fleet_open(options, false);
+	struct fleet *fleet = fleet_open(options, NEEDS_DEAD | NEEDS_OUTSIDE);
 	struct export *exports = g_new(struct export, fleet->nr_hosts);
 
 	for_each_host(host, fleet)

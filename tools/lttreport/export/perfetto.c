@@ -7,7 +7,7 @@
 #include "disk.h"
 #include "export.h"
 #include "output/text.h"
-#include "report/describe.h"
+#include "report/call_text.h"
 
 /* Above any pid. The format has no other way to keep two users of an id apart. */
 #define ID_STRIDE	10000000
@@ -16,8 +16,7 @@
 
 struct ids {
 	int pid, tid;
-	struct description description;
-	enum rank rank;
+	struct call_text *text;
 };
 
 /* A thread's time on a CPU, which grows span by span. */
@@ -73,7 +72,7 @@ static struct ids *ids_of(struct perfetto *perfetto, const struct thread *thread
 	ids = g_new0(struct ids, 1);
 	ids->pid = GPOINTER_TO_INT(*pid);
 	ids->tid = unique_id(&perfetto->writer->tids, thread->tid);
-	ids->description = (struct description){ g_string_new(NULL), g_string_new(NULL) };
+	ids->text = call_text_new();
 	*slot = ids;
 	return ids;
 }
@@ -189,10 +188,12 @@ static void on_call(void *data, struct thread *thread, const struct call *call)
 		return;
 	ids = ids_of(perfetto, thread);
 	if (from < to) {
-		line = begin_slice(perfetto, "syscall", call->syscall ? call->syscall->name : "syscall",
+		line = begin_slice(perfetto, "syscall",
+				   call->syscall ? call->syscall->name : "syscall",
 				   ids->pid, ids->tid, from, to);
-		text_json(g_string_append(line, ",\"args\":{\"args\":"),
-			  ids->rank ? ids->description.args->str : "");
+		text_json_escaped(g_string_append(line, ",\"args\":{\"args\":"),
+				  call_text_finish(ids->text, perfetto->host->model, thread, call) ?
+				  ids->text->description.args->str : "");
 		if (call->outcome == CALL_RETURNED)
 			text_int(g_string_append(line, ",\"ret\":"), call->ret);
 		if (call_error(call))
@@ -201,7 +202,7 @@ static void on_call(void *data, struct thread *thread, const struct call *call)
 		g_string_append_c(line, '}');
 		end(perfetto);
 	}
-	ids->rank = RANK_NONE;
+	call_text_reset(ids->text);
 }
 
 static void write_instant(struct perfetto *perfetto, const char *name, u64 time)
@@ -213,9 +214,7 @@ static void write_instant(struct perfetto *perfetto, const char *name, u64 time)
 
 static void on_event(void *data, struct thread *thread, const struct event *event)
 {
-	enum rank rank = describe_rank(event);
 	struct perfetto *perfetto = data;
-	struct ids *ids;
 
 	if (event->type == EV_ltt_mark && host_overlaps(perfetto->host, event->time, event->time)) {
 		g_autoptr(GString) mark = host_prefix(g_string_new(NULL), perfetto->host);
@@ -223,13 +222,8 @@ static void on_event(void *data, struct thread *thread, const struct event *even
 		write_instant(perfetto, g_string_append(mark, event_string(event, F_text))->str,
 			      event->time);
 	}
-	/* Any call may send a signal, or be interrupted by something that does. */
-	if (!rank || !thread || !thread->call.active || event->type == EV_signal_generate)
-		return;
-	ids = ids_of(perfetto, thread);
-	if (rank >= ids->rank)
-		describe(&ids->description, perfetto->host->model, thread, event);
-	ids->rank = MAX(ids->rank, rank);
+	if (thread && thread->call.active && call_text_takes(event->type))
+		call_text_add(ids_of(perfetto, thread)->text, perfetto->host->model, thread, event);
 }
 
 static void write_names(struct perfetto *perfetto)
@@ -260,7 +254,7 @@ static void write_names(struct perfetto *perfetto)
 
 static struct perfetto *start(const struct host *host, struct writer *writer)
 {
-	static const struct observer observer = { on_event, on_span, on_call };
+	static const struct observer observer = { on_event, on_span, on_call, NULL };
 	struct perfetto *perfetto = g_new(struct perfetto, 1);
 
 	*perfetto = (struct perfetto){
@@ -277,12 +271,14 @@ static struct perfetto *start(const struct host *host, struct writer *writer)
 
 void perfetto_main(const struct options *options)
 {
-	struct fleet *fleet = fleet_open(options, true);
+	struct fleet *fleet = fleet_open(options, NEEDS_FILES | NEEDS_DEAD | NEEDS_OUTSIDE);
 	g_autoptr(GPtrArray) parts = g_ptr_array_new();
 	static struct writer writer;
 
-	for_each_host(host, fleet)
+	for_each_host(host, fleet) {
 		host_require(host, "export", time_report.check(host));
+		host_want_arguments(host);
+	}
 	writer = (struct writer){
 		.file = file_create(options->output),
 		.line = g_string_new(NULL),

@@ -144,7 +144,8 @@ static void draw(FILE *file, const struct fleet *fleet, const GPtrArray *tracks)
 	int height = TOP + (tracks->len + fleet->notes->len) * PITCH + 32;
 	int extra = overhang(tracks), y = TOP;
 
-	fprintf(file, "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"%d 0 %d %d\" width=\"%d\"",
+	fprintf(file,
+		"<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"%d 0 %d %d\" width=\"%d\"",
 		-extra, WIDTH + extra, height, WIDTH + extra);
 	fputs(" font-family=\"sans-serif\" font-size=\"12\" fill=\"#222\" shape-rendering=\"crispEdges\">\n",
 	      file);
@@ -164,7 +165,7 @@ static void draw(FILE *file, const struct fleet *fleet, const GPtrArray *tracks)
 
 void svg_main(const struct options *options)
 {
-	struct fleet *fleet = fleet_open(options, false);
+	struct fleet *fleet = fleet_open(options, NEEDS_DEAD | NEEDS_OUTSIDE);
 	struct timeline *timeline;
 	GPtrArray *tracks;
 	FILE *file;

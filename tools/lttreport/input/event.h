@@ -1,29 +1,41 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * An event, as everything above the reader sees it. Names of events and fields
- * are looked up once for each class, so reading a field costs an index.
+ * An event, as everything above the reader sees it: plain bytes, and a class that
+ * says where each field is. Names of events and fields are looked up once for each
+ * class, so reading a field costs an index.
+ *
+ * A string or an array moves all that follows it. So the bytes are cut into segments,
+ * each of which ends with such a member, and a member's offset is within its segment.
  */
 #ifndef LTTREPORT_EVENT_H
 #define LTTREPORT_EVENT_H
 
-#include "util.h"
+#include "syscall.h"
 
 /* The events that have a meaning here. LTTng's are mapped onto them. */
 #define EVENT_TYPES(X)							\
 	X(kernel_arch_syscall_entry) X(kernel_arch_syscall_exit)	\
-	X(syscall_args) X(kernel_trap_entry) X(kernel_trap_exit)	\
+	X(syscall_args) X(syscall_registers)				\
+	X(kernel_trap_entry) X(kernel_trap_exit)			\
 	X(kernel_page_fault_entry) X(kernel_page_fault_exit)		\
 	X(kernel_irq_entry) X(kernel_irq_exit)				\
 	X(kernel_user_return_entry) X(kernel_user_return_exit)		\
-	X(irq_handler_entry) X(irq_handler_exit)			\
+	X(kernel_user_tick) X(irq_handler_entry) X(irq_handler_exit)	\
 	X(softirq_raise) X(softirq_entry) X(softirq_exit)		\
 	X(sched_switch) X(sched_waking) X(sched_wakeup)			\
 	X(sched_wakeup_new) X(sched_process_fork) X(sched_process_exec)	\
 	X(sched_process_exit) X(task_rename)				\
-	X(signal_generate) X(signal_deliver)				\
+	X(task_credentials) X(exec_credentials) X(task_namespaces)	\
+	X(task_root) X(module_load) X(oom_victim)			\
+	X(signal_generate) X(signal_deliver) X(signal_fault)		\
 	X(cgroup_mkdir) X(cgroup_attach_task) X(ltt_filter) X(ltt_mark)	\
 	X(statedump_start) X(statedump_thread) X(statedump_fd)		\
-	X(statedump_cwd) X(statedump_exe) X(statedump_end)		\
+	X(statedump_cwd) X(statedump_exe) X(statedump_root)		\
+	X(statedump_place) X(statedump_mount) X(statedump_socket)	\
+	X(statedump_credentials) X(statedump_namespaces)		\
+	X(statedump_mapping) X(statedump_end)				\
+	X(fs_place) X(fs_resolved) X(fs_exec_file) X(fs_mount)		\
+	X(fs_attach) X(fs_detach) X(fs_aio_submit) X(fs_aio_complete)	\
 	X(fs_open) X(fs_fd_install) X(fs_close) X(fs_close_range)	\
 	X(fs_unshare) X(fs_dup) X(fs_pipe) X(fs_read) X(fs_write)	\
 	X(fs_sendfile) X(fs_splice) X(fs_uring_read) X(fs_uring_write)	\
@@ -32,26 +44,34 @@
 	X(fs_chown) X(fs_truncate) X(fs_chdir) X(fs_exec) X(mm_mmap)	\
 	X(net_socket) X(net_socketpair) X(net_bind) X(net_connect)	\
 	X(net_listen) X(net_accept) X(net_send) X(net_recv)		\
+	X(net_endpoints) X(net_connect_result) X(net_send_to)		\
+	X(net_recv_from)						\
 	X(ipc_msg_create) X(ipc_sem_create) X(ipc_shm_create)
 
 #define EVENT_FIELDS(X)							\
-	X(abi) X(address) X(arg0) X(argv) X(argv_truncated) X(backlog)	\
-	X(cgroup) X(cgroup_path) X(child_pid) X(child_tid)		\
-	X(clone_flags) X(code) X(comm) X(core_dumped) X(count) X(cwd)	\
-	X(dev) X(dirfd) X(exit_code) X(family) X(fd) X(fd0) X(fd1)	\
-	X(file_table_address) X(filename) X(files) X(files_tid)		\
-	X(first) X(flags) X(fs_tid)					\
-	X(group) X(hierarchy) X(id) X(in_fd) X(ino) X(irq)		\
-	X(kernel_thread) X(key) X(last) X(length) X(listen_ino) X(mode)	\
-	X(name) X(new_comm) X(new_dirfd) X(new_name) X(next_comm)	\
-	X(next_pid) X(next_prio) X(next_tid) X(nsems) X(offset)		\
-	X(old_comm) X(old_dirfd) X(old_fd) X(old_name) X(old_tid)	\
-	X(out_fd) X(owner) X(parent_pid) X(parent_tid) X(passes) X(pid)	\
-	X(port) X(ppid) X(prev_comm) X(prev_pid) X(prev_prio)		\
-	X(prev_state) X(prev_tid) X(prot) X(protocol) X(read_fd)	\
-	X(result) X(ret) X(sender_pid) X(sender_tid) X(sig) X(signal)	\
-	X(size) X(state) X(syscall) X(syscall_id) X(target)		\
-	X(target_cpu) X(text) X(tid) X(type) X(vec) X(waker_tid)	\
+	X(abi) X(address) X(arg0) X(arg1) X(arg2) X(arg3) X(arg4)	\
+	X(arg5) X(argc) X(argv) X(argv_truncated) X(backlog) X(cap_effective)	\
+	X(cap_permitted) X(cgroup) X(cgroup_ns) X(cgroup_path)		\
+	X(child_pid) X(child_tid) X(child_vtid) X(clone_flags) X(code)	\
+	X(comm) X(core_dumped) X(count) X(cwd) X(deleted) X(dev)	\
+	X(dirfd) X(egid) X(euid) X(exit_code) X(family) X(fd) X(fd0)	\
+	X(fd1) X(file_table_address) X(filename) X(files) X(files_tid)	\
+	X(first) X(flags) X(fs_path) X(fs_tid) X(fs_type) X(fsgid)	\
+	X(fsuid) X(gid) X(group) X(hierarchy) X(host) X(id) X(in_fd)	\
+	X(ino) X(ip) X(ipc_ns) X(irq) X(kernel_thread) X(key) X(last)	\
+	X(length) X(listen_ino) X(loader) X(local_port) X(mnt_ns)	\
+	X(mode) X(name) X(net_ns) X(new_comm) X(new_dirfd) X(new_name)	\
+	X(next_comm) X(next_pid) X(next_prio) X(next_tid) X(nsems)	\
+	X(offset) X(old_comm) X(old_dirfd) X(old_fd) X(old_name)	\
+	X(old_tid) X(out_fd) X(owner) X(parent_id) X(parent_pid)	\
+	X(parent_tid) X(passes) X(peer_address) X(peer_ino)		\
+	X(peer_port) X(pid) X(pid_for_children_ns) X(pid_ns) X(port)	\
+	X(ppid) X(prev_comm) X(prev_pid) X(prev_prio) X(prev_state)	\
+	X(prev_tid) X(prot) X(protocol) X(read_fd) X(result) X(ret)	\
+	X(sender_pid) X(sender_tid) X(sgid) X(sig) X(signal) X(size)	\
+	X(source) X(state) X(suid) X(syscall) X(syscall_id) X(target)	\
+	X(target_cpu) X(text) X(tid) X(time_ns) X(type) X(uid) X(user)	\
+	X(user_ns) X(uts_ns) X(vec) X(vtid) X(waker_tid) X(write)	\
 	X(write_fd)
 
 #define EVENT_TYPE_ID(name)	EV_##name,
@@ -79,41 +99,83 @@ enum task_state {
 	TASK_DEAD_IF_EXITING,	/* LTTng's number depends on the kernel's version */
 };
 
-enum dialect {
-	DIALECT_LTT,
-	DIALECT_LTTNG,
-	DIALECT_BRIDGE,		/* LTTng with our syscall pair, beside which its own is ignored */
-};
-
 #define TID_UNKNOWN	(-1)
 #define CPU_NONE	G_MAXUINT	/* of the events in ltt's state dump */
 
-/* There is one of these for each name in each ABI, and it is never freed. */
-struct syscall {
-	const char *name;
-	const char *abi;
-	unsigned int index;	/* small, for reports to index arrays with */
-	bool has_result;	/* sigreturn gives back a register instead */
-	bool gives_address;
-	bool multiplexes;	/* its first argument chooses among several calls */
+#define MAX_SEGMENTS	12
+
+enum member_kind {
+	MEMBER_ABSENT,
+	MEMBER_SIGNED,
+	MEMBER_UNSIGNED,
+	MEMBER_CHARS,		/* of a fixed number, which end at a NUL if there is one */
+	MEMBER_STRING,
+	MEMBER_ARRAY,
+	MEMBER_OPAQUE,		/* of a type that we do not read; it has no bytes */
 };
 
-struct bt_event;
-struct bt_event_class;
-struct bt_field;
-struct event_class;
+/* How to read a member. */
+struct slot {
+	u8 kind;
+	u8 segment;
+	u8 spare;		/* the bits that a number lacks to have 64 */
+	u8 index;		/* in the class's members */
+	u32 end;		/* of its bytes; a string's or an array's start */
+};
 
-/* Its strings last until the next event is read. */
+/* A name for the numbers from @first to @last. */
+struct label {
+	s64 first, last;
+	const char *name;
+};
+
+struct member {
+	const char *name;	/* interned; NULL if it is not to be shown */
+	enum member_kind kind;
+	unsigned int size;	/* in bytes, of a number, of MEMBER_CHARS or of an element */
+	unsigned int base;	/* in which to show a number */
+	GArray *labels;		/* or NULL */
+	enum member_kind element;	/* of an array */
+	struct slot count;		/* the number that is its length */
+	struct slot slot;
+};
+
+#define SYSCALL_CACHE_SIZE	1024
+
+struct event_class {
+	const char *name;	/* interned */
+	enum event_type type;
+	bool big_endian;
+	u8 nr_segments;
+	u32 sizes[MAX_SEGMENTS];	/* without the string or array at the end of each */
+	u8 ends[MAX_SEGMENTS];		/* the index of that member */
+	struct slot tid, pid;		/* in the context */
+	struct slot slots[NR_FIELDS];
+
+	GArray *members;
+	unsigned int nr_context;	/* the first members, which are no part of the payload */
+	enum task_state (*task_state)(enum field field, s64 value);
+
+	const char *abi;		/* of a syscall that names none */
+	const struct syscall *syscall;	/* if the class stands for just one */
+	struct syscall_cache {
+		u64 key;
+		const struct syscall *syscall;
+	} *syscalls;			/* else, if it has a syscall_id */
+};
+
+/* It lasts until the next event is read. */
 struct event {
 	enum event_type type;
-	u64 time;		/* ns, by the trace's clock */
 	unsigned int cpu;
+	u64 time;		/* ns, by the trace's clock */
 	int tid;		/* from the event's context, or the packet's start */
 	int pid;		/* from its context; TID_UNKNOWN if that has none */
 	u64 lost;		/* in the gap that this ends */
 	const char *name;
-	struct event_class *class;
-	const struct bt_field *payload;
+	const struct event_class *class;
+	/* A number is read as the 8 bytes that end with it, so 7 before these must exist. */
+	const u8 *segments[MAX_SEGMENTS];
 };
 
 static inline bool event_is_dump(const struct event *event)
@@ -121,28 +183,113 @@ static inline bool event_is_dump(const struct event *event)
 	return event->type >= EV_statedump_start && event->type <= EV_statedump_end;
 }
 
-/* A field that the event lacks reads as @otherwise, 0, "" or NULL. */
-s64 event_int_or(const struct event *event, enum field field, s64 otherwise);
-s64 event_int(const struct event *event, enum field field);
-const char *event_string(const struct event *event, enum field field);
-const char *event_label(const struct event *event, enum field field);
-char **event_strings(const struct event *event, enum field field);
-bool event_has(const struct event *event, enum field field);
+static __always_inline bool slot_is_number(struct slot slot)
+{
+	return slot.kind == MEMBER_SIGNED || slot.kind == MEMBER_UNSIGNED;
+}
 
-enum task_state event_task_state(const struct event *event, enum field field);
+static __always_inline s64 number_ending_at(const u8 *end, unsigned int spare, bool is_signed,
+					     bool big_endian)
+{
+	u64 bits;
+
+	memcpy(&bits, end - sizeof(bits), sizeof(bits));
+	bits = big_endian ? GUINT64_FROM_BE(bits) << spare : GUINT64_FROM_LE(bits);
+	return is_signed ? (s64)bits >> spare : (s64)(bits >> spare);
+}
+
+static __always_inline s64 event_number(const struct event *event, const struct slot *slot,
+					 s64 otherwise)
+{
+	if (!slot_is_number(*slot))
+		return otherwise;
+	return number_ending_at(event->segments[slot->segment] + slot->end, slot->spare,
+				slot->kind == MEMBER_SIGNED, event->class->big_endian);
+}
+
+const char *event_text(const struct event *event, const struct slot *slot);
+
+/* A field that the event lacks reads as @otherwise, 0, "" or NULL. */
+static __always_inline s64 event_int_or(const struct event *event, enum field field,
+					 s64 otherwise)
+{
+	return event_number(event, &event->class->slots[field], otherwise);
+}
+
+static __always_inline s64 event_int(const struct event *event, enum field field)
+{
+	return event_int_or(event, field, 0);
+}
+
+static inline const char *event_string(const struct event *event, enum field field)
+{
+	return event_text(event, &event->class->slots[field]);
+}
+
+static inline bool event_has(const struct event *event, enum field field)
+{
+	return event->class->slots[field].kind != MEMBER_ABSENT;
+}
+
+const char *event_label(const struct event *event, enum field field);
+/* A copy, for g_strfreev(). */
+char **event_strings(const struct event *event, enum field field);
+
+static inline enum task_state event_task_state(const struct event *event, enum field field)
+{
+	return event->class->task_state(field, event_int(event, field));
+}
+
+const struct syscall *event_syscall_slow(const struct event *event, u64 key);
+
 /* Of an entry, of a thread in the dump, or of LTTng's exit; else NULL. */
-const struct syscall *event_syscall(const struct event *event);
-/* Appends "name=value, ..." for every field, in the base that the trace gives. */
-void event_format(GString *out, const struct event *event);
+static __always_inline const struct syscall *event_syscall(const struct event *event)
+{
+	const struct syscall_cache *known = event->class->syscalls;
+	u64 key;
+
+	if (!known)
+		return event->class->syscall;
+	key = (u32)event_int(event, F_syscall_id) + ((u64)event_int(event, F_abi) << 32);
+	known += key % SYSCALL_CACHE_SIZE;
+	if (known->syscall && known->key == key)
+		return known->syscall;
+	return event_syscall_slow(event, key);
+}
+
+static inline const struct member *class_member(const struct event_class *class,
+						unsigned int index)
+{
+	return &g_array_index(class->members, struct member, index);
+}
 
 const char *event_type_name(enum event_type type);
-enum event_type event_type_find(const char *name, enum dialect dialect);
+/* By ltt's name for it; EV_OTHER if it has no meaning here. */
+enum event_type event_type_find(const char *name);
 
-/* For the reader. @abi is that of a syscall that names none. */
-struct event_class *event_class_new(const struct bt_event_class *source, enum dialect dialect,
-				    const char *abi);
-void event_class_free(void *class);
-void event_load(struct event *event, struct event_class *class,
-		const struct bt_event *source);
+/* For the readers. The states of tasks are ltt's, unless they set task_state. */
+struct event_class *event_class_new(const char *name, enum event_type type, const char *abi,
+				    bool big_endian);
+/*
+ * These add a member after all the others, and return false if there is no room.
+ * The context comes first. @field is ltt's name for the member, or NULL.
+ */
+bool event_class_add_context(struct event_class *class, const struct member *member);
+bool event_class_add(struct event_class *class, const struct member *member, const char *field);
+void event_class_free(void *data);
+
+/* Fills in the rest of @event, whose segments have been set. */
+static __always_inline void event_set_class(struct event *event, const struct event_class *class)
+{
+	event->type = class->type;
+	event->name = class->name;
+	event->class = class;
+	event->tid = TID_UNKNOWN;
+	event->pid = TID_UNKNOWN;
+	if (class->nr_context) {
+		event->tid = event_number(event, &class->tid, TID_UNKNOWN);
+		event->pid = event_number(event, &class->pid, TID_UNKNOWN);
+	}
+}
 
 #endif /* LTTREPORT_EVENT_H */

@@ -9,6 +9,7 @@
 
 /* Enough for lttng-relayd's HOST/SESSION/archives/CHUNK/kernel, under its output. */
 #define MAX_DEPTH	6
+#define MAX_SEARCHES	20
 
 struct search {
 	GPtrArray *traces;
@@ -17,6 +18,7 @@ struct search {
 	/* Under the directory that is being searched: */
 	const char *root;
 	bool found;
+	bool outrun;		/* something was deleted as we came to it */
 	GPtrArray *problems;	/* with what may have been a kernel trace */
 	char *foreign;		/* the first trace of another kind */
 };
@@ -39,10 +41,7 @@ static void add_chunk(struct search *search, struct chunk *chunk)
 		if (continues(search->traces->pdata[i], chunk))
 			trace = search->traces->pdata[i];
 	if (!trace) {
-		trace = g_new0(struct trace, 1);
-		trace->path = search->root;
-		trace->host = g_intern_string(*name ? name : "?");
-		trace->chunks = g_ptr_array_new();
+		trace = trace_new(search->root, g_intern_string(*name ? name : "?"));
 		g_ptr_array_add(search->traces, trace);
 	}
 	g_ptr_array_add(trace->chunks, chunk);
@@ -59,21 +58,19 @@ static void examine(struct search *search, const char *path)
 		return;
 	}
 	chunk = chunk_open(path, &problem);
-	if (chunk) {
+	if (!has_metadata(path)) {
+		/* A running session has deleted it meanwhile, to keep to --max-disk. */
+		g_clear_pointer(&chunk, chunk_free);
+		search->outrun = true;
+	} else if (chunk) {
 		add_chunk(search, chunk);
 		search->found = true;
 	} else if (problem) {
-		g_ptr_array_add(search->problems, g_strdup_printf("cannot use %s: %s", path, problem));
+		g_ptr_array_add(search->problems,
+				g_strdup_printf("cannot use %s: %s", path, problem));
 	} else if (!search->foreign) {
 		search->foreign = g_strdup(path);
 	}
-}
-
-static bool has_metadata(const char *directory)
-{
-	g_autofree char *path = g_build_filename(directory, "metadata", NULL);
-
-	return g_file_test(path, G_FILE_TEST_IS_REGULAR);
 }
 
 static void search_directory(struct search *search, const char *path, int depth)
@@ -85,17 +82,21 @@ static void search_directory(struct search *search, const char *path, int depth)
 		examine(search, path);
 		return;
 	}
-	if (depth && access(path, R_OK | X_OK)) {
+	if (depth && access(path, R_OK | X_OK) && errno != ENOENT) {
 		g_ptr_array_add(search->problems,
 				g_strdup_printf("cannot read %s: %s", path, strerror(errno)));
 		return;
 	}
 	names = directory_list(path);
+	if (!names) {
+		search->outrun = true;
+		return;
+	}
 	for (unsigned int i = 0; i < names->len && depth < MAX_DEPTH; i++) {
 		g_autofree char *child = g_build_filename(path, names->pdata[i], NULL);
 
 		/* A link is followed to a trace, but not into a search. */
-		if (has_metadata(child) || (!lstat(child, &st) && S_ISDIR(st.st_mode)))
+		if (has_metadata(child) || lstat(child, &st) || S_ISDIR(st.st_mode))
 			search_directory(search, child, depth + 1);
 	}
 	if (!depth && !names->len)
@@ -115,7 +116,10 @@ static void search_root(struct search *search, const char *path)
 		die("%s is not a directory; a trace is a directory with a metadata file", path);
 	search->root = path;
 	search->found = false;
-	search_directory(search, S_ISDIR(st.st_mode) ? path : parent, 0);
+	for (int i = 0; i < MAX_SEARCHES && !search->found && (!i || search->outrun); i++) {
+		search->outrun = false;
+		search_directory(search, S_ISDIR(st.st_mode) ? path : parent, 0);
+	}
 
 	if (!search->found && problems->len)
 		die("%s", (char *)problems->pdata[0]);

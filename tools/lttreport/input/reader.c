@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Merges the streams of a trace's chunks, and finds the gaps in them. */
-#include <linux/ltt.h>
-
+#include "inspect.h"
 #include "reader.h"
-#include "source.h"
 
 /*
  * A lane is one CPU's buffer, which runs on from chunk to chunk. LTTng has one
  * for each channel, and a CPU is covered only while all of its lanes are.
  */
 struct lane {
+	struct lane *next;	/* of the same CPU */
 	unsigned int cpu;
 	u64 channel;
 	u64 lost;		/* in its current gap */
@@ -20,61 +19,39 @@ struct lane {
 	} state;
 };
 
-struct open_chunk {
-	const char *path;
-	struct source *source;
-	GHashTable *classes;	/* by bt_event_class */
-	unsigned int users;
-};
-
-struct stream {
-	struct open_chunk *chunk;
-	unsigned int index;	/* in its source */
+/* A stream in the heap. */
+struct entry {
+	u64 time;		/* of its current item */
 	u64 serial;		/* settles ties: older chunks go first */
+	struct stream *stream;
 	struct lane *lane;	/* NULL for the state dump */
-	bool lossy;
-
-	bt_message_array_const batch;
-	int count, next;
-	const bt_message *head;
-	bt_message_type type;	/* of the head, as is the time */
-	u64 time;
 };
 
 struct reader {
+	/* The stream whose event the caller has. It is the first in the heap. */
+	struct stream *lent;
+	u64 horizon;		/* before this time, nothing can come between its events */
+	u64 now;
+	u64 last_event;		/* the time of the latest, ours included */
+
 	struct trace *trace;
+	const struct window *window;
 	unsigned int next_chunk;
 	u64 next_chunk_time;
 	u64 serial;
 
-	GPtrArray *heap;	/* of streams, the earliest head first */
-	bool lent;		/* that head is the caller's current event */
-	u64 now;
-	u64 last_event;		/* the time of the latest, ours included */
-
-	GPtrArray *lanes;
-	bool ending;		/* some lane may be LANE_ENDING, as of now */
+	GArray *heap;		/* the earliest first */
+	GPtrArray *lanes;	/* the first of each CPU, or NULL */
+	GPtrArray *ending;	/* lanes that may be LANE_ENDING, as of now */
 	GArray *queue;		/* our own events, which are due before any other */
-	u64 lost, lost_packets;
+	unsigned int next_queued;
 };
-
-static _Noreturn void die_damaged(struct reader *reader, const struct stream *stream,
-				  const char *cause)
-{
-	if (reader->trace->lttng)
-		die("%s is damaged: %s", stream->chunk->path, cause);
-	die("%s is damaged; 'lttreport repair %s -o NEW' saves what it can (%s)",
-	    stream->chunk->path, reader->trace->path, cause);
-}
 
 static bool cpu_covered(const struct reader *reader, unsigned int cpu)
 {
-	for (unsigned int i = 0; i < reader->lanes->len; i++) {
-		const struct lane *lane = reader->lanes->pdata[i];
-
-		if (lane->cpu == cpu && lane->state == LANE_GAP)
+	for (const struct lane *lane = reader->lanes->pdata[cpu]; lane; lane = lane->next)
+		if (lane->state == LANE_GAP)
 			return false;
-	}
 	return true;
 }
 
@@ -111,7 +88,7 @@ static void lane_cover(struct reader *reader, struct lane *lane, int tid)
 	lane->state = LANE_COVERED;
 	if (in_gap && cpu_covered(reader, lane->cpu))
 		queue_event(reader, EV_GAP_END, reader->now, lane, tid);
-	else if (!in_gap && !reader->trace->lttng)
+	else if (!in_gap && reader->trace->exact_packets)
 		queue_event(reader, EV_PACKET, reader->now, lane, tid);
 }
 
@@ -120,207 +97,110 @@ static void lane_end(struct reader *reader, struct lane *lane)
 	if (lane->state != LANE_COVERED)
 		return;
 	lane->state = LANE_ENDING;
-	reader->ending = true;
+	g_ptr_array_add(reader->ending, lane);
 }
 
 static struct lane *lane_get(struct reader *reader, unsigned int cpu, u64 channel)
 {
+	void **first = array_slot(reader->lanes, cpu);
 	struct lane *lane;
 
-	for (unsigned int i = 0; i < reader->lanes->len; i++) {
-		lane = reader->lanes->pdata[i];
-		if (lane->cpu == cpu && lane->channel == channel)
+	for (lane = *first; lane; lane = lane->next)
+		if (lane->channel == channel)
 			return lane;
-	}
 	lane = g_new(struct lane, 1);
-	*lane = (struct lane){ .cpu = cpu, .channel = channel };
-	g_ptr_array_add(reader->lanes, lane);
+	*lane = (struct lane){ .next = *first, .cpu = cpu, .channel = channel };
+	*first = lane;
 	lane_begin_gap(reader, lane, reader->now);
 	return lane;
 }
 
-static s64 packet_field(const bt_message *message, const char *name, s64 otherwise)
+static void lanes_free(void *first)
 {
-	const bt_field *field = bt_packet_borrow_context_field_const(
-		bt_message_packet_beginning_borrow_packet_const(message));
-	bt_field_class_type type;
-
-	if (field)
-		field = bt_field_structure_borrow_member_field_by_name_const(field, name);
-	if (!field)
-		return otherwise;
-	type = bt_field_get_class_type(field);
-	if (bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_SIGNED_INTEGER))
-		return bt_field_integer_signed_get_value(field);
-	if (bt_field_class_type_is(type, BT_FIELD_CLASS_TYPE_UNSIGNED_INTEGER))
-		return bt_field_integer_unsigned_get_value(field);
-	return otherwise;
-}
-
-/* The time of the head; a message that has none takes that of the one before. */
-static void stream_set_time(struct reader *reader, struct stream *stream)
-{
-	const bt_message *head = stream->head;
-	const bt_clock_snapshot *clock;
-	int64_t ns;
-	u64 time;
-
-	switch (stream->type) {
-	case BT_MESSAGE_TYPE_EVENT:
-		clock = bt_message_event_borrow_default_clock_snapshot_const(head);
-		break;
-	case BT_MESSAGE_TYPE_PACKET_BEGINNING:
-		clock = bt_message_packet_beginning_borrow_default_clock_snapshot_const(head);
-		break;
-	case BT_MESSAGE_TYPE_PACKET_END:
-		/* LTTng's packet stays open while events are being dropped. */
-		if (reader->trace->lttng && stream->lossy)
-			return;
-		clock = bt_message_packet_end_borrow_default_clock_snapshot_const(head);
-		break;
-	default:
-		return;
+	for (struct lane *lane = first, *next; lane; lane = next) {
+		next = lane->next;
+		g_free(lane);
 	}
-	if (bt_clock_snapshot_get_ns_from_origin(clock, &ns))
-		die_damaged(reader, stream, source_error());
-	time = (u64)ns - reader->trace->epoch;
-	if (time < stream->time && !reader->trace->lttng)
-		die_damaged(reader, stream, "time runs backwards");
-	stream->time = MAX(stream->time, time);
 }
 
-/* False at the stream's end. */
-static bool stream_advance(struct reader *reader, struct stream *stream)
+static struct entry *heap_at(const struct reader *reader, unsigned int index)
 {
-	bt_message_put_ref(stream->head);
-	stream->head = NULL;
-	if (stream->next == stream->count) {
-		stream->next = 0;
-		stream->count = source_read(stream->chunk->source, stream->index, &stream->batch);
-		if (stream->count < 0)
-			die_damaged(reader, stream, source_error());
-		if (!stream->count)
-			return false;
-	}
-	stream->head = stream->batch[stream->next++];
-	stream->type = bt_message_get_type(stream->head);
-	stream_set_time(reader, stream);
-	return true;
+	return &g_array_index(reader->heap, struct entry, index);
 }
 
-static void chunk_put(struct open_chunk *chunk)
-{
-	if (--chunk->users)
-		return;
-	g_hash_table_unref(chunk->classes);
-	source_close(chunk->source);
-	g_free(chunk);
-}
-
-static void stream_free(struct stream *stream)
-{
-	bt_message_put_ref(stream->head);
-	while (stream->next < stream->count)
-		bt_message_put_ref(stream->batch[stream->next++]);
-	chunk_put(stream->chunk);
-	g_free(stream);
-}
-
-static bool before(const struct stream *a, const struct stream *b)
+static bool before(const struct entry *a, const struct entry *b)
 {
 	return a->time != b->time ? a->time < b->time : a->serial < b->serial;
 }
 
-static void heap_add(GPtrArray *heap, struct stream *stream)
+static void heap_add(struct reader *reader, struct entry entry)
 {
-	unsigned int i = heap->len;
+	unsigned int i = reader->heap->len;
 
-	g_ptr_array_add(heap, stream);
-	for (; i && before(stream, heap->pdata[(i - 1) / 2]); i = (i - 1) / 2)
-		heap->pdata[i] = heap->pdata[(i - 1) / 2];
-	heap->pdata[i] = stream;
+	g_array_append_val(reader->heap, entry);
+	for (; i && before(&entry, heap_at(reader, (i - 1) / 2)); i = (i - 1) / 2)
+		*heap_at(reader, i) = *heap_at(reader, (i - 1) / 2);
+	*heap_at(reader, i) = entry;
 }
 
-static void heap_sift_first(GPtrArray *heap)
+/* Puts the first stream in its place, once it has gone to its next item or has none. */
+static void heap_update(struct reader *reader, bool advanced)
 {
-	struct stream *stream = heap->pdata[0];
-	unsigned int i = 0, child;
+	struct entry *heap = heap_at(reader, 0), entry = *heap;
+	unsigned int i = 0, child, count = reader->heap->len;
 
-	for (; (child = 2 * i + 1) < heap->len; i = child) {
-		if (child + 1 < heap->len && before(heap->pdata[child + 1], heap->pdata[child]))
+	if (advanced) {
+		entry.time = entry.stream->event.time;
+	} else {
+		entry.stream->close(entry.stream);
+		entry = heap[--count];
+		g_array_set_size(reader->heap, count);
+	}
+	for (; (child = 2 * i + 1) < count; i = child) {
+		if (child + 1 < count && before(&heap[child + 1], &heap[child]))
 			child++;
-		if (!before(heap->pdata[child], stream))
+		if (!before(&heap[child], &entry))
 			break;
-		heap->pdata[i] = heap->pdata[child];
+		heap[i] = heap[child];
 	}
-	heap->pdata[i] = stream;
-}
-
-static void advance_first(struct reader *reader)
-{
-	if (!stream_advance(reader, reader->heap->pdata[0]))
-		stream_free(g_ptr_array_remove_index_fast(reader->heap, 0));
-	if (reader->heap->len)
-		heap_sift_first(reader->heap);
-}
-
-/* Reads up to the first packet, which tells whose stream this is. */
-static void stream_open(struct reader *reader, struct open_chunk *chunk, unsigned int index)
-{
-	struct stream *stream = g_new0(struct stream, 1);
-	const bt_stream *source;
-	u64 cpu;
-
-	stream->chunk = chunk;
-	stream->index = index;
-	stream->serial = reader->serial++;
-	chunk->users++;
-	do {
-		if (!stream_advance(reader, stream)) {
-			stream_free(stream);
-			return;
-		}
-	} while (stream->type != BT_MESSAGE_TYPE_PACKET_BEGINNING);
-
-	source = bt_packet_borrow_stream_const(
-		bt_message_packet_beginning_borrow_packet_const(stream->head));
-	if (reader->trace->lttng || bt_stream_get_id(source) != LTT_STREAM_STATEDUMP) {
-		cpu = packet_field(stream->head, "cpu_id", -1);
-		if (cpu >= MAX_CPUS)
-			die_damaged(reader, stream, "a packet has no valid cpu_id");
-		stream->lane = lane_get(reader, cpu,
-					bt_stream_class_get_id(bt_stream_borrow_class_const(source)));
-	}
-	heap_add(reader->heap, stream);
+	if (count)
+		heap[i] = entry;
 }
 
 static void open_next_chunk(struct reader *reader)
 {
-	const GPtrArray *chunks = reader->trace->chunks;
-	const struct chunk *next = chunks->pdata[reader->next_chunk];
-	struct open_chunk *chunk = g_new(struct open_chunk, 1);
+	g_autoptr(GPtrArray) streams = g_ptr_array_new();
+	struct trace *trace = reader->trace;
 
-	chunk->path = reader->trace->lttng ? reader->trace->path : next->path;
-	chunk->source = trace_open_chunks(reader->trace, &reader->next_chunk);
-	chunk->classes = g_hash_table_new_full(NULL, NULL, NULL, event_class_free);
-	chunk->users = 1;
-	for (unsigned int i = 0; i < source_nr_streams(chunk->source); i++)
-		stream_open(reader, chunk, i);
-	chunk_put(chunk);
+	reader->next_chunk = trace_input(trace)->open(trace, reader->next_chunk, reader->window,
+						      streams);
+	for (unsigned int i = 0; i < streams->len; i++) {
+		struct stream *stream = streams->pdata[i];
+		struct entry entry = { .serial = reader->serial++, .stream = stream };
 
-	reader->next_chunk_time = G_MAXUINT64;
-	if (reader->next_chunk < chunks->len)
-		reader->next_chunk_time = ((struct chunk *)chunks->pdata[reader->next_chunk])->begin;
+		if (!stream->advance(stream)) {
+			stream->close(stream);
+			continue;
+		}
+		entry.time = stream->event.time;
+		if (stream->event.cpu != CPU_NONE)
+			entry.lane = lane_get(reader, stream->event.cpu, stream->channel);
+		heap_add(reader, entry);
+	}
+	reader->next_chunk_time = reader->next_chunk == trace->chunks->len ? G_MAXUINT64 :
+				  ((struct chunk *)trace->chunks->pdata[reader->next_chunk])->begin;
 }
 
-struct reader *reader_open(struct trace *trace)
+struct reader *reader_open(struct trace *trace, const struct window *window)
 {
 	struct reader *reader = g_new0(struct reader, 1);
 
 	reader->trace = trace;
+	reader->window = window;
 	reader->now = trace->begin;
-	reader->heap = g_ptr_array_new();
-	reader->lanes = g_ptr_array_new_with_free_func(g_free);
+	reader->heap = g_array_new(false, false, sizeof(struct entry));
+	reader->lanes = g_ptr_array_new_with_free_func(lanes_free);
+	reader->ending = g_ptr_array_new();
 	reader->queue = g_array_new(false, false, sizeof(struct event));
 	for (unsigned int i = 0; i < trace->silent_cpus->len; i++)
 		lane_get(reader, g_array_index(trace->silent_cpus, int, i), 0);
@@ -330,59 +210,24 @@ struct reader *reader_open(struct trace *trace)
 
 void reader_close(struct reader *reader)
 {
-	if (reader->trace->lttng) {
-		reader->trace->lost = reader->lost;
-		reader->trace->lost_packets = reader->lost_packets;
-	}
 	for (unsigned int i = 0; i < reader->heap->len; i++)
-		stream_free(reader->heap->pdata[i]);
-	g_ptr_array_unref(reader->heap);
+		heap_at(reader, i)->stream->close(heap_at(reader, i)->stream);
+	g_array_unref(reader->heap);
 	g_ptr_array_unref(reader->lanes);
+	g_ptr_array_unref(reader->ending);
 	g_array_unref(reader->queue);
 	g_free(reader);
 }
 
-/*
- * A report of loss comes before the packet that has the higher count. For ltt
- * the loss lies before that packet; for LTTng, after its last event.
- */
-static void follow_coverage(struct reader *reader, struct stream *stream)
+static void follow_coverage(struct reader *reader, const struct stream *stream, struct lane *lane)
 {
-	bool lttng = reader->trace->lttng;
-	struct lane *lane = stream->lane;
-	uint64_t count = 0;
-
-	switch (stream->type) {
-	case BT_MESSAGE_TYPE_DISCARDED_EVENTS:
-		bt_message_discarded_events_get_count(stream->head, &count);
-		reader->lost += count;
-		lane->lost += count;
-		if (lttng)
-			stream->lossy = true;
-		else
-			lane_begin_gap(reader, lane, reader->now);
-		break;
-	case BT_MESSAGE_TYPE_DISCARDED_PACKETS:
-		bt_message_discarded_packets_get_count(stream->head, &count);
-		reader->lost_packets += count;
+	if (stream->item == ITEM_BEGIN) {
+		lane_cover(reader, lane, stream->event.tid);
+	} else if (stream->item == ITEM_END) {
+		lane_end(reader, lane);
+	} else {
+		lane->lost += stream->event.lost;
 		lane_begin_gap(reader, lane, reader->now);
-		break;
-	case BT_MESSAGE_TYPE_PACKET_BEGINNING:
-		lane_cover(reader, lane, packet_field(stream->head, "start_tid", TID_UNKNOWN));
-		break;
-	case BT_MESSAGE_TYPE_PACKET_END:
-		if (!lttng)
-			lane_end(reader, lane);
-		else if (stream->lossy)
-			lane_begin_gap(reader, lane, reader->now);
-		stream->lossy = false;
-		break;
-	case BT_MESSAGE_TYPE_STREAM_END:
-		if (lttng)
-			lane_end(reader, lane);
-		break;
-	default:
-		break;
 	}
 }
 
@@ -392,72 +237,85 @@ static void follow_coverage(struct reader *reader, struct stream *stream)
  */
 static void begin_due_gaps(struct reader *reader)
 {
-	u64 time = reader->trace->lttng ? reader->last_event : reader->now;
+	u64 time = reader->trace->exact_packets ? reader->now : reader->last_event;
 
-	for (unsigned int i = 0; i < reader->lanes->len; i++) {
-		struct lane *lane = reader->lanes->pdata[i];
+	for (unsigned int i = 0; i < reader->ending->len; i++) {
+		struct lane *lane = reader->ending->pdata[i];
 
 		if (lane->state == LANE_ENDING)
 			lane_begin_gap(reader, lane, time);
 	}
-	reader->ending = false;
+	g_ptr_array_set_size(reader->ending, 0);
 }
 
-static void lend_event(struct reader *reader, struct stream *stream, struct event *event)
+static const struct event *lend_first(struct reader *reader)
 {
-	const bt_event *source = bt_message_event_borrow_event_const(stream->head);
-	const bt_event_class *key = bt_event_borrow_class_const(source);
-	struct event_class *class = g_hash_table_lookup(stream->chunk->classes, key);
+	const struct entry *heap = heap_at(reader, 0);
+	struct event *event = &heap->stream->event;
+	u64 horizon = MIN(reader->next_chunk_time, reader->trace->end);
 
-	if (!class) {
-		class = event_class_new(key, reader->trace->dialect, reader->trace->abi);
-		g_hash_table_insert(stream->chunk->classes, (void *)key, class);
-	}
-	event_load(event, class, source);
+	for (unsigned int i = 1; i < MIN(reader->heap->len, 3); i++)
+		horizon = MIN(horizon, heap[i].time);
+	if (!heap->lane || reader->ending->len || event->time != reader->now)
+		horizon = 0;
+	/* Any other event needs a thread, and the dump's stream has none. */
+	if (!heap->lane && !event_is_dump(event))
+		event->type = EV_OTHER;
 	event->time = reader->now;
 	reader->last_event = reader->now;
-	event->cpu = stream->lane ? stream->lane->cpu : CPU_NONE;
-	/* Any other event needs a thread, and the dump's stream has none. */
-	if (!stream->lane && !event_is_dump(event))
-		event->type = EV_OTHER;
-	reader->lent = true;
+	reader->horizon = horizon;
+	reader->lent = heap->stream;
+	return event;
 }
 
-bool reader_next(struct reader *reader, struct event *event)
+static const struct event *next_of_all(struct reader *reader)
 {
-	struct stream *stream;
-	u64 time;
-
-	if (reader->lent)
-		advance_first(reader);
-	reader->lent = false;
-
+	reader->lent = NULL;
+	if (reader->next_queued && reader->next_queued == reader->queue->len) {
+		g_array_set_size(reader->queue, 0);
+		reader->next_queued = 0;
+	}
 	while (!reader->queue->len) {
-		stream = reader->heap->len ? reader->heap->pdata[0] : NULL;
-		time = stream ? stream->time : G_MAXUINT64;
+		const struct entry *first = reader->heap->len ? heap_at(reader, 0) : NULL;
+		const u64 time = first ? first->time : G_MAXUINT64;
+
 		if (time >= reader->next_chunk_time &&
 		    reader->next_chunk < reader->trace->chunks->len) {
 			open_next_chunk(reader);
 			continue;
 		}
-		if (reader->ending && time > reader->now) {
+		if (reader->ending->len && time > reader->now) {
 			begin_due_gaps(reader);
 			continue;
 		}
-		if (!stream)
-			return false;
+		if (!first)
+			return NULL;
 
 		/* The dump may run past the time that the CPUs cover. */
 		reader->now = CLAMP(time, reader->now, reader->trace->end);
-		if (stream->type == BT_MESSAGE_TYPE_EVENT) {
-			lend_event(reader, stream, event);
-			return true;
-		}
-		if (stream->lane)
-			follow_coverage(reader, stream);
-		advance_first(reader);
+		if (first->stream->item == ITEM_EVENT)
+			return lend_first(reader);
+		if (first->lane)
+			follow_coverage(reader, first->stream, first->lane);
+		heap_update(reader, first->stream->advance(first->stream));
 	}
-	*event = g_array_index(reader->queue, struct event, 0);
-	g_array_remove_index(reader->queue, 0);
-	return true;
+	return &g_array_index(reader->queue, struct event, reader->next_queued++);
+}
+
+const struct event *reader_next(struct reader *reader)
+{
+	struct stream *stream = reader->lent;
+	bool advanced;
+
+	if (!stream)
+		return next_of_all(reader);
+	advanced = stream->advance(stream);
+	if (G_LIKELY(advanced && stream->item == ITEM_EVENT &&
+		     stream->event.time < reader->horizon)) {
+		reader->now = stream->event.time;
+		reader->last_event = reader->now;
+		return &stream->event;
+	}
+	heap_update(reader, advanced);
+	return next_of_all(reader);
 }

@@ -5,6 +5,21 @@
 #include "chunk.h"
 #include "event.h"
 
+/* Whether the traced kernel could give an event, and if not, why. */
+enum availability { EVENT_AVAILABLE, EVENT_NEEDS_PATCHES, EVENT_WITHOUT_HOOK, NR_AVAILABILITIES };
+
+/* From @begin on, the time of day is the trace's clock plus its epoch plus @step. */
+struct era {
+	u64 begin;
+	s64 step;
+};
+
+enum dialect {
+	DIALECT_LTT,
+	DIALECT_LTTNG,
+	DIALECT_BRIDGE,		/* LTTng with our syscall pair, beside which its own is ignored */
+};
+
 /* What is known of a trace before its events are read. */
 struct trace {
 	const char *path;
@@ -17,6 +32,8 @@ struct trace {
 
 	u64 begin, end;		/* by its clock, as all times here are */
 	s64 epoch;		/* ns since 1970 when that clock read 0 */
+	u64 shift;		/* from the clock in its files to that one */
+	GArray *eras;		/* in order of time; empty if the time of day never moved */
 	u64 bytes;
 	u64 events;		/* 0 for LTTng, whose packets do not say */
 	u64 lost;		/* for LTTng, known only once it has been read */
@@ -24,24 +41,44 @@ struct trace {
 	u64 overwritten;	/* events, in a flight recorder */
 	bool paused;		/* some CPU has a gap */
 	char *incomplete;	/* why, or NULL */
+	GPtrArray *notes;	/* for the user, on what was found beside the trace */
+	GHashTable *damage;	/* a text for each damaged place met so far */
+	GPtrArray *first_damage;	/* the first few of those */
+	u64 seamless_until;	/* from its dump up to here, it misses nothing; or 0 */
 	GArray *silent_cpus;	/* those whose stream is missing or empty */
 
 	bool has[NR_EVENT_TYPES];	/* recorded from start to end */
+	enum availability availability[NR_EVENT_TYPES];
+	bool stock;			/* the kernel did not have ltt's patches */
 	bool has_dump;
+	bool exact_packets;	/* each says who was running, and covers just the time recorded */
 	bool flight, filter_tasks, filter_syscalls;
 	int consumer_pid;
 };
 
-/* Fills in all that traces_find() did not. */
-void trace_inspect(struct trace *trace);
+/* These keep the first reason, and count each place once. */
+void trace_set_incomplete(struct trace *trace, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void trace_note_damage(struct trace *trace, const char *path, const char *damage, u64 offset);
+void trace_note(struct trace *trace, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+static inline bool trace_is_complete(const struct trace *trace)
+{
+	return !trace->incomplete && !trace->first_damage->len;
+}
+
 /* Puts its times on a clock that read 0 at @epoch, which is no later than its own did. */
 void trace_set_epoch(struct trace *trace, s64 epoch);
+/* In ns since 1970. */
+s64 trace_time_of_day(const struct trace *trace, u64 time);
+/* @path and @host are not copied. */
+struct trace *trace_new(const char *path, const char *host);
 void trace_free(struct trace *trace);
-/*
- * Opens chunk number *@next, and moves that on. LTTng's chunks come all at
- * once: only libbabeltrace2 can tell whether one's packets continue another's.
- */
-struct source *trace_open_chunks(const struct trace *trace, unsigned int *next);
 const char *trace_env(const struct trace *trace, const char *key);
+
+/* Whether the kernel could not give this event, as opposed to the user not choosing it. */
+static inline bool trace_unavailable(const struct trace *trace, enum event_type type)
+{
+	return trace->availability[type] != EVENT_AVAILABLE;
+}
 
 #endif /* LTTREPORT_TRACE_H */

@@ -4,20 +4,34 @@
 
 #include "access.h"
 #include "descriptors.h"
+#include "effects.h"
+#include "names.h"
+#include "registry.h"
+#include "sockets.h"
 
 /* What one event leaves for a later one in the same call. */
 struct pending {
 	bool opening;
 	u32 open_flags;
 	bool sent, received;
+	char *looked_up;
+};
+
+/* A read or a write of io_submit that has yet to complete. */
+struct request {
+	u32 thread;		/* thread_ref() */
+	enum access_kind kind;
+	char name[];
 };
 
 struct access_decoder {
 	struct model *model;
 	void (*handle)(void *data, const struct access *access);
 	void *data;
-	GArray *pending;	/* by the thread's serial, plus one */
+	GArray *pending;	/* by thread_ref() */
 	GString *name;
+	GHashTable *requests;	/* by id */
+	struct effects *effects;
 
 	struct thread *thread;
 	const struct event *event;
@@ -34,12 +48,14 @@ struct access_decoder *access_decoder_new(struct model *model,
 	decoder->data = data;
 	decoder->pending = g_array_new(false, true, sizeof(struct pending));
 	decoder->name = g_string_new(NULL);
+	decoder->requests = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	decoder->effects = effects_new(model, handle, data);
 	return decoder;
 }
 
-static struct pending *pending_of(struct access_decoder *decoder)
+static inline struct pending *pending_of(struct access_decoder *decoder)
 {
-	unsigned int index = thread_is_real(decoder->thread) ? decoder->thread->serial + 1 : 0;
+	const u32 index = thread_ref(decoder->thread);
 
 	if (index >= decoder->pending->len)
 		g_array_set_size(decoder->pending, index + 1);
@@ -48,7 +64,8 @@ static struct pending *pending_of(struct access_decoder *decoder)
 
 static void emit(struct access_decoder *decoder, enum access_kind kind, const char *name, s64 ret)
 {
-	struct access access = { kind, decoder->thread, name, ret, 0 };
+	struct access access = { .kind = kind, .thread = decoder->thread, .name = name,
+				 .ret = ret };
 
 	if (kind == ACCESS_OPEN)
 		access.flags = pending_of(decoder)->open_flags;
@@ -56,21 +73,55 @@ static void emit(struct access_decoder *decoder, enum access_kind kind, const ch
 		decoder->handle(decoder->data, &access);
 }
 
+static void emit_file(struct access_decoder *decoder, enum access_kind kind, struct file *file,
+		      s64 ret)
+{
+	const struct event *event = decoder->event;
+	struct access access = { kind, decoder->thread, file_key(file), ret, 0, file, NULL };
+
+	if (event->type == EV_net_send || event->type == EV_net_recv)
+		access.peer = socket_datagram(file, event);
+	if (access.peer) {
+		socket_name(decoder->name, file, access.peer);
+		access.name = decoder->name->str;
+	}
+	decoder->handle(decoder->data, &access);
+}
+
 static s64 result(const struct access_decoder *decoder)
 {
 	return event_int(decoder->event, F_ret);
 }
 
-static const char *resolve(struct access_decoder *decoder, enum field dirfd, enum field name)
+static const char *resolve(struct access_decoder *decoder, enum field name)
 {
-	fd_resolve(decoder->name, decoder->thread, event_int_or(decoder->event, dirfd, FD_CWD),
-		   event_string(decoder->event, name));
+	fd_resolve_event(decoder->name, decoder->model, decoder->thread, decoder->event, name);
 	return decoder->name->str;
 }
 
 static void by_name(struct access_decoder *decoder, enum access_kind kind)
 {
-	emit(decoder, kind, resolve(decoder, F_dirfd, F_filename), result(decoder));
+	emit(decoder, kind, resolve(decoder, F_filename), result(decoder));
+}
+
+/* A file that was deleted while open keeps the name under which it has been counted. */
+static const char *full_path(struct access_decoder *decoder)
+{
+	const struct event *event = decoder->event;
+	const char *name = names_full(decoder->model, decoder->thread, event);
+	const struct file *file = names_deleted(decoder->model, decoder->thread) ?
+				  inodes_find_deleted(decoder->model->inodes, name) : NULL;
+
+	return file ? file_key(file) : name;
+}
+
+static void looked_up(struct access_decoder *decoder)
+{
+	struct pending *pending = pending_of(decoder);
+
+	by_name(decoder, ACCESS_LOOK);
+	g_free(pending->looked_up);
+	pending->looked_up = g_strdup(decoder->name->str);
 }
 
 static void opened(struct access_decoder *decoder)
@@ -83,13 +134,13 @@ static void opened(struct access_decoder *decoder)
 	pending->opening = fd >= 0 && fd != FD_DIRECT &&
 			   decoder->model->trace->has[EV_fs_fd_install];
 	if (!pending->opening)
-		emit(decoder, ACCESS_OPEN, resolve(decoder, F_dirfd, F_filename), MIN(fd, 0));
+		emit(decoder, ACCESS_OPEN, resolve(decoder, F_filename), MIN(fd, 0));
 }
 
 static void installed(struct access_decoder *decoder)
 {
 	if (pending_of(decoder)->opening)
-		emit(decoder, ACCESS_OPEN, event_string(decoder->event, F_filename), 0);
+		emit(decoder, ACCESS_OPEN, full_path(decoder), 0);
 	pending_of(decoder)->opening = false;
 }
 
@@ -119,25 +170,63 @@ static const char *inode_name(struct access_decoder *decoder)
 	return decoder->name->str;
 }
 
+static struct file *file_with_inode(struct access_decoder *decoder)
+{
+	return fd_file_of(decoder->model, decoder->thread, event_int(decoder->event, F_fd),
+			  decoder->event);
+}
+
 static void moved_bytes(struct access_decoder *decoder, enum access_kind kind)
 {
-	const struct file *file = fd_file_of(decoder->model, decoder->thread,
-					     event_int(decoder->event, F_fd), decoder->event);
+	struct file *file = file_with_inode(decoder);
 
-	if (!already_counted(decoder, kind, file))
-		emit(decoder, kind, file ? file_name(file) : inode_name(decoder), result(decoder));
+	if (already_counted(decoder, kind, file))
+		return;
+	if (file)
+		emit_file(decoder, kind, file, result(decoder));
+	else
+		emit(decoder, kind, inode_name(decoder), result(decoder));
 }
 
 static void transferred(struct access_decoder *decoder, enum access_kind kind, enum field field)
 {
 	int fd = event_int(decoder->event, field);
-	const struct file *file = fd_file(decoder->thread, fd);
+	struct file *file = fd_file(decoder->thread, fd);
 
 	if (already_counted(decoder, kind, file))
 		return;
-	if (!file)
-		g_string_printf(decoder->name, "<fd %d>", fd);
-	emit(decoder, kind, file ? file_name(file) : decoder->name->str, result(decoder));
+	if (file) {
+		emit_file(decoder, kind, file, result(decoder));
+		return;
+	}
+	g_string_printf(decoder->name, "<fd %d>", fd);
+	emit(decoder, kind, decoder->name->str, result(decoder));
+}
+
+static void submitted(struct access_decoder *decoder)
+{
+	const struct file *file = file_with_inode(decoder);
+	const char *name = file ? file_key(file) : inode_name(decoder);
+	struct request *request = g_malloc(sizeof(*request) + strlen(name) + 1);
+
+	request->thread = thread_ref(decoder->thread);
+	request->kind = event_int(decoder->event, F_write) ? ACCESS_WRITE : ACCESS_READ;
+	g_strlcpy(request->name, name, strlen(name) + 1);
+	g_hash_table_insert(decoder->requests, GUINT_TO_POINTER(event_int(decoder->event, F_id)),
+			    request);
+}
+
+static void completed(struct access_decoder *decoder)
+{
+	g_autofree struct request *request = NULL;
+
+	if (!g_hash_table_steal_extended(decoder->requests,
+					 GUINT_TO_POINTER(event_int(decoder->event, F_id)), NULL,
+					 (void **)&request))
+		return;
+	decoder->thread = thread_of(decoder->model, request->thread);
+	if (decoder->thread)
+		emit(decoder, request->kind, request->name, result(decoder));
 }
 
 static void on_socket(struct access_decoder *decoder, enum access_kind kind, enum field ino,
@@ -146,14 +235,13 @@ static void on_socket(struct access_decoder *decoder, enum access_kind kind, enu
 	struct file *socket = file_get_socket(decoder->model->inodes,
 					      event_int(decoder->event, ino));
 
-	emit(decoder, kind, file_name(socket), ret);
+	emit_file(decoder, kind, socket, ret);
 	file_put(socket);
 }
 
 static void socket_bytes(struct access_decoder *decoder, enum access_kind kind)
 {
-	bool peek = machine_has_flag(decoder->model->machine, FLAGS_MSG,
-				     event_int(decoder->event, F_flags), "MSG_PEEK");
+	const bool peek = event_int(decoder->event, F_flags) & FLAG_PEEK;
 
 	*counted_by_socket(decoder, kind) = true;
 	on_socket(decoder, peek ? ACCESS_LOOK : kind, F_ino, result(decoder));
@@ -161,7 +249,7 @@ static void socket_bytes(struct access_decoder *decoder, enum access_kind kind)
 
 static void uring_bytes(struct access_decoder *decoder, enum access_kind kind)
 {
-	const char *name = event_string(decoder->event, F_filename);
+	const char *name = full_path(decoder);
 	const struct process *owner =
 		g_hash_table_lookup(decoder->model->by_pid,
 				    GINT_TO_POINTER(event_int(decoder->event, F_pid)));
@@ -180,9 +268,37 @@ static void two_names(struct access_decoder *decoder, enum access_kind old)
 	    machine_has_flag(decoder->model->machine, FLAGS_RENAME,
 			     event_int(decoder->event, F_flags), "RENAME_EXCHANGE"))
 		old = ACCESS_CHANGE;
-	emit(decoder, old, resolve(decoder, F_old_dirfd, F_old_name), result(decoder));
+	emit(decoder, old, resolve(decoder, F_old_name), result(decoder));
 	if (!result(decoder))
-		emit(decoder, ACCESS_CHANGE, resolve(decoder, F_new_dirfd, F_new_name), 0);
+		emit(decoder, ACCESS_CHANGE, resolve(decoder, F_new_name), 0);
+}
+
+/* The stores themselves are not traced, so a mapping that allows them counts as a change. */
+static void mapped(struct access_decoder *decoder)
+{
+	const struct machine *machine = decoder->model->machine;
+	const char *name = full_path(decoder);
+	u64 flags = event_int(decoder->event, F_flags), prot = event_int(decoder->event, F_prot);
+	bool shared = machine_has_flag(machine, FLAGS_MAP, flags, "MAP_SHARED") ||
+		      machine_has_flag(machine, FLAGS_MAP, flags, "MAP_SHARED_VALIDATE");
+
+	emit(decoder, ACCESS_LOAD, name, result(decoder));
+	if (shared && machine_has_flag(machine, FLAGS_PROT, prot, "PROT_WRITE"))
+		emit(decoder, ACCESS_CHANGE, name, result(decoder));
+	effects_mapped(decoder->effects, decoder->thread, decoder->event, shared ? name : "");
+}
+
+static void mapped_earlier(struct access_decoder *decoder, const struct event *event)
+{
+	const char *name = names_full(decoder->model, NULL, event);
+
+	decoder->thread = thread_find(decoder->model, event_int(event, F_pid));
+	if (!decoder->thread)
+		return;
+	emit(decoder, ACCESS_LOAD, name, 0);
+	if (event_int(event, F_write))
+		emit(decoder, ACCESS_CHANGE, name, 0);
+	effects_mapped(decoder->effects, decoder->thread, event, name);
 }
 
 static void closed(struct access_decoder *decoder)
@@ -190,20 +306,46 @@ static void closed(struct access_decoder *decoder)
 	const struct file *file = fd_file(decoder->thread, event_int(decoder->event, F_fd));
 
 	if (file)
-		emit(decoder, ACCESS_LOOK, file_name(file), 0);
+		emit(decoder, ACCESS_LOOK, file_key(file), 0);
 }
 
 void access_decode(struct access_decoder *decoder, struct thread *thread,
 		   const struct event *event)
 {
+	decoder->event = event;
+	if (event->type == EV_statedump_mapping)
+		mapped_earlier(decoder, event);
 	if (!thread)
 		return;
 	decoder->thread = thread;
-	decoder->event = event;
 
 	switch (event->type) {
 	case EV_kernel_arch_syscall_entry:
+		g_clear_pointer(&pending_of(decoder)->looked_up, g_free);
 		*pending_of(decoder) = (struct pending){ 0 };
+		break;
+	case EV_kernel_arch_syscall_exit:
+		effects_returned(decoder->effects, thread, result(decoder),
+				 pending_of(decoder)->looked_up);
+		break;
+	case EV_sched_process_fork:
+	case EV_sched_process_exec:
+		effects_process(decoder->effects, thread, event);
+		break;
+	case EV_fs_aio_submit:
+		submitted(decoder);
+		break;
+	case EV_fs_aio_complete:
+		completed(decoder);
+		break;
+	case EV_GAP_END:
+		/* The ids of requests that ended unseen will come again. */
+		g_hash_table_remove_all(decoder->requests);
+		break;
+	case EV_net_bind:
+		/* That of a unix socket makes a file. */
+		if (!result(decoder) && names_resolved(decoder->model, thread, event, F_filename))
+			by_name(decoder, ACCESS_CHANGE);
 		break;
 	case EV_fs_open:
 		opened(decoder);
@@ -239,21 +381,31 @@ void access_decode(struct access_decoder *decoder, struct thread *thread,
 		on_socket(decoder, ACCESS_LOOK, F_listen_ino, 0);
 		break;
 	case EV_mm_mmap:
-		emit(decoder, ACCESS_LOAD, event_string(event, F_filename), result(decoder));
+		mapped(decoder);
 		break;
 	case EV_fs_exec:
-		by_name(decoder, ACCESS_LOAD);
+		by_name(decoder,
+			decoder->model->trace->has[EV_fs_exec_file] ? ACCESS_LOOK : ACCESS_LOAD);
+		break;
+	case EV_fs_exec_file:
+		emit(decoder, ACCESS_LOAD, full_path(decoder), 0);
 		break;
 	case EV_fs_lookup:
+		looked_up(decoder);
+		break;
 	case EV_fs_stat:
 	case EV_fs_access:
+		by_name(decoder, ACCESS_LOOK);
+		break;
 	case EV_fs_chmod:
 	case EV_fs_chown:
-		by_name(decoder, ACCESS_LOOK);
+		emit(decoder, ACCESS_ATTRIBUTES, full_path(decoder), result(decoder));
+		break;
+	case EV_fs_truncate:
+		emit(decoder, ACCESS_CHANGE, full_path(decoder), result(decoder));
 		break;
 	case EV_fs_mkdir:
 	case EV_fs_symlink:
-	case EV_fs_truncate:
 		by_name(decoder, ACCESS_CHANGE);
 		break;
 	case EV_fs_unlink:

@@ -11,8 +11,9 @@ enum access_kind {
 	ACCESS_READ,
 	ACCESS_WRITE,
 	ACCESS_LOAD,		/* mapped or executed */
-	ACCESS_CHANGE,		/* created or truncated */
+	ACCESS_CHANGE,		/* created, truncated, or mapped for writing */
 	ACCESS_REMOVE,
+	ACCESS_ATTRIBUTES,	/* its mode, owner, times or extended attributes changed */
 };
 
 struct access {
@@ -21,6 +22,8 @@ struct access {
 	const char *name;	/* a path where there is one; never NULL */
 	s64 ret;		/* bytes or 0, or a negative error */
 	u32 flags;		/* of an open */
+	struct file *file;	/* whose bytes were read or written; NULL if not known */
+	const char *peer;	/* of a datagram that has its own address, or NULL */
 };
 
 struct access_decoder;

@@ -8,6 +8,8 @@
 
 /* The same on every architecture. */
 #define FD_CWD		(-100)
+/* Ours for the root directory, which has a file only if it is not the host's. */
+#define FD_ROOT		G_MININT
 /* ltt's number for a file that io_uring holds without a descriptor. */
 #define FD_DIRECT	G_MAXINT
 
@@ -16,12 +18,20 @@ struct file *fd_file(const struct thread *thread, int fd);
 /* For an event with dev and ino, which can settle a doubt. */
 struct file *fd_file_of(struct model *model, struct thread *thread, int fd,
 			const struct event *event);
+/* The descriptors that were last seen open, as ints in ascending order. The caller frees it. */
+GArray *fd_list(const struct thread *thread);
 /* A descriptor of this socket, which is likely to be @guess; or -1. */
-int fd_of_socket(const struct thread *thread, u64 ino, int guess);
-/* The full path of @name; it stays relative if its directory is not known. */
+int fd_of_socket(struct model *model, const struct thread *thread, u64 ino, int guess);
+/* The flags with which @fd was opened, or -1. */
+s64 fd_flags(const struct thread *thread, int fd);
+/*
+ * @name joined to its directory; it stays relative if that is not known. Under
+ * another root than the host's, it is "<root ROOT>/NAME" or "<from DIRECTORY>/NAME".
+ */
 void fd_resolve(GString *out, const struct thread *thread, int dirfd, const char *name);
-/* The address in a socket's event, such as "[::1]:80". */
-void socket_address(GString *out, const struct event *event);
+/* The same for the name in an event's @field, unless the kernel has said where it led. */
+void fd_resolve_event(GString *out, const struct model *model, const struct thread *thread,
+		      const struct event *event, enum field field);
 
 /* The rest is for the model itself. */
 void descriptors_join(struct model *model, struct thread *thread);
@@ -29,14 +39,19 @@ void descriptors_inherit(struct model *model, struct thread *child, struct threa
 			 u64 clone_flags);
 void descriptors_release(struct model *model, struct thread *thread);
 void descriptors_doubt(struct thread *thread);
+/* The same for all threads that are not on a CPU. */
+void descriptors_doubt_unseen(struct model *model);
 void descriptors_event(struct model *model, struct thread *thread, const struct event *event);
 /* The thread of a descriptor or a working directory in the dump, or NULL. */
 struct thread *descriptors_owner(const struct model *model, const struct event *event);
 void descriptors_dumped(struct model *model, struct thread *thread, const struct event *event);
 
-/* With FD_CWD, these are about the working directory. fd_bind() takes over @file. */
-void fd_bind(struct model *model, struct thread *thread, int fd, struct file *file);
+/* These also take FD_CWD and FD_ROOT. fd_bind() takes over @file. */
+void fd_bind(struct model *model, struct thread *thread, int fd, struct file *file, s64 flags);
 u64 fd_bound_at(const struct thread *thread, int fd);
-struct file *file_of_event(struct model *model, const struct event *event);
+/* The descriptor that an event of the dump is about. */
+int fd_of_event(const struct event *event);
+struct file *file_of_event(struct model *model, const struct thread *thread,
+			   const struct event *event);
 
 #endif /* LTTREPORT_DESCRIPTORS_H */

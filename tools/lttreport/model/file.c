@@ -3,21 +3,25 @@
 #include <sys/stat.h>
 
 #include "file.h"
+#include "path.h"
+
+#define NR_RECENT	256
 
 struct inodes {
 	GHashTable *files;
-	GHashTable *directories;
+	struct file *recent[NR_RECENT];	/* a cache of those, by inode number */
+	GTree *by_path;		/* those with a full path, so that a directory's lie together */
 };
 
 /* The file types in a mode are the same on every architecture. */
 bool file_is_socket(const struct file *file)
 {
-	return S_ISSOCK(file->mode) && file->path[0] != '/';
+	return S_ISSOCK(file->mode) && (*file->path == 's' || !path_start(file->path));
 }
 
 bool file_is_distinct(const struct file *file)
 {
-	return file->ino && !g_str_has_prefix(file->path, "anon_inode:");
+	return file->ino && (*file->path != 'a' || !g_str_has_prefix(file->path, "anon_inode:"));
 }
 
 /* The events of sockets give no device, so none is kept for them. */
@@ -38,27 +42,38 @@ static gboolean inode_equal(const void *a, const void *b)
 	return x->ino == y->ino && x->dev == y->dev;
 }
 
+static int by_path(const void *a, const void *b)
+{
+	const struct file *x = a, *y = b;
+
+	/* A key for a search has no references, and comes before the files of its name. */
+	return strcmp(x->path, y->path) ?: compare(!!x->refs, !!y->refs) ?: compare(x, y);
+}
+
 struct inodes *inodes_new(void)
 {
-	struct inodes *inodes = g_new(struct inodes, 1);
+	struct inodes *inodes = g_new0(struct inodes, 1);
 
 	inodes->files = g_hash_table_new(inode_hash, inode_equal);
-	inodes->directories = g_hash_table_new(NULL, NULL);
+	inodes->by_path = g_tree_new(by_path);
 	return inodes;
 }
 
 void inodes_free(struct inodes *inodes)
 {
 	g_hash_table_unref(inodes->files);
-	g_hash_table_unref(inodes->directories);
+	g_tree_unref(inodes->by_path);
 	g_free(inodes);
 }
 
 struct file *inodes_find(struct inodes *inodes, u32 dev, u64 ino)
 {
-	struct file key = { .dev = dev, .ino = ino };
+	struct file **recent = &inodes->recent[ino % NR_RECENT];
 
-	return g_hash_table_lookup(inodes->files, &key);
+	if (!*recent || (*recent)->ino != ino || (*recent)->dev != dev)
+		*recent = g_hash_table_lookup(inodes->files,
+					      &(struct file){ .dev = dev, .ino = ino });
+	return *recent;
 }
 
 struct file *inodes_find_socket(struct inodes *inodes, u64 ino)
@@ -73,57 +88,89 @@ struct file *file_ref(struct file *file)
 	return file;
 }
 
-struct file *file_get(struct inodes *inodes, const char *path, u32 mode, u32 dev, u64 ino)
+static void list(struct file *file)
 {
-	struct file *file;
-
-	if (S_ISSOCK(mode) && path[0] != '/')
-		dev = 0;
-	file = inodes_find(inodes, dev, ino);
-	if (file && !strcmp(file->path, path))
-		return file_ref(file);
-
-	file = g_new(struct file, 1);
-	*file = (struct file){
-		.path = g_strdup(path),
-		.mode = mode,
-		.dev = dev,
-		.ino = ino,
-		.refs = 1,
-		.inodes = inodes,
-	};
-	if (file_is_distinct(file))
-		g_hash_table_add(inodes->files, file);
-	if (S_ISDIR(mode))
-		g_hash_table_add(inodes->directories, file);
-	return file;
+	if (file->listed || !path_start(file->path))
+		return;
+	g_tree_insert(file->inodes->by_path, file, file);
+	file->listed = true;
 }
 
-struct file *file_get_directory(struct inodes *inodes, const char *path)
+void file_hold_name(struct file *file)
 {
-	return file_get(inodes, path, S_IFDIR, 0, 0);
+	if (file->listed)
+		g_tree_remove(file->inodes->by_path, file);
+	file->listed = false;
+}
+
+static void relabel(struct file *file)
+{
+	g_free(file->label);
+	file->label = file->deleted ? g_strconcat(file->path, DELETED_SUFFIX, NULL) : NULL;
+}
+
+struct file *file_get(struct inodes *inodes, const char *path, bool deleted, u32 mode, u32 dev,
+		      u64 ino)
+{
+	size_t length = strlen(path);
+	struct file *file;
+
+	if (S_ISSOCK(mode) && !path_start(path))
+		dev = 0;
+	deleted &= g_str_has_suffix(path, DELETED_SUFFIX);
+	length -= deleted ? strlen(DELETED_SUFFIX) : 0;
+	file = inodes_find(inodes, dev, ino);
+	if (file && !strncmp(file->path, path, length) && !file->path[length] &&
+	    (deleted || !file->deleted)) {
+		file_ref(file);
+	} else {
+		file = g_new(struct file, 1);
+		*file = (struct file){
+			.path = g_strndup(path, length),
+			.mode = mode,
+			.dev = dev,
+			.ino = ino,
+			.unnamed = deleted,
+			.refs = 1,
+			.inodes = inodes,
+		};
+		inodes->recent[ino % NR_RECENT] = NULL;
+		if (file_is_distinct(file))
+			g_hash_table_add(inodes->files, file);
+	}
+	if (deleted && !file->deleted) {
+		file->deleted = length;
+		relabel(file);
+	}
+	list(file);
+	return file;
 }
 
 struct file *file_get_socket(struct inodes *inodes, u64 ino)
 {
+	struct file *known = inodes_find_socket(inodes, ino);
 	char path[32];
 
+	if (known && file_is_socket(known))
+		return file_ref(known);
 	snprintf(path, sizeof(path), "socket:[%llu]", ino);
-	return file_get(inodes, path, S_IFSOCK, 0, ino);
+	return file_get(inodes, path, false, S_IFSOCK, 0, ino);
 }
 
 void file_put(struct file *file)
 {
-	if (!file || --file->refs)
+	if (!file)
 		return;
-	if (g_hash_table_lookup(file->inodes->files, file) == file)
+	if (file->refs == 1)
+		file_hold_name(file);
+	if (--file->refs)
+		return;
+	if (inodes_find(file->inodes, file->dev, file->ino) == file)
 		g_hash_table_remove(file->inodes->files, file);
-	if (S_ISDIR(file->mode))
-		g_hash_table_remove(file->inodes->directories, file);
+	file->inodes->recent[file->ino % NR_RECENT] = NULL;
 	g_free(file->path);
 	g_free(file->label);
-	g_free(file->local);
-	g_free(file->peer);
+	g_free(file->socket);
 	g_free(file);
 }
 
@@ -132,79 +179,146 @@ const char *file_name(const struct file *file)
 	return file->label ?: file->path;
 }
 
-static void replace(char **string, char *value)
+const char *file_key(const struct file *file)
 {
-	g_free(*string);
-	*string = value;
+	return file->deleted && !file->unnamed ? file->path : file_name(file);
 }
 
-/* NULL or "" leaves an address as it is. */
-void socket_set_addresses(struct file *file, const char *local, const char *peer)
+static void gather(struct inodes *inodes, const char *start, bool exactly, GPtrArray *found)
 {
-	if (local && *local)
-		replace(&file->local, g_strdup(local));
-	if (peer && *peer)
-		replace(&file->peer, g_strdup(peer));
-	replace(&file->label, g_strconcat(file->path, file->local ? " at " : "",
-					  file->local ?: "", file->peer ? " to " : "",
-					  file->peer ?: "", NULL));
-}
+	const struct file key = { .path = (char *)start };
 
-static bool move_under(struct file *file, const char *from, const char *to)
-{
-	size_t length = strlen(from);
+	for (GTreeNode *node = g_tree_lower_bound(inodes->by_path, &key); node;
+	     node = g_tree_node_next(node)) {
+		struct file *file = g_tree_node_key(node);
 
-	if (strncmp(file->path, from, length) || (file->path[length] && file->path[length] != '/'))
-		return false;
-	replace(&file->path, g_strconcat(to, file->path + length, NULL));
-	return true;
-}
-
-/*
- * Other names are built on a directory's, so it follows a rename. Any other
- * file keeps the name that it was opened by.
- */
-void inodes_rename(struct inodes *inodes, const char *from, const char *to, bool exchange)
-{
-	GHashTableIter iter;
-	struct file *file;
-
-	g_hash_table_iter_init(&iter, inodes->directories);
-	while (g_hash_table_iter_next(&iter, (void **)&file, NULL))
-		if (!move_under(file, from, to) && exchange)
-			move_under(file, to, from);
-}
-
-/*
- * "link/../x" is not "x", so ".." is taken back only out of @base, in which
- * the kernel has resolved every link.
- */
-void path_join(GString *out, const char *base, const char *name)
-{
-	bool absolute, resolved = true;
-	size_t length;
-
-	if (*name == '/')
-		base = "/";
-	else if (base && *base != '/')
-		base = NULL;
-	absolute = base;
-	g_string_assign(out, absolute && base[1] ? base : "");
-
-	for (; *name; name += length + !!name[length]) {
-		length = strcspn(name, "/");
-		if (!length || (length == 1 && *name == '.'))
-			continue;
-		if (absolute && resolved && length == 2 && !strncmp(name, "..", 2)) {
-			if (out->len)
-				g_string_truncate(out, strrchr(out->str, '/') - out->str);
-			continue;
-		}
-		resolved = false;
-		if (absolute || out->len)
-			g_string_append_c(out, '/');
-		g_string_append_len(out, name, length);
+		if (exactly ? strcmp(file->path, start) : !g_str_has_prefix(file->path, start))
+			break;
+		g_ptr_array_add(found, file);
 	}
-	if (!out->len)
-		g_string_assign(out, absolute ? "/" : ".");
+}
+
+/* The files at or below @top, but for those of an earlier thing that had its name. */
+static GPtrArray *files_under(struct inodes *inodes, const char *top)
+{
+	g_autofree char *inside = g_strconcat(top, g_str_has_suffix(top, "/") ? "" : "/", NULL);
+	GPtrArray *found = g_ptr_array_new();
+
+	if (strcmp(inside, top))
+		gather(inodes, top, true, found);
+	gather(inodes, inside, false, found);
+	for (unsigned int i = 0; i < found->len; i++) {
+		const struct file *file = found->pdata[i];
+
+		if (file->deleted && file->deleted <= strlen(top))
+			g_ptr_array_remove_index_fast(found, i--);
+	}
+	return found;
+}
+
+/* Takes over @path. The caller must list the file again. */
+static void move(struct file *file, char *path)
+{
+	file_hold_name(file);
+	if (file->deleted)
+		file->deleted += strlen(path) - strlen(file->path);
+	g_free(file->path);
+	file->path = path;
+	relabel(file);
+}
+
+void inodes_rename(struct inodes *inodes, const GPtrArray *pairs)
+{
+	g_autoptr(GPtrArray) moved = g_ptr_array_new();
+
+	for (unsigned int pair = 0; pair < pairs->len; pair += 2) {
+		const char *from = pairs->pdata[pair], *to = pairs->pdata[pair + 1];
+		g_autoptr(GPtrArray) found = files_under(inodes, from);
+
+		for (unsigned int i = 0; i < found->len; i++) {
+			struct file *file = found->pdata[i];
+
+			move(file, path_moved(file->path, from, to));
+			g_ptr_array_add(moved, file);
+		}
+	}
+	for (unsigned int i = 0; i < moved->len; i++)
+		list(moved->pdata[i]);
+}
+
+void inodes_rename_each(struct inodes *inodes, const char *top,
+			char *(*new_name)(void *data, const char *name), void *data)
+{
+	g_autoptr(GPtrArray) found = files_under(inodes, top);
+
+	for (unsigned int i = 0; i < found->len; i++) {
+		struct file *file = found->pdata[i];
+		char *path = new_name(data, file->path);
+
+		if (path) {
+			move(file, path);
+			list(file);
+		}
+	}
+}
+
+static const struct file *file_at(struct inodes *inodes, const char *path)
+{
+	g_autoptr(GPtrArray) found = g_ptr_array_new();
+
+	gather(inodes, path, true, found);
+	for (unsigned int i = 0; i < found->len; i++) {
+		const struct file *file = found->pdata[i];
+
+		if (file->ino && !file->deleted)
+			return file;
+	}
+	return NULL;
+}
+
+struct file *inodes_find_deleted(struct inodes *inodes, const char *name)
+{
+	g_autofree char *path = g_strndup(name, MAX(strlen(name), strlen(DELETED_SUFFIX)) -
+						strlen(DELETED_SUFFIX));
+	g_autoptr(GPtrArray) found = g_ptr_array_new();
+
+	gather(inodes, path, true, found);
+	for (unsigned int i = 0; i < found->len; i++)
+		if (((struct file *)found->pdata[i])->deleted)
+			return found->pdata[i];
+	return NULL;
+}
+
+bool inodes_are_linked(struct inodes *inodes, const char *one, const char *other)
+{
+	const struct file *first = file_at(inodes, one), *second = file_at(inodes, other);
+
+	return first && second && inode_equal(first, second);
+}
+
+void inodes_delete(struct inodes *inodes, const char *path)
+{
+	g_autoptr(GPtrArray) found = files_under(inodes, path);
+
+	for (unsigned int i = 0; i < found->len; i++) {
+		struct file *file = found->pdata[i];
+
+		file->deleted = strlen(path);
+		relabel(file);
+	}
+}
+
+void inodes_forget_directories(struct inodes *inodes)
+{
+	g_autoptr(GPtrArray) found = g_ptr_array_new();
+
+	gather(inodes, "", false, found);
+	for (unsigned int i = 0; i < found->len; i++) {
+		struct file *file = found->pdata[i];
+
+		if (S_ISDIR(file->mode) && strcmp(file->path, "/")) {
+			file_hold_name(file);
+			file->path[0] = '\0';
+		}
+	}
 }

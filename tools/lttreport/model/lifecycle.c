@@ -1,163 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The lives of threads and processes: ids, names, parents and cgroups. */
 #include "descriptors.h"
-#include "internal.h"
+#include "lifecycle.h"
+#include "modes.h"
+#include "presence.h"
+#include "schedule.h"
 
-struct thread *thread_find(const struct model *model, int tid)
+static void inherit_identity(struct thread *child, const struct thread *parent, u64 flags)
 {
-	return g_hash_table_lookup(model->by_tid, GINT_TO_POINTER(tid));
-}
+	u32 *namespaces = child->identity.namespaces;
 
-static struct process *process_find_living(const struct model *model, int pid)
-{
-	struct process *process = g_hash_table_lookup(model->by_pid, GINT_TO_POINTER(pid));
-
-	return process && process->threads->len ? process : NULL;
-}
-
-static void process_set_pid(struct model *model, struct process *process, int pid)
-{
-	process->pid = pid;
-	if (pid != TID_UNKNOWN)
-		g_hash_table_insert(model->by_pid, GINT_TO_POINTER(pid), process);
-}
-
-static struct process *process_new(struct model *model, int pid)
-{
-	struct process *process = g_new0(struct process, 1);
-
-	process->ppid = TID_UNKNOWN;
-	process->threads = g_ptr_array_new();
-	process->serial = model->processes->len;
-	g_ptr_array_add(model->processes, process);
-	process_set_pid(model, process, pid);
-	return process;
-}
-
-static void process_add(struct process *process, struct thread *thread)
-{
-	thread->process = process;
-	g_ptr_array_add(process->threads, thread);
-	if (!process->leader || thread->tid == process->pid)
-		process->leader = thread;
-}
-
-static struct thread *thread_new(struct model *model, int tid, struct process *process,
-				 u64 begin)
-{
-	struct thread *thread = g_new0(struct thread, 1);
-
-	thread->tid = tid;
-	thread->first_tid = tid;
-	thread->key = tid;
-	thread->begin = begin;
-	thread->since = begin;
-	thread->seen_at = model->sequence;
-	thread->serial = model->threads->len;
-	g_ptr_array_add(model->threads, thread);
-	g_hash_table_insert(model->by_tid, GINT_TO_POINTER(tid), thread);
-	g_hash_table_add(model->living, thread);
-	process_add(process, thread);
-	return thread;
-}
-
-void thread_end(struct model *model, struct thread *thread)
-{
-	if (thread->cpu)
-		cpu_vacate(model, thread->cpu);
-	settle(model, thread);
-	call_end(model, thread, CALL_DIED);
-	descriptors_release(model, thread);
-	thread->place = PLACE_DEAD;
-	thread->end = model->now;
-	g_ptr_array_remove_fast(thread->process->threads, thread);
-	g_hash_table_remove(model->living, thread);
-}
-
-/* The earliest time from which a thread that is met now may have existed. */
-static u64 earliest_begin(const struct model *model, bool reused)
-{
-	if (!model->sees_all)
-		return model->now;
-	/* A dump would have had it, so its fork was lost since. */
-	if (reused || (model->dump_ended && model->gap_time > model->dump_ended))
-		return model->uncovered || reused ? model->now : model->covered_time;
-	return model->trace->begin;
-}
-
-/* The living thread with this id, which is made if there is none. */
-struct thread *thread_get(struct model *model, int tid, int pid)
-{
-	struct thread *thread = thread_find(model, tid);
-	struct process *process;
-
-	if (thread && thread->place != PLACE_DEAD) {
-		thread_set_pid(model, thread, pid);
-		if (pid == TID_UNKNOWN || pid == thread->process->pid)
-			return thread;
-		/* It died, and its id was used again, out of sight. */
-		thread_end(model, thread);
-	}
-	process = process_find_living(model, pid) ?: process_new(model, pid);
-	thread = thread_new(model, tid, process, earliest_begin(model, thread));
-	descriptors_join(model, thread);
-	return thread;
-}
-
-/* Until its pid is known, a thread is alone in a process without one. */
-void thread_set_pid(struct model *model, struct thread *thread, int pid)
-{
-	struct process *process;
-
-	if (pid == TID_UNKNOWN || thread->process->pid != TID_UNKNOWN)
-		return;
-	process = process_find_living(model, pid);
-	if (!process) {
-		process_set_pid(model, thread->process, pid);
-		return;
-	}
-	g_ptr_array_remove_fast(thread->process->threads, thread);
-	thread->process->leader = NULL;
-	process_add(process, thread);
-	descriptors_join(model, thread);
-}
-
-void thread_set_comm(struct thread *thread, const char *comm)
-{
-	g_strlcpy(thread->comm, comm, COMM_SIZE);
-	if (!*thread->first_comm)
-		g_strlcpy(thread->first_comm, comm, COMM_SIZE);
-}
-
-/* An exec from a second thread: @thread and the holder of @tid exchange ids. */
-void thread_take_id(struct model *model, struct thread *thread, int tid)
-{
-	struct thread *other = thread_find(model, tid), *heir;
-
-	g_hash_table_remove(model->by_tid, GINT_TO_POINTER(thread->key));
-	if (other) {
-		other->key = thread->key;
-		g_hash_table_insert(model->by_tid, GINT_TO_POINTER(other->key), other);
-	}
-	thread->key = tid;
-	g_hash_table_insert(model->by_tid, GINT_TO_POINTER(tid), thread);
-
-	/* The old leader is reported under the id that it lived with. */
-	heir = other && other->key == thread->process->pid ? other : thread;
-	heir->tid = heir->key;
-	heir->process->leader = heir;
+	child->identity = parent->identity;
+	namespaces[NAMESPACE_PID] =
+		flags & CLONE_NEW_PIDS ? 0 : namespaces[NAMESPACE_PID_FOR_CHILDREN];
 }
 
 static void process_set_parent(struct model *model, struct process *process, int ppid)
 {
 	process->ppid = ppid;
-	process->parent = ppid > 0 && ppid != process->pid ?
+	process->parent = model->keeps_dead && ppid > 0 && ppid != process->pid ?
 			  process_find_living(model, ppid) : NULL;
 }
 
 static void forked(struct model *model, struct thread *current, const struct event *event)
 {
-	int tid = event_int(event, F_child_tid), pid = event_int_or(event, F_child_pid, TID_UNKNOWN);
+	int tid = event_int(event, F_child_tid), pid = event_int_or(event, F_child_pid,
+								    TID_UNKNOWN);
 	int parent_tid = event_int(event, F_parent_tid);
 	int ppid = event_int_or(event, F_parent_pid, TID_UNKNOWN);
 	/* LTTng leaves the flags out, and a thread nearly always has these. */
@@ -187,10 +54,13 @@ static void forked(struct model *model, struct thread *current, const struct eve
 	}
 	child = thread_new(model, tid, process, model->now);
 	child->forked = true;
-	child->namesake = old;
+	child->namesake = thread_ref(old);
 	child->kernel = event_int_or(event, F_kernel_thread, parent && parent->kernel);
 	child->cgroup = event_int(event, F_cgroup);
 	thread_set_comm(child, event_string(event, F_comm));
+	if (parent)
+		inherit_identity(child, parent, flags);
+	thread_learn_identity(model, child, event);
 	descriptors_inherit(model, child, parent, flags);
 	schedule_newborn(model, child);
 }
@@ -243,22 +113,6 @@ static void exited(struct model *model, const struct event *event)
 		thread_end(model, thread);
 }
 
-const char *cgroup_path(const struct model *model, u64 cgroup)
-{
-	return g_hash_table_lookup(model->cgroups, &cgroup);
-}
-
-static u64 learn_cgroup(struct model *model, const struct event *event)
-{
-	u64 cgroup = event_int(event, F_cgroup);
-	const char *path = event_string(event, F_cgroup_path);
-
-	if (cgroup && *path && !cgroup_path(model, cgroup))
-		g_hash_table_insert(model->cgroups, g_memdup2(&cgroup, sizeof(cgroup)),
-				    g_strdup(path));
-	return cgroup;
-}
-
 static void thread_move(struct model *model, struct thread *thread, u64 cgroup)
 {
 	struct cgroup_stay stay = { .cgroup = thread->cgroup };
@@ -274,7 +128,7 @@ static void thread_move(struct model *model, struct thread *thread, u64 cgroup)
 
 static void attached(struct model *model, const struct event *event)
 {
-	u64 cgroup = learn_cgroup(model, event);
+	u64 cgroup = cgroup_learn(model, event);
 	struct thread *thread = thread_find(model, event_int(event, F_tid));
 
 	if (!thread || thread->place == PLACE_DEAD)
@@ -287,7 +141,7 @@ static void attached(struct model *model, const struct event *event)
 		thread_move(model, thread->process->threads->pdata[i], cgroup);
 }
 
-void threads_event(struct model *model, struct thread *current, const struct event *event)
+void lifecycle_event(struct model *model, struct thread *current, const struct event *event)
 {
 	switch (event->type) {
 	case EV_sched_process_fork:
@@ -302,9 +156,15 @@ void threads_event(struct model *model, struct thread *current, const struct eve
 	case EV_task_rename:
 		renamed(model, current, event);
 		break;
+	case EV_task_credentials:
+	case EV_exec_credentials:
+	case EV_task_namespaces:
+		if (thread_is_real(current))
+			thread_learn_identity(model, current, event);
+		break;
 	case EV_cgroup_mkdir:
 		if (!event_int(event, F_hierarchy))
-			learn_cgroup(model, event);
+			cgroup_learn(model, event);
 		break;
 	case EV_cgroup_attach_task:
 		if (!event_int(event, F_hierarchy))
@@ -315,12 +175,11 @@ void threads_event(struct model *model, struct thread *current, const struct eve
 	}
 }
 
-/* NULL if the thread is past caring about. */
-struct thread *threads_dumped(struct model *model, const struct event *event)
+struct thread *lifecycle_dumped(struct model *model, const struct event *event)
 {
 	int tid = event_int(event, F_tid);
 	struct thread *thread = thread_find(model, tid);
-	u64 cgroup = learn_cgroup(model, event);
+	u64 cgroup = cgroup_learn(model, event);
 
 	if (tid <= 0 || event_task_state(event, F_state) == TASK_DEAD)
 		return NULL;
@@ -339,23 +198,17 @@ struct thread *threads_dumped(struct model *model, const struct event *event)
 		thread_move(model, thread, cgroup);
 	if (!thread->process->forked && !thread->process->parent)
 		process_set_parent(model, thread->process, event_int(event, F_ppid));
+	/* The dump has the rest only for a process's first thread. */
+	if (!thread->identity.has_credentials)
+		thread->identity = thread->process->leader->identity;
+	thread_learn_identity(model, thread, event);
 	return thread;
 }
 
-void threads_free(struct model *model)
+void lifecycle_dumped_identity(struct model *model, const struct event *event)
 {
-	for (unsigned int i = 0; i < model->threads->len; i++) {
-		struct thread *thread = model->threads->pdata[i];
+	struct thread *thread = thread_find(model, event_int(event, F_tid));
 
-		descriptors_release(model, thread);
-		if (thread->stays)
-			g_array_unref(thread->stays);
-		g_free(thread);
-	}
-	for (unsigned int i = 0; i < model->processes->len; i++) {
-		struct process *process = model->processes->pdata[i];
-
-		g_ptr_array_unref(process->threads);
-		g_free(process);
-	}
+	if (thread && thread->place != PLACE_DEAD)
+		thread_learn_identity(model, thread, event);
 }

@@ -23,6 +23,7 @@ struct names {
 #define NAMES(array)	{ array, G_N_ELEMENTS(array) }
 
 struct machine {
+	const char *family;
 	struct names errors, own_errors, signals;
 	const struct flag *flags[FLAGS_PROT];
 };
@@ -110,7 +111,8 @@ static const struct flag generic_socket[] = {
 	{ }
 };
 
-#define MACHINE(open, map, ...) {						\
+#define MACHINE(kin, open, map, ...) {						\
+	.family = (kin),							\
 	.errors = NAMES(generic_errors),					\
 	.signals = NAMES(generic_signals),					\
 	.flags = {								\
@@ -123,11 +125,11 @@ static const struct flag generic_socket[] = {
 }
 
 /* A kernel's 32-bit tasks share its values. */
-static const struct machine generic = MACHINE(generic_open, generic_map);
-static const struct machine x86 = MACHINE(generic_open, x86_map);
-static const struct machine arm = MACHINE(arm_open, generic_map);
+static const struct machine generic = MACHINE("generic", generic_open, generic_map);
+static const struct machine x86 = MACHINE("generic", generic_open, x86_map);
+static const struct machine arm = MACHINE("generic", arm_open, generic_map);
 static const struct machine powerpc =
-	MACHINE(powerpc_open, powerpc_map, .own_errors = NAMES(powerpc_errors));
+	MACHINE("powerpc", powerpc_open, powerpc_map, .own_errors = NAMES(powerpc_errors));
 
 static const struct {
 	const char *pattern;
@@ -174,7 +176,9 @@ static const struct flag *const common_flags[NR_FLAG_SETS] = {
 		BIT(CLONE_NEWTIME, 0x80), { }
 	},
 	[FLAGS_MSG] = (const struct flag[]){
-		BIT(MSG_OOB, 1), BIT(MSG_PEEK, 2), BIT(MSG_TRUNC, 0x20), BIT(MSG_DONTWAIT, 0x40),
+		BIT(MSG_OOB, 1), BIT(MSG_PEEK, 2), BIT(MSG_DONTROUTE, 4), BIT(MSG_TRUNC, 0x20),
+		BIT(MSG_DONTWAIT, 0x40), BIT(MSG_EOR, 0x80), BIT(MSG_CONFIRM, 0x800),
+		BIT(MSG_MORE, 0x8000), BIT(MSG_ZEROCOPY, 0x4000000), BIT(MSG_FASTOPEN, 0x20000000),
 		BIT(MSG_WAITALL, 0x100), BIT(MSG_ERRQUEUE, 0x2000), BIT(MSG_NOSIGNAL, 0x4000),
 		BIT(MSG_WAITFORONE, 0x10000), BIT(MSG_CMSG_CLOEXEC, 0x40000000), { }
 	},
@@ -197,6 +201,11 @@ const struct machine *machine_find(const char *name)
 		if (g_pattern_match_simple(machines[i].pattern, name))
 			return machines[i].machine;
 	return &unknown;
+}
+
+const char *machine_family(const struct machine *machine)
+{
+	return machine->family ?: "";
 }
 
 static const char *lookup(struct names names, int number)

@@ -10,8 +10,11 @@
 
 /* The same on every architecture. */
 #define ERROR_NOENT	2
+#define ERROR_SRCH	3
 #define MAX_ERROR	4095
 #define SIGNAL_KILL	9
+#define FLAG_PEEK	0x2
+#define FLAG_DONT_WAIT	0x40
 #define FLAG_EMPTY_PATH	0x1000
 
 enum flag_set {
@@ -35,6 +38,8 @@ struct machine;
 
 /* @name is as from uname. */
 const struct machine *machine_find(const char *name);
+/* "generic" or "powerpc": whose numbers it has for ioctls and socket options. Else "". */
+const char *machine_family(const struct machine *machine);
 /* These strings are never freed. */
 const char *machine_error(const struct machine *machine, int error);
 const char *machine_signal(const struct machine *machine, int signal);
@@ -42,5 +47,11 @@ void machine_flags(const struct machine *machine, GString *out, enum flag_set se
 /* Whether @value has the flag of this name. */
 bool machine_has_flag(const struct machine *machine, enum flag_set set, u64 value,
 		      const char *name);
+
+/* The error number in a syscall's result, or 0. */
+static inline int result_error(s64 ret)
+{
+	return ret < 0 && ret >= -MAX_ERROR ? -ret : 0;
+}
 
 #endif /* LTTREPORT_MACHINE_H */

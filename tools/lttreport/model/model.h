@@ -2,11 +2,15 @@
 /*
  * The state of the traced machine, rebuilt event by event. Reports watch it
  * through observers. docs/time-accounting.md has the rules.
+ *
+ * This file has only the data. The code is in layers, each of which calls only
+ * those before it: registry, modes, descriptors, presence, schedule, lifecycle, step.
  */
 #ifndef LTTREPORT_MODEL_H
 #define LTTREPORT_MODEL_H
 
-#include "input/trace.h"
+#include "identity.h"
+#include "input/stream.h"
 #include "machine.h"
 
 /* Every moment of a thread or a CPU is in exactly one of these. */
@@ -36,6 +40,14 @@ enum call_outcome {
 	CALL_PENDING,		/* the trace ended first */
 };
 
+#define MAX_REGISTERS	6
+
+/* Those of clone(), which are the same on every architecture. */
+#define CLONE_SHARES_FS		0x200
+#define CLONE_SHARES_FILES	0x400
+#define CLONE_SAME_PARENT	0x8000
+#define CLONE_NEW_PIDS		0x20000000
+
 struct call {
 	const struct syscall *syscall;	/* NULL if not known */
 	bool active;
@@ -46,6 +58,8 @@ struct call {
 	enum call_outcome outcome;
 	u64 begin, end;
 	s64 ret;
+	u8 nr_registers;	/* that are known: none, only the first, or all */
+	u64 registers[MAX_REGISTERS];
 	struct times times;
 };
 
@@ -53,9 +67,10 @@ struct process {
 	int pid;		/* TID_UNKNOWN until an event gives it */
 	int ppid;
 	unsigned int serial;	/* its index in model->processes */
-	struct process *parent;
+	struct process *parent;	/* only with NEEDS_DEAD */
 	struct thread *leader;	/* or the first thread seen, until that is */
 	GPtrArray *threads;	/* the living ones */
+	unsigned int users;	/* its threads, dead or alive, that have not been freed */
 	bool forked;		/* in the trace */
 	bool odd_sharing;	/* of descriptors or cwd: not just among its threads */
 };
@@ -77,15 +92,17 @@ struct thread {
 	int key;		/* in model->by_tid; differs only after a second thread's exec */
 	unsigned int serial;	/* its index in model->threads */
 	struct process *process;
+	unsigned int rank;	/* its index in process->threads, while it lives */
 	char comm[COMM_SIZE], first_comm[COMM_SIZE];
 	bool kernel, forked, exiting;
-	struct thread *namesake;	/* reaped, but yet to finish when its id was reused */
+	u32 namesake;		/* thread_ref() of its id's last holder, which may not be finished */
 	u64 cgroup;		/* 0 if not known */
 	GArray *stays;
 	u64 begin, end;		/* of the part of its life that the trace covers */
 	u64 seen_at;		/* model->sequence when it was first met */
 
 	enum place place;
+	bool sighted;		/* it is in model->sighted */
 	struct cpu *cpu;	/* while it is on one */
 	unsigned int queued_on;	/* the CPU that it last left, or was woken to */
 	u64 since;		/* all before this has been charged */
@@ -94,6 +111,9 @@ struct thread {
 	struct times times;
 	struct call call;
 
+	struct identity identity;
+	bool charged;		/* with any time at all */
+	bool root_unknown;	/* it has changed its root, and the trace does not say to what */
 	struct fd_table *files, *workdir;
 	struct file *accepted;	/* a socket that is about to get its descriptor */
 };
@@ -114,6 +134,8 @@ struct observer {
 	/* Cut to the window. A thread's spans come in order, and leave no hole. */
 	void (*span)(void *data, struct thread *thread, enum state state, u64 from, u64 to);
 	void (*call)(void *data, struct thread *thread, const struct call *call);
+	/* A dead thread is about to be freed. This never happens with NEEDS_DEAD. */
+	void (*gone)(void *data, struct thread *thread);
 };
 
 struct watcher {
@@ -123,22 +145,47 @@ struct watcher {
 
 #define MAX_WATCHERS	8
 
+#define notify(model, hook, ...)					\
+	do {								\
+		for (unsigned int i_ = 0; i_ < (model)->nr_watchers; i_++) { \
+			const struct watcher *w_ = &(model)->watchers[i_]; \
+									\
+			if (w_->observer->hook)				\
+				w_->observer->hook(w_->data, __VA_ARGS__); \
+		}							\
+	} while (0)
+
+/* What a model's observers ask of it. Each costs time or memory. */
+enum needs {
+	NEEDS_FILES	= 1 << 0,	/* descriptors, names and sockets */
+	NEEDS_DEAD	= 1 << 1,	/* every thread and process, up to the end */
+	NEEDS_OUTSIDE	= 1 << 2,	/* every event outside the window too */
+};
+
 struct model {
 	struct trace *trace;
 	const struct machine *machine;
 	u64 from, to;		/* the window: time outside it is not counted */
-	bool track_files, shows_progress;
+	bool track_files, keeps_dead, reads_outside, shows_progress;
+	bool met_events;	/* within the window */
 	struct watcher watchers[MAX_WATCHERS];
 	unsigned int nr_watchers;
 
 	u64 now;
 	u64 sequence;		/* events so far */
 	GPtrArray *cpus;	/* by number, with holes */
-	GPtrArray *threads, *processes;	/* all that there ever were */
+	GPtrArray *threads, *processes;	/* by serial; NULL for those that were freed */
 	GHashTable *by_tid, *by_pid;	/* the latest with each id, dead or alive */
+	struct thread **recent;		/* a cache of by_tid */
 	GHashTable *living;		/* threads */
+	GQueue dead;			/* those that are yet to be freed, oldest first */
+	GArray *sighted;		/* references to all that are known to sleep or wait */
+	u64 doubts;			/* how often all descriptors were put in doubt */
 	GHashTable *cgroups;		/* paths by id */
+	GHashTable *by_vtid;		/* the latest with each id in each pid namespace */
 	struct inodes *inodes;
+	struct mounts *mounts;
+	struct names *names;
 
 	unsigned int uncovered;		/* CPUs */
 	u64 gap_time;			/* when that last rose from 0 */
@@ -152,18 +199,9 @@ struct model {
 
 	/* What the recorded events allow. */
 	bool sees_switches, sees_calls, sees_wakeups, sees_all;
+	bool sees_user;			/* time outside every pair is user time */
 	bool sees[NR_EVENT_TYPES];	/* the changes of mode that count */
 };
-
-struct model *model_new(struct trace *trace, u64 from, u64 to, bool track_files);
-void model_watch(struct model *model, const struct observer *observer, void *data);
-void model_free(struct model *model);
-
-/* The latest thread with this id, which may be dead; or NULL. */
-struct thread *thread_find(const struct model *model, int tid);
-const char *cgroup_path(const struct model *model, u64 cgroup);
-const char *state_name(enum state state);
-void times_add(struct times *sum, const struct times *times);
 
 /* Not an idle task or a stand-in, which have no process and no serial. */
 static inline bool thread_is_real(const struct thread *thread)
@@ -181,7 +219,7 @@ static inline int call_error(const struct call *call)
 {
 	if (call->outcome != CALL_RETURNED || (call->syscall && !call->syscall->has_result))
 		return 0;
-	return call->ret < 0 && call->ret >= -MAX_ERROR ? -call->ret : 0;
+	return result_error(call->ret);
 }
 
 #endif /* LTTREPORT_MODEL_H */

@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What a thread is doing on a CPU, and the charging of time.
- *
  * Each thread has a stack of frames, one for each pair of events that is open.
  * Time is charged when it ends, so the event that ends it can still tell what
  * it was: whatever precedes a syscall's exit was that syscall.
  */
-#include "internal.h"
+#include "lib/launcher.h"
+#include "modes.h"
 
 enum frame { FRAME_SYSCALL, FRAME_TRAP, FRAME_FAULT, FRAME_RETURN, FRAME_IRQ, FRAME_SOFTIRQ };
 
@@ -29,11 +28,45 @@ const char *state_name(enum state state)
 	return names[state];
 }
 
+/* An exit follows its entry in enum event_type. */
+static bool pair_is_available(const struct trace *trace, enum event_type entry)
+{
+	return !trace_unavailable(trace, entry) && !trace_unavailable(trace, entry + 1);
+}
+
+bool state_is_measured(const struct model *model, enum state state)
+{
+	const struct trace *trace = model->trace;
+
+	switch (state) {
+	case STATE_USER:
+		return model->sees_user && pair_is_available(trace, EV_kernel_arch_syscall_entry);
+	case STATE_SYSCALL:
+		return pair_is_available(trace, EV_kernel_arch_syscall_entry);
+	case STATE_FAULT:
+		return pair_is_available(trace, EV_kernel_page_fault_entry);
+	case STATE_IRQ:
+		return pair_is_available(trace, EV_kernel_irq_entry);
+	case STATE_SOFTIRQ:
+		return pair_is_available(trace, EV_softirq_entry);
+	case STATE_BLOCKED:
+		return model->sees_wakeups || !trace_unavailable(trace, EV_sched_wakeup);
+	default:
+		return true;
+	}
+}
+
 void times_add(struct times *sum, const struct times *times)
 {
 	for (int state = 0; state < NR_STATES; state++)
 		sum->in[state] += times->in[state];
 	sum->on_cpu += times->on_cpu;
+}
+
+/* The command of "lttctl record" waits for tracing to begin. Its life counts from then. */
+static bool awaits_launch(const struct thread *thread)
+{
+	return !thread->charged && !thread->cpu && !strcmp(thread->comm, LAUNCHER_NAME);
 }
 
 /* The only place where time is counted, so none is missed or counted twice. */
@@ -46,6 +79,11 @@ void charge(struct model *model, struct thread *thread, enum state state, u64 un
 	if (until <= from)
 		return;
 	thread->since = until;
+	if (awaits_launch(thread)) {
+		thread->begin = until;
+		return;
+	}
+	thread->charged = true;
 	if (call->active && !call->cut) {
 		call->times.in[state] += until - from;
 		call->times.on_cpu += on_cpu ? until - from : 0;
@@ -85,7 +123,8 @@ static enum state running_state(const struct model *model, const struct thread *
 		return STATE_IDLE;
 	if (thread->kernel)
 		return STATE_OTHER_KERNEL;
-	if (thread->from_user && thread_is_real(thread) && sees_every_call(model, thread))
+	if (thread->from_user && thread_is_real(thread) && model->sees_user &&
+	    sees_every_call(model, thread))
 		return STATE_USER;
 	return STATE_UNKNOWN;
 }
@@ -153,8 +192,23 @@ void call_end(struct model *model, struct thread *thread, enum call_outcome outc
 static void call_begin(struct model *model, struct thread *thread,
 		       const struct syscall *syscall, u64 time)
 {
+	struct call *call = &thread->call;
+
 	call_end(model, thread, CALL_CUT);
-	thread->call = (struct call){ .syscall = syscall, .active = true, .begin = time };
+	/* Field by field: for the whole, the compiler would use a slow "rep stos". */
+	call->syscall = syscall;
+	call->active = true;
+	call->entered = false;
+	call->child = false;
+	call->cut = false;
+	call->blocked = false;
+	call->outcome = CALL_RETURNED;
+	call->begin = time;
+	call->end = 0;
+	call->ret = 0;
+	call->nr_registers = 0;
+	memset(call->times.in, 0, sizeof(call->times.in));
+	call->times.on_cpu = 0;
 }
 
 /* The thread is in a call whose entry the trace does not have. */
@@ -163,6 +217,8 @@ void call_assume(struct model *model, struct thread *thread, const struct syscal
 	/* Its exit might be dropped, and then the frame would never go. */
 	if (!sees_every_call(model, thread))
 		return;
+	if (awaits_launch(thread))
+		syscall = NULL;
 	call_begin(model, thread, syscall, thread->since);
 	thread->call.child = !syscall;
 	thread->from_user = true;
@@ -236,10 +292,42 @@ static void syscall_exit(struct model *model, struct thread *thread, const struc
 	return_to_user(thread);
 }
 
+/* Those at the end that the event leaves out are 0. */
+static void learn_registers(struct call *call, const struct event *event)
+{
+	if (!call->active || !call->entered || call->cut)
+		return;
+	for (int i = 0; i < MAX_REGISTERS; i++)
+		call->registers[i] = event_int(event, F_arg0 + i);
+	call->nr_registers = MAX_REGISTERS;
+}
+
 static void enter(struct model *model, struct thread *thread, enum frame frame)
 {
 	settle(model, thread);
 	push(thread, frame);
+}
+
+/* With no trap pair around it, a fault shows by itself that it left user mode. */
+static void fault_entry(struct model *model, struct thread *thread, const struct event *event)
+{
+	if (!model->sees[EV_kernel_trap_entry] && event_int(event, F_user)) {
+		thread->kernel = false;
+		leave_user(model, thread);
+	}
+	enter(model, thread, FRAME_FAULT);
+}
+
+/* The interrupt that is being handled came from user mode, so nothing lies beneath it. */
+static void user_tick(struct model *model, struct thread *thread)
+{
+	bool in_irq = thread->depth && thread->frames[thread->depth - 1] == FRAME_IRQ;
+
+	settle(model, thread);
+	call_end(model, thread, CALL_CUT);
+	return_to_user(thread);
+	if (in_irq)
+		push(thread, FRAME_IRQ);
 }
 
 static bool leave(struct model *model, struct thread *thread, enum frame frame)
@@ -250,15 +338,16 @@ static bool leave(struct model *model, struct thread *thread, enum frame frame)
 
 void modes_event(struct model *model, struct thread *thread, const struct event *event)
 {
-	if (!model->sees[event->type])
-		return;
-
 	switch (event->type) {
 	case EV_kernel_arch_syscall_entry:
 		syscall_entry(model, thread, event);
 		break;
 	case EV_kernel_arch_syscall_exit:
 		syscall_exit(model, thread, event);
+		break;
+	case EV_syscall_args:
+	case EV_syscall_registers:
+		learn_registers(&thread->call, event);
 		break;
 	case EV_kernel_trap_entry:
 		leave_user(model, thread);
@@ -281,7 +370,7 @@ void modes_event(struct model *model, struct thread *thread, const struct event 
 			call_end(model, thread, CALL_CUT);
 		break;
 	case EV_kernel_page_fault_entry:
-		enter(model, thread, FRAME_FAULT);
+		fault_entry(model, thread, event);
 		break;
 	case EV_kernel_page_fault_exit:
 		leave(model, thread, FRAME_FAULT);
@@ -289,6 +378,9 @@ void modes_event(struct model *model, struct thread *thread, const struct event 
 	case EV_kernel_irq_entry:
 	case EV_irq_handler_entry:
 		enter(model, thread, FRAME_IRQ);
+		break;
+	case EV_kernel_user_tick:
+		user_tick(model, thread);
 		break;
 	case EV_kernel_irq_exit:
 	case EV_irq_handler_exit:
@@ -321,11 +413,20 @@ void modes_init(struct model *model)
 	/* Calls can be counted even where they cannot be timed. */
 	model->sees[EV_kernel_arch_syscall_entry] = true;
 	model->sees[EV_kernel_arch_syscall_exit] = true;
+	/* Registers matter only for the files that they name. */
+	model->sees[EV_syscall_args] = model->track_files;
+	model->sees[EV_syscall_registers] = model->track_files;
 
-	see_pair(model, EV_kernel_trap_entry);
+	/* The trap pair says all that a tick could. */
+	model->sees[EV_kernel_user_tick] = !see_pair(model, EV_kernel_trap_entry);
 	see_pair(model, EV_kernel_page_fault_entry);
 	see_pair(model, EV_kernel_user_return_entry);
 	see_pair(model, EV_softirq_entry);
-	if (!see_pair(model, EV_kernel_irq_entry))
+	if (!see_pair(model, EV_kernel_irq_entry) && state_is_measured(model, STATE_IRQ))
 		see_pair(model, EV_irq_handler_entry);
+
+	model->sees_user = model->sees[EV_kernel_trap_entry] ||
+			   (state_is_measured(model, STATE_FAULT) &&
+			    state_is_measured(model, STATE_IRQ) &&
+			    state_is_measured(model, STATE_SOFTIRQ));
 }

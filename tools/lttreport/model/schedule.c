@@ -1,20 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Where each thread is: on a CPU, waiting for one, asleep, or out of sight.
- *
  * Any CPU can wake any thread and take it from another's queue. So while one
  * CPU is not covered, only the threads that are on the others are in sight.
  */
 #include "descriptors.h"
-#include "internal.h"
+#include "modes.h"
+#include "names.h"
+#include "presence.h"
+#include "schedule.h"
 
-struct cpu *cpu_get(struct model *model, unsigned int id)
+struct cpu *cpu_new(struct model *model, unsigned int id)
 {
-	struct cpu *cpu = id < model->cpus->len ? model->cpus->pdata[id] : NULL;
+	struct cpu *cpu = g_new0(struct cpu, 1);
 
-	if (cpu)
-		return cpu;
-	cpu = g_new0(struct cpu, 1);
 	cpu->id = id;
 	cpu->covered = true;
 	g_strlcpy(cpu->idle.comm, "idle", COMM_SIZE);
@@ -30,11 +28,39 @@ struct cpu *cpu_get(struct model *model, unsigned int id)
 	return cpu;
 }
 
+/* Drops the threads that have died, so that the list grows only with the living. */
+static void prune_sighted(struct model *model)
+{
+	GArray *sighted = model->sighted;
+
+	for (unsigned int i = sighted->len; i--;) {
+		const struct thread *thread = thread_of(model, g_array_index(sighted, u32, i));
+
+		if (!thread || thread->place == PLACE_DEAD)
+			g_array_remove_index_fast(sighted, i);
+	}
+}
+
+/* It is known to be off any CPU. The list spares a gap from visiting every thread. */
+static void set_waiting(struct model *model, struct thread *thread, enum place place)
+{
+	const u32 ref = thread_ref(thread);
+
+	thread->place = place;
+	if (thread->sighted)
+		return;
+	if (model->sighted->len > 2 * g_hash_table_size(model->living))
+		prune_sighted(model);
+	thread->sighted = true;
+	g_array_append_val(model->sighted, ref);
+}
+
 /* Its time has been settled. */
 static void lose_sight(struct model *model, struct thread *thread)
 {
 	modes_forget(model, thread);
 	descriptors_doubt(thread);
+	names_forget(model, thread);
 	thread->place = PLACE_UNSEEN;
 }
 
@@ -46,22 +72,7 @@ static void reveal(struct model *model, struct thread *thread, enum place place)
 {
 	charge(model, thread, STATE_UNKNOWN,
 	       model->sees_all && !model->uncovered ? model->covered_time : model->now);
-	thread->place = place;
-}
-
-/* Leaves the CPU to its stand-in, and the thread that was on it unseen. */
-void cpu_vacate(struct model *model, struct cpu *cpu)
-{
-	struct thread *thread = cpu->current;
-
-	settle(model, thread);
-	thread->cpu = NULL;
-	thread->place = PLACE_UNSEEN;
-	cpu->current = &cpu->nobody;
-	cpu->nobody.place = PLACE_CPU;
-	cpu->nobody.cpu = cpu;
-	cpu->nobody.since = model->now;
-	cpu->nobody.depth = 0;
+	set_waiting(model, thread, place);
 }
 
 static void cpu_lose_current(struct model *model, struct cpu *cpu)
@@ -126,18 +137,23 @@ static void correct_current(struct model *model, struct cpu *cpu, int tid)
 		schedule_assume(model, cpu, tid);
 }
 
-static bool namesake_waits(const struct thread *thread)
+/* The earlier holder of its id, if that is waiting for a CPU; else NULL. */
+static struct thread *waiting_namesake(const struct model *model, const struct thread *thread)
 {
-	return thread->namesake && thread->namesake->place == PLACE_RUNQUEUE;
+	struct thread *namesake = thread_of(model, thread->namesake);
+
+	return namesake && namesake->place == PLACE_RUNQUEUE ? namesake : NULL;
 }
 
 /* Which of two threads with one id is switched in. A wrong guess shows when it dies. */
-static struct thread *pick_by_id(struct thread *thread, const struct cpu *cpu)
+static struct thread *pick_by_id(const struct model *model, struct thread *thread,
+				 const struct cpu *cpu)
 {
-	if (namesake_waits(thread) &&
-	    (thread->place != PLACE_RUNQUEUE ||
-	     (thread->queued_on != cpu->id && thread->namesake->queued_on == cpu->id)))
-		return thread->namesake;
+	struct thread *namesake = waiting_namesake(model, thread);
+
+	if (namesake && (thread->place != PLACE_RUNQUEUE ||
+			 (thread->queued_on != cpu->id && namesake->queued_on == cpu->id)))
+		return namesake;
 	return thread;
 }
 
@@ -160,15 +176,15 @@ static void switch_out(struct model *model, struct cpu *cpu, const struct event 
 	cpu_vacate(model, cpu);
 	state = event_task_state(event, F_prev_state);
 	prev->queued_on = cpu->id;
-	if (state == TASK_DEAD && !prev->exiting && namesake_waits(prev)) {
-		thread_end(model, prev->namesake);
+	if (state == TASK_DEAD && !prev->exiting && waiting_namesake(model, prev)) {
+		thread_end(model, waiting_namesake(model, prev));
 		state = TASK_RUNNABLE;
 	}
 	if (state == TASK_DEAD || (state == TASK_DEAD_IF_EXITING && prev->exiting)) {
 		thread_end(model, prev);
 		return;
 	}
-	prev->place = state == TASK_RUNNABLE ? PLACE_RUNQUEUE : PLACE_ASLEEP;
+	set_waiting(model, prev, state == TASK_RUNNABLE ? PLACE_RUNQUEUE : PLACE_ASLEEP);
 	if (model->uncovered)
 		lose_sight(model, prev);
 }
@@ -197,7 +213,7 @@ static void switch_in(struct model *model, struct cpu *cpu, const struct event *
 	follow_exchange(model, tid);
 	next = thread_on(model, cpu, tid, event_int_or(event, F_next_pid, TID_UNKNOWN));
 	if (thread_is_real(next)) {
-		next = pick_by_id(next, cpu);
+		next = pick_by_id(model, next, cpu);
 		thread_set_comm(next, event_string(event, F_next_comm));
 		if (next->place == PLACE_UNSEEN)
 			reveal(model, next, PLACE_RUNQUEUE);
@@ -227,9 +243,6 @@ static void wake(struct model *model, const struct event *event)
 
 static void gap_begin(struct model *model, struct cpu *cpu)
 {
-	GHashTableIter iter;
-	struct thread *thread;
-
 	cpu_lose_current(model, cpu);
 	modes_forget(model, &cpu->idle);
 	cpu->covered = false;
@@ -237,25 +250,24 @@ static void gap_begin(struct model *model, struct cpu *cpu)
 		return;
 
 	model->gap_time = model->now;
-	g_hash_table_iter_init(&iter, model->living);
-	while (g_hash_table_iter_next(&iter, (void **)&thread, NULL)) {
+	for (unsigned int i = 0; i < model->sighted->len; i++) {
+		struct thread *thread = thread_of(model, g_array_index(model->sighted, u32, i));
+
+		if (!thread)
+			continue;
+		thread->sighted = false;
 		if (thread->place == PLACE_RUNQUEUE || thread->place == PLACE_ASLEEP) {
 			settle(model, thread);
 			lose_sight(model, thread);
 		}
 	}
+	g_array_set_size(model->sighted, 0);
 }
 
 static void gap_end(struct model *model, struct cpu *cpu, int tid)
 {
-	GHashTableIter iter;
-	struct thread *thread;
-
 	/* What was learnt in the gap, an unseen thread may have undone in it. */
-	g_hash_table_iter_init(&iter, model->living);
-	while (model->track_files && g_hash_table_iter_next(&iter, (void **)&thread, NULL))
-		if (thread->place == PLACE_UNSEEN)
-			descriptors_doubt(thread);
+	descriptors_doubt_unseen(model);
 
 	model->interrupted |= cpu->ever_covered;
 	cpu->ever_covered = true;
@@ -320,7 +332,7 @@ void schedule_newborn(struct model *model, struct thread *thread)
 {
 	if (model->uncovered || !model->sees_switches)
 		return;
-	thread->place = PLACE_ASLEEP;
+	set_waiting(model, thread, PLACE_ASLEEP);
 	if (!thread->kernel)
 		call_assume(model, thread, NULL);
 }
@@ -336,6 +348,9 @@ void schedule_dumped(struct model *model, struct thread *thread, const struct ev
 	if (thread->place == PLACE_UNSEEN)
 		reveal(model, thread, PLACE_ASLEEP);
 	if (thread->place == PLACE_ASLEEP && state == TASK_ASLEEP && syscall &&
-	    !thread->from_user && !thread->depth)
+	    !thread->from_user && !thread->depth) {
 		call_assume(model, thread, syscall);
+		thread->call.registers[0] = event_int(event, F_arg0);
+		thread->call.nr_registers = event_has(event, F_arg0);
+	}
 }

@@ -19,6 +19,7 @@ struct output {
 	u64 origin;
 	unsigned int usual_rows, max_rows;
 	GString *value;		/* the one being put */
+	bool unknown;		/* show it as unknown instead */
 	GString *line;
 	bool started;		/* something precedes, in this object or page */
 
@@ -28,6 +29,7 @@ struct output {
 	unsigned int column;
 	GArray *columns;
 	GPtrArray *cells;	/* for people, kept until the widths are known */
+	GStringChunk *texts;	/* of those */
 };
 
 struct output *output_open(FILE *file, enum output_format format, u64 origin,
@@ -42,7 +44,8 @@ struct output *output_open(FILE *file, enum output_format format, u64 origin,
 	out->value = g_string_new(NULL);
 	out->line = g_string_new(NULL);
 	out->columns = g_array_new(false, true, sizeof(struct column));
-	out->cells = g_ptr_array_new_with_free_func(g_free);
+	out->cells = g_ptr_array_new();
+	out->texts = g_string_chunk_new(1 << 16);
 	if (format == OUTPUT_JSON)
 		fputc('{', file);
 	return out;
@@ -56,24 +59,25 @@ void output_close(struct output *out)
 	g_string_free(out->line, true);
 	g_array_unref(out->columns);
 	g_ptr_array_unref(out->cells);
+	g_string_chunk_free(out->texts);
 	g_free(out);
 }
 
 static void flush_line(struct output *out)
 {
 	fwrite(out->line->str, 1, out->line->len, out->file);
-	g_string_truncate(out->line, 0);
+	text_clear(out->line);
 }
 
 static void json_key(struct output *out, const char *key)
 {
 	if (out->in_table)
-		g_string_append(out->line, out->column++ ? ", \"" : "\"");
+		text_add(out->line, out->column++ ? ", \"" : "\"");
 	else
-		g_string_append(out->line, out->started ? ",\n\"" : "\n\"");
+		text_add(out->line, out->started ? ",\n\"" : "\n\"");
 	out->started = true;
-	g_string_append(out->line, key);
-	g_string_append(out->line, "\": ");
+	text_add(out->line, key);
+	text_add(out->line, "\": ");
 }
 
 static void element(struct output *out, const char *tag, const char *class,
@@ -94,9 +98,16 @@ static void add_cell(struct output *out, const char *heading, bool left)
 	column = &g_array_index(out->columns, struct column, out->column++);
 	column->heading = heading;
 	column->left |= left;
-	column->width = MAX(column->width, strlen(heading));
-	column->width = MAX(column->width, MIN(text_width(out->value->str), MAX_PADDING));
-	g_ptr_array_add(out->cells, g_strdup(out->value->str));
+	if (out->rows == 1)
+		column->width = strlen(heading);
+	/* No text is wider than it is long. */
+	if (MIN(out->value->len, MAX_PADDING) > column->width) {
+		const unsigned int width = text_width(out->value->str);
+
+		column->width = MAX(column->width, MIN(width, MAX_PADDING));
+	}
+	g_ptr_array_add(out->cells, g_string_chunk_insert_len(out->texts, out->value->str,
+							      out->value->len));
 }
 
 /* Whether this reader gets the value at all. */
@@ -105,15 +116,19 @@ static bool wanted(struct output *out, const char *key, const char *heading)
 	if (!(out->in_table && out->hidden) &&
 	    (out->format == OUTPUT_JSON ? key : heading))
 		return true;
-	g_string_truncate(out->value, 0);
+	text_clear(out->value);
+	out->unknown = false;
 	return false;
 }
 
 static void emit(struct output *out, const char *key, const char *heading, bool left)
 {
+	if (out->unknown)
+		g_string_assign(out->value, out->format == OUTPUT_JSON ? "null" : "-");
+	out->unknown = false;
 	if (out->format == OUTPUT_JSON) {
 		json_key(out, key);
-		g_string_append_len(out->line, out->value->str, out->value->len);
+		text_add_len(out->line, out->value->str, out->value->len);
 	} else if (out->in_table) {
 		add_cell(out, heading, left);
 	} else if (out->format == OUTPUT_HTML) {
@@ -124,7 +139,7 @@ static void emit(struct output *out, const char *key, const char *heading, bool 
 				       out->value->str);
 		out->started = true;
 	}
-	g_string_truncate(out->value, 0);
+	text_clear(out->value);
 	if (!out->in_table)
 		flush_line(out);
 }
@@ -153,7 +168,7 @@ bool table_row(struct output *out)
 		return false;
 	out->column = 0;
 	if (out->format == OUTPUT_JSON) {
-		g_string_append(out->line, out->rows > 1 ? "},\n  {" : "\n  {");
+		text_add(out->line, out->rows > 1 ? "},\n  {" : "\n  {");
 		flush_line(out);
 	}
 	return true;
@@ -161,8 +176,10 @@ bool table_row(struct output *out)
 
 static void pad(GString *line, int width)
 {
-	while (width-- > 0)
-		g_string_append_c(line, ' ');
+	if (width <= 0)
+		return;
+	g_string_set_size(line, line->len + width);
+	memset(line->str + line->len - width, ' ', width);
 }
 
 /* With @cells NULL, the headings. */
@@ -171,7 +188,7 @@ static void print_row(struct output *out, char **cells)
 	GString *line = out->line;
 
 	if (out->format == OUTPUT_HTML)
-		g_string_append(line, "<tr>");
+		text_add(line, "<tr>");
 	for (unsigned int i = 0; i < out->columns->len; i++) {
 		struct column *column = &g_array_index(out->columns, struct column, i);
 		g_autofree char *heading = cells ? NULL : g_ascii_strup(column->heading, -1);
@@ -183,12 +200,12 @@ static void print_row(struct output *out, char **cells)
 			continue;
 		}
 		pad(line, column->left ? 0 : spare);
-		g_string_append(line, text);
+		text_add(line, text);
 		pad(line, (column->left ? MAX(spare, 0) : 0) + 2);
 	}
 	while (line->len && line->str[line->len - 1] == ' ')
-		g_string_truncate(line, line->len - 1);
-	g_string_append_c(line, '\n');
+		line->len--;
+	text_add(line, "\n");
 	flush_line(out);
 }
 
@@ -198,7 +215,7 @@ static void print_table(struct output *out)
 
 	if (html) {
 		element(out, "h3", NULL, out->title);
-		g_string_append(out->line, "<table>\n");
+		text_add(out->line, "<table>\n");
 	} else {
 		g_string_append_printf(out->line, "%s%s\n", out->started ? "\n" : "",
 				       out->title);
@@ -218,12 +235,13 @@ static void print_table(struct output *out)
 void table_end(struct output *out)
 {
 	if (out->format == OUTPUT_JSON && !out->hidden)
-		g_string_append(out->line, out->rows ? "}\n]" : "]");
+		text_add(out->line, out->rows ? "}\n]" : "]");
 	else if (out->cells->len)
 		print_table(out);
 	flush_line(out);
 	g_array_set_size(out->columns, 0);
 	g_ptr_array_set_size(out->cells, 0);
+	g_string_chunk_clear(out->texts);
 	out->in_table = false;
 }
 
@@ -232,13 +250,24 @@ static void put_literal(struct output *out, const char *key, const char *heading
 {
 	if (!wanted(out, key, heading))
 		return;
-	g_string_append(out->value, out->format == OUTPUT_JSON ? json : text);
+	text_add(out->value, out->format == OUTPUT_JSON ? json : text);
 	emit(out, key, heading, false);
+}
+
+struct output *known_if(struct output *out, bool known)
+{
+	out->unknown = !known;
+	return out;
 }
 
 void put_none(struct output *out, const char *key, const char *heading)
 {
 	put_literal(out, key, heading, "null", "-");
+}
+
+void put_json(struct output *out, const char *key, const char *json)
+{
+	put_literal(out, key, NULL, json, "");
 }
 
 void put_bool(struct output *out, const char *key, const char *heading, bool value)
@@ -251,6 +280,14 @@ void put_int(struct output *out, const char *key, const char *heading, s64 value
 	if (!wanted(out, key, heading))
 		return;
 	text_int(out->value, value);
+	emit(out, key, heading, false);
+}
+
+void put_unsigned(struct output *out, const char *key, const char *heading, u64 value)
+{
+	if (!wanted(out, key, heading))
+		return;
+	text_fixed(out->value, value, 0);
 	emit(out, key, heading, false);
 }
 
@@ -321,15 +358,25 @@ void put_text(struct output *out, const char *key, const char *heading,
 	if (raw)
 		append_text(out, raw);
 	else
-		g_string_append(out->value, out->format == OUTPUT_JSON ? "null" : "-");
+		text_add(out->value, out->format == OUTPUT_JSON ? "null" : "-");
 	emit(out, key, heading, true);
+}
+
+void put_escaped(struct output *out, const char *key, const char *escaped)
+{
+	if (!escaped) {
+		put_none(out, key, NULL);
+	} else if (wanted(out, key, NULL)) {
+		text_json_escaped(out->value, escaped);
+		emit(out, key, NULL, true);
+	}
 }
 
 static void json_array(GString *value, char *const *strings, size_t nr)
 {
 	g_string_append_c(value, '[');
 	for (size_t i = 0; i < nr; i++) {
-		g_string_append(value, i ? ", " : "");
+		text_add(value, i ? ", " : "");
 		text_json(value, strings[i]);
 	}
 	g_string_append_c(value, ']');
@@ -358,14 +405,14 @@ void put_counts(struct output *out, const char *key, const char *heading,
 
 	if (!wanted(out, key, heading))
 		return;
-	g_string_append(out->value, json ? "{" : "");
+	text_add(out->value, json ? "{" : "");
 	for (size_t i = 0; i < nr; i++) {
-		g_string_append(out->value, i ? ", " : "");
+		text_add(out->value, i ? ", " : "");
 		append_text(out, counts[i].name);
-		g_string_append(out->value, json ? ": " : " ");
+		text_add(out->value, json ? ": " : " ");
 		text_fixed(out->value, counts[i].count, 0);
 	}
-	g_string_append(out->value, json ? "}" : "");
+	text_add(out->value, json ? "}" : "");
 	emit(out, key, heading, true);
 }
 
@@ -407,9 +454,9 @@ void put_notes(struct output *out, const GPtrArray *notes)
 		if (out->format == OUTPUT_HTML)
 			element(out, "p", "note", out->value->str);
 		else
-			g_string_append(out->line, out->value->str);
+			text_add(out->line, out->value->str);
 		g_string_append_c(out->line, '\n');
-		g_string_truncate(out->value, 0);
+		text_clear(out->value);
 		out->started = true;
 	}
 	flush_line(out);

@@ -33,9 +33,13 @@ void table_show_all(struct output *out);
 bool table_row(struct output *out);
 void table_end(struct output *out);
 
+/* Unless @known, the next value that is put appears as by put_none(). Returns @out. */
+struct output *known_if(struct output *out, bool known);
+
 void put_none(struct output *out, const char *key, const char *heading);
 void put_bool(struct output *out, const char *key, const char *heading, bool value);
 void put_int(struct output *out, const char *key, const char *heading, s64 value);
+void put_unsigned(struct output *out, const char *key, const char *heading, u64 value);
 /* A thread's or a process's, which is negative if it is not known. */
 void put_id(struct output *out, const char *key, const char *heading, int id);
 void put_bytes(struct output *out, const char *key, const char *heading, u64 bytes);
@@ -46,6 +50,10 @@ void put_time(struct output *out, const char *key, const char *heading, u64 ns);
 /* NULL is for what is not known. */
 void put_text(struct output *out, const char *key, const char *heading,
 	      const char *raw);
+/* For JSON only: text whose names are already escaped for people. */
+void put_escaped(struct output *out, const char *key, const char *escaped);
+/* For JSON only: a value that is JSON already. */
+void put_json(struct output *out, const char *key, const char *json);
 void put_words(struct output *out, const char *key, const char *heading,
 	       char *const *words);
 void put_counts(struct output *out, const char *key, const char *heading,

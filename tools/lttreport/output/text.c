@@ -3,18 +3,14 @@
  * Values as text. A traced program chooses its own names, so none reaches a
  * terminal, a JSON parser or a browser except through this file.
  */
+#include <math.h>
+
+#include "lib/json.h"
 #include "text.h"
 
 static bool is_plain(char c)
 {
 	return c >= ' ' && c <= '~';
-}
-
-/* The length of the character at @s, or 0 if that is not valid UTF-8. */
-static int decode(const char *s, gunichar *c)
-{
-	*c = g_utf8_get_char_validated(s, -1);
-	return *c > 0x10ffff ? 0 : g_utf8_next_char(s) - s;
 }
 
 /* Not controls, nor what breaks a line or turns its direction. */
@@ -26,22 +22,27 @@ static bool is_visible(gunichar c)
 /* As in C, with a backslash before each character of @special. */
 static void escape(GString *out, const char *s, const char *special)
 {
-	gunichar c;
+	uint32_t c;
 	int length;
 
-	for (; *s; s += length) {
-		length = 1;
+	for (;; s += length) {
+		const char *start = s;
+
+		while (is_plain(*s) && *s != special[0] && *s != special[1])
+			s++;
+		text_add_len(out, start, s - start);
+		if (!*s)
+			return;
+		length = utf8_decode(s, &c);
 		if (is_plain(*s)) {
-			if (*s == special[0] || *s == special[1])
-				g_string_append_c(out, '\\');
-			g_string_append_c(out, *s);
+			g_string_append_c(g_string_append_c(out, '\\'), *s);
 		} else if (*s == '\n' || *s == '\t') {
-			g_string_append(out, *s == '\n' ? "\\n" : "\\t");
-		} else if (decode(s, &c) && is_visible(c)) {
-			length = g_utf8_next_char(s) - s;
-			g_string_append_len(out, s, length);
+			text_add(out, *s == '\n' ? "\\n" : "\\t");
+		} else if (length && is_visible(c)) {
+			text_add_len(out, s, length);
 		} else {
 			g_string_append_printf(out, "\\x%02x", (u8)*s);
+			length = 1;
 		}
 	}
 }
@@ -58,42 +59,27 @@ void text_quote(GString *out, const char *raw)
 	g_string_append_c(out, '"');
 }
 
-static void json_character(GString *out, gunichar c)
+/* With '<' escaped, the result is safe in a <script> too. */
+static bool is_visible_in_json(uint32_t c)
 {
-	if (c > 0xffff) {
-		g_string_append_printf(out, "\\u%04x", 0xd7c0 + (c >> 10));
-		c = 0xdc00 + (c & 0x3ff);
-	}
-	g_string_append_printf(out, "\\u%04x", c);
+	return c != '<' && is_visible(c);
 }
 
-/*
- * JSON cannot hold a byte that is not UTF-8, so that becomes the four
- * characters \xNN. With '<' escaped, the result is safe in a <script> too.
- */
+static void put(void *out, const char *text, size_t length)
+{
+	text_add_len(out, text, length);
+}
+
 void text_json(GString *out, const char *raw)
 {
-	gunichar c;
-	int length;
+	json_write_string(&(struct json_writer){ put, is_visible_in_json, JSON_SPELL }, out, raw);
+}
 
-	g_string_append_c(out, '"');
-	for (; *raw; raw += MAX(length, 1)) {
-		length = 1;
-		if (is_plain(*raw) && *raw != '<') {
-			if (*raw == '"' || *raw == '\\')
-				g_string_append_c(out, '\\');
-			g_string_append_c(out, *raw);
-			continue;
-		}
-		length = decode(raw, &c);
-		if (!length)
-			g_string_append_printf(out, "\\\\x%02x", (u8)*raw);
-		else if (c != '<' && is_visible(c))
-			g_string_append_len(out, raw, length);
-		else
-			json_character(out, c);
-	}
-	g_string_append_c(out, '"');
+/* For text whose names have been through text_escape() or text_quote(). */
+void text_json_escaped(GString *out, const char *escaped)
+{
+	json_write_string(&(struct json_writer){ put, is_visible_in_json, JSON_SPELT }, out,
+			  escaped);
 }
 
 /* For HTML and SVG; @raw has been through text_escape() if it needs to. */
@@ -101,7 +87,7 @@ void text_markup(GString *out, const char *raw)
 {
 	char *safe = g_markup_escape_text(raw, -1);
 
-	g_string_append(out, safe);
+	text_add(out, safe);
 	g_free(safe);
 }
 
@@ -117,7 +103,28 @@ void text_fixed(GString *out, u64 value, unsigned int decimals)
 		if (++digits == decimals)
 			*--p = '.';
 	} while (value || digits <= decimals);
-	g_string_append_len(out, p, end - p);
+	text_add_len(out, p, end - p);
+}
+
+/* With @bits to a digit, after @prefix unless it is 0. */
+static void power_of_two(GString *out, u64 value, unsigned int bits, const char *prefix)
+{
+	char buffer[24], *end = buffer + sizeof(buffer), *p = end;
+
+	for (u64 left = value; left; left >>= bits)
+		*--p = "0123456789abcdef"[left & ((1U << bits) - 1)];
+	text_add(out, value ? prefix : "0");
+	text_add_len(out, p, end - p);
+}
+
+void text_hex(GString *out, u64 value)
+{
+	power_of_two(out, value, 4, "0x");
+}
+
+void text_octal(GString *out, u64 value)
+{
+	power_of_two(out, value, 3, "0");
 }
 
 void text_int(GString *out, s64 value)
@@ -131,16 +138,15 @@ void text_int(GString *out, s64 value)
 static void scaled(GString *out, u64 value, unsigned int step,
 		   const char *const *units)
 {
+	static const double powers[] = { 1, 10, 100 };
+	unsigned int decimals;
 	double number = value;
 
-	if (value < 1000) {
-		g_string_append_printf(out, "%llu%s", value, *units);
-		return;
-	}
 	for (; number >= 999.5 && units[1]; units++)
 		number /= step;
-	g_string_append_printf(out, "%.*f%s", (number < 99.95) + (number < 9.995),
-			       number, *units);
+	decimals = value < 1000 ? 0 : (number < 99.95) + (number < 9.995);
+	text_fixed(out, llrint(number * powers[decimals]), decimals);
+	text_add(out, *units);
 }
 
 void text_duration(GString *out, u64 ns)
@@ -175,7 +181,9 @@ unsigned int text_width(const char *text)
 {
 	unsigned int width = 0;
 
-	for (; *text; text = g_utf8_next_char(text)) {
+	while (is_plain(text[width]))
+		width++;
+	for (text += width; *text; text = g_utf8_next_char(text)) {
 		gunichar c = g_utf8_get_char(text);
 
 		if (c < 0x80)

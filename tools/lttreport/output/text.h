@@ -10,7 +10,11 @@ void text_quote(GString *out, const char *raw);
 void text_json(GString *out, const char *raw);
 void text_markup(GString *out, const char *raw);
 
+void text_json_escaped(GString *out, const char *escaped);
 void text_int(GString *out, s64 value);
+/* As "%#llx" and "%#llo" would. */
+void text_hex(GString *out, u64 value);
+void text_octal(GString *out, u64 value);
 void text_fixed(GString *out, u64 value, unsigned int decimals);
 void text_duration(GString *out, u64 ns);
 void text_bytes(GString *out, u64 bytes);

@@ -11,10 +11,13 @@
  * gives only the id of the thread that it begins with; its next event with a
  * name tells what it was called then.
  */
-#include "descriptors.h"
 #include "hindsight.h"
 #include "input/reader.h"
-#include "internal.h"
+#include "model/descriptors.h"
+#include "model/names.h"
+#include "model/presence.h"
+#include "model/sockets.h"
+#include "model/step.h"
 
 struct fact {
 	u64 due;		/* after this many events */
@@ -24,6 +27,7 @@ struct fact {
 	const struct process *process;	/* the scout's */
 	struct file *file;
 	int fd;
+	s64 flags;
 
 	int ppid;
 	bool kernel;
@@ -35,20 +39,27 @@ struct hindsight {
 	GArray *facts;
 	unsigned int next;
 	GPtrArray *held;	/* files, so that their inodes can be looked up */
+	/* What has changed before the dump, and so was not always as dumped. */
+	GHashTable *changed_mounts, *changed_sockets;
 };
 
 static void note_binding(struct hindsight *hindsight, struct model *model,
 			 const struct model *scout, const struct event *event)
 {
 	const struct thread *thread = descriptors_owner(scout, event);
-	struct fact fact = { .kind = FACT_BINDING, .fd = event_int_or(event, F_fd, FD_CWD) };
+	struct fact fact = { .kind = FACT_BINDING, .fd = fd_of_event(event) };
 
-	if (!thread || thread->place == PLACE_DEAD ||
+	if (!thread || thread->place == PLACE_DEAD || event_int(event, F_host) ||
 	    fd_bound_at(thread, fact.fd) > scout->covered_at)
 		return;
-	fact.file = file_of_event(model, event);
+	fact.file = file_of_event(model, NULL, event);
+	fact.flags = event_int_or(event, F_flags, -1);
+	file_hold_name(fact.file);
 	g_ptr_array_add(hindsight->held, fact.file);
 	if (scout->uncovered || !scout->sees_switches)
+		return;
+	/* The descriptor may be new, and its number may have stood for another file until now. */
+	if (fact.fd >= 0 && !scout->trace->has[EV_fs_fd_install])
 		return;
 
 	fact.tid = thread->tid;
@@ -58,6 +69,47 @@ static void note_binding(struct hindsight *hindsight, struct model *model,
 	if (thread->begin > scout->trace->begin)
 		fact.due = MAX(fact.due, thread->seen_at);
 	g_array_append_val(hindsight->facts, fact);
+}
+
+/* A socket's inode, or a mount's id. */
+static void *key_of(const struct event *event)
+{
+	return GSIZE_TO_POINTER(event_int_or(event, F_ino, event_int(event, F_id)));
+}
+
+static void note_files(struct hindsight *hindsight, struct model *model,
+		       const struct model *scout, const struct event *event)
+{
+	switch (event->type) {
+	case EV_fs_attach:
+		g_hash_table_add(hindsight->changed_mounts, key_of(event));
+		break;
+	case EV_net_bind:
+	case EV_net_connect:
+		g_hash_table_add(hindsight->changed_sockets, key_of(event));
+		break;
+	case EV_statedump_mount:
+		if (!g_hash_table_contains(hindsight->changed_mounts, key_of(event)))
+			names_event(model, NULL, event);
+		break;
+	case EV_statedump_socket:
+		if (!g_hash_table_contains(hindsight->changed_sockets, key_of(event)))
+			sockets_event(model, NULL, event);
+		break;
+	case EV_statedump_fd:
+	case EV_statedump_cwd:
+	case EV_statedump_root:
+		note_binding(hindsight, model, scout, event);
+		names_forget(model, NULL);
+		break;
+	case EV_statedump_place:
+	case EV_statedump_exe:
+	case EV_statedump_mapping:
+		names_event(model, NULL, event);
+		break;
+	default:
+		break;
+	}
 }
 
 /* @unnamed has, for each CPU, the fact that awaits a name; its tid is 0 if none does. */
@@ -117,27 +169,31 @@ static int by_due(const void *a, const void *b)
 	return compare(x->due, y->due) ?: compare(x->kind, y->kind);
 }
 
-struct hindsight *hindsight_gather(struct model *model)
+struct hindsight *hindsight_gather(struct model *model, const struct window *window)
 {
 	struct hindsight *hindsight = g_new0(struct hindsight, 1);
 	struct trace *trace = model->trace;
-	struct model *scout = model_new(trace, trace->begin, trace->end, model->track_files);
+	struct model *scout = model_new(trace, trace->begin, trace->end,
+					NEEDS_DEAD | (model->track_files ? NEEDS_FILES : 0));
 	GArray *unnamed = g_array_new(false, true, sizeof(struct fact));
-	struct reader *reader = reader_open(trace);
-	struct event event;
+	struct reader *reader = reader_open(trace, window);
+	const struct event *event;
 
 	scout->shows_progress = true;
 	hindsight->facts = g_array_new(false, false, sizeof(struct fact));
 	hindsight->held = g_ptr_array_new_with_free_func((GDestroyNotify)file_put);
-	while (!scout->dump_ended && reader_next(reader, &event)) {
-		if (model->track_files &&
-		    (event.type == EV_statedump_fd || event.type == EV_statedump_cwd))
-			note_binding(hindsight, model, scout, &event);
-		else if (event.cpu != CPU_NONE && scout->sees_switches)
-			note_name(hindsight, unnamed, scout, &event);
-		model_step(scout, &event);
+	hindsight->changed_mounts = g_hash_table_new(NULL, NULL);
+	hindsight->changed_sockets = g_hash_table_new(NULL, NULL);
+	while (!scout->dump_ended && (event = reader_next(reader))) {
+		if (model->track_files)
+			note_files(hindsight, model, scout, event);
+		if (event->cpu != CPU_NONE && scout->sees_switches)
+			note_name(hindsight, unnamed, scout, event);
+		model_step(scout, event);
 	}
 	g_array_unref(unnamed);
+	g_hash_table_unref(hindsight->changed_mounts);
+	g_hash_table_unref(hindsight->changed_sockets);
 	reader_close(reader);
 
 	/* Where tables were shared unexpectedly, a change may have gone to the wrong one. */
@@ -159,7 +215,7 @@ static void apply(struct model *model, const struct fact *fact)
 	struct thread *thread = thread_get(model, fact->tid, fact->pid);
 
 	if (fact->kind == FACT_BINDING) {
-		fd_bind(model, thread, fact->fd, file_ref(fact->file));
+		fd_bind(model, thread, fact->fd, file_ref(fact->file), fact->flags);
 		return;
 	}
 	if (fact->kind == FACT_NAME || !*thread->comm)

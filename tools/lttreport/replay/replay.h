@@ -2,7 +2,7 @@
 #ifndef LTTREPORT_REPLAY_H
 #define LTTREPORT_REPLAY_H
 
-#include "model.h"
+#include "model/model.h"
 
 /* Takes each model through its own trace, all of them in one order of time. */
 void replay(struct model *const *models, unsigned int count);

@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Semantic events as the arguments of a call, in the manner of strace. */
+/* A semantic event in place of the arguments of a call whose registers are not known. */
+#include "argument.h"
 #include "describe.h"
 #include "model/descriptors.h"
+#include "model/names.h"
+#include "output/fields.h"
 #include "output/text.h"
 
-enum style {
+enum form {
 	END,
 	INT,
 	OCTAL,
@@ -15,6 +18,7 @@ enum style {
 	FLAGS,		/* extra: the set */
 	SOME_FLAGS,	/* the same, left out if 0 */
 	PATH,		/* extra: the field with its directory's descriptor */
+	FULL_PATH,
 	FD,
 	FD_INODE,	/* the event has its dev and ino too */
 	FD_NAMED,	/* the event has its path too */
@@ -24,13 +28,15 @@ enum style {
 	OPEN_MODE,
 	STATUS,
 	STAT_FLAGS,
+	RECV_FLAGS,
 	ARGV,
 	SIGNAL,
 	REGISTERS,
+	SOME_REGISTERS,
 };
 
-struct argument {
-	enum style style;
+struct piece {
+	enum form form;
 	enum field field;
 	int extra;
 };
@@ -47,9 +53,10 @@ struct argument {
 
 static const struct {
 	enum rank rank;
-	struct argument arguments[MAX_ARGUMENTS];
+	struct piece arguments[MAX_ARGUMENTS];
 } layouts[NR_EVENT_TYPES] = {
 	[EV_syscall_args] = { RANK_REGISTERS, { { REGISTERS } } },
+	[EV_syscall_registers] = { RANK_REGISTERS, { { SOME_REGISTERS } } },
 	[EV_fs_open] = { RANK_MAIN, { NAME, { FLAGS, F_flags, FLAGS_OPEN }, { OPEN_MODE } } },
 	[EV_fs_close] = { RANK_INCIDENTAL, { { FD, F_fd } } },
 	[EV_fs_close_range] = { RANK_MAIN, { { INT, F_first }, { INT, F_last },
@@ -61,8 +68,8 @@ static const struct {
 	[EV_fs_write] = { RANK_MAIN, { BYTES } },
 	[EV_fs_sendfile] = { RANK_MAIN, { TRANSFER } },
 	[EV_fs_splice] = { RANK_MAIN, { TRANSFER } },
-	[EV_fs_uring_read] = { RANK_INCIDENTAL, { { STRING, F_filename } } },
-	[EV_fs_uring_write] = { RANK_INCIDENTAL, { { STRING, F_filename } } },
+	[EV_fs_uring_read] = { RANK_INCIDENTAL, { { FULL_PATH } } },
+	[EV_fs_uring_write] = { RANK_INCIDENTAL, { { FULL_PATH } } },
 	[EV_fs_lookup] = { RANK_INCIDENTAL, { NAME } },
 	[EV_fs_stat] = { RANK_MAIN, { NAME, { STATUS }, { STAT_FLAGS, F_flags } } },
 	[EV_fs_access] = { RANK_MAIN, { NAME, { FLAGS, F_mode, FLAGS_ACCESS },
@@ -73,10 +80,10 @@ static const struct {
 	[EV_fs_rename] = { RANK_MAIN, { OLD_AND_NEW, { SOME_FLAGS, F_flags, FLAGS_RENAME } } },
 	[EV_fs_link] = { RANK_MAIN, { OLD_AND_NEW, { SOME_FLAGS, F_flags, FLAGS_AT } } },
 	[EV_fs_symlink] = { RANK_MAIN, { { STRING, F_target }, NAME } },
-	[EV_fs_chmod] = { RANK_MAIN, { NAME, { OCTAL, F_mode } } },
-	[EV_fs_chown] = { RANK_MAIN, { NAME, { ID, F_owner }, { ID, F_group } } },
-	[EV_fs_truncate] = { RANK_MAIN, { NAME, { INT, F_length } } },
-	[EV_fs_chdir] = { RANK_MAIN, { NAME } },
+	[EV_fs_chmod] = { RANK_MAIN, { { FULL_PATH }, { OCTAL, F_mode } } },
+	[EV_fs_chown] = { RANK_MAIN, { { FULL_PATH }, { ID, F_owner }, { ID, F_group } } },
+	[EV_fs_truncate] = { RANK_MAIN, { { FULL_PATH }, { INT, F_length } } },
+	[EV_fs_chdir] = { RANK_MAIN, { { FULL_PATH } } },
 	[EV_fs_exec] = { RANK_MAIN, { NAME, { ARGV } } },
 	[EV_mm_mmap] = { RANK_INCIDENTAL, { { INT, F_length }, { FLAGS, F_prot, FLAGS_PROT },
 					    { FLAGS, F_flags, FLAGS_MAP }, { FD_NAMED, F_fd },
@@ -88,8 +95,7 @@ static const struct {
 	[EV_net_listen] = { RANK_MAIN, { { FD, F_fd }, { INT, F_backlog } } },
 	[EV_net_accept] = { RANK_MAIN, { { SOCKET, F_listen_ino }, { ADDRESS } } },
 	[EV_net_send] = { RANK_INCIDENTAL, { { SOCKET, F_ino } } },
-	[EV_net_recv] = { RANK_INCIDENTAL, { { SOCKET, F_ino },
-					     { SOME_FLAGS, F_flags, FLAGS_MSG } } },
+	[EV_net_recv] = { RANK_INCIDENTAL, { { SOCKET, F_ino }, { RECV_FLAGS, F_flags } } },
 	[EV_ipc_msg_create] = { RANK_MAIN, { { HEX, F_key }, { OCTAL, F_flags } } },
 	[EV_ipc_sem_create] = { RANK_MAIN, { { HEX, F_key }, { INT, F_nsems },
 					     { OCTAL, F_flags } } },
@@ -97,6 +103,11 @@ static const struct {
 					     { OCTAL, F_flags } } },
 	[EV_sched_process_fork] = { RANK_INCIDENTAL, { { FLAGS, F_clone_flags, FLAGS_CLONE } } },
 	[EV_signal_generate] = { RANK_MAIN, { { INT, F_tid }, { SIGNAL, F_sig } } },
+};
+
+/* fs_sendfile also stands for copy_file_range, which has its descriptors the other way round. */
+static const struct piece sendfile_arguments[MAX_ARGUMENTS] = {
+	{ FD, F_out_fd }, { FD, F_in_fd }, { INT, F_count },
 };
 
 struct context {
@@ -120,10 +131,24 @@ enum rank describe_rank(const struct event *event)
 	return layouts[event->type].rank;
 }
 
+bool describes_call(const struct event *event, const struct syscall *syscall)
+{
+	if (syscall && event->type == EV_fs_close)
+		return !strcmp(syscall->name, "close");
+	if (syscall && event->type == EV_mm_mmap)
+		return !g_str_has_prefix(syscall->name, "execve");
+	return true;
+}
+
 static void mention(const struct context *c, const char *path)
 {
 	if (!c->description->path->len)
 		g_string_assign(c->description->path, path);
+}
+
+static const char *full_path(const struct context *c)
+{
+	return names_full(c->model, c->thread, c->event);
 }
 
 static void show_file(const struct context *c, const char *name)
@@ -138,14 +163,12 @@ static void show_file(const struct context *c, const char *name)
 
 static void show_fd(const struct context *c, int fd, const struct file *file)
 {
-	if (fd == FD_DIRECT)
-		g_string_append(c->out, "direct");
-	else
-		text_int(c->out, fd);
-	show_file(c, file ? file_name(file) : NULL);
+	show_descriptor(c->out, fd, file);
+	if (file)
+		mention(c, file_name(file));
 }
 
-static void show_path(const struct context *c, const struct argument *argument)
+static void show_path(const struct context *c, const struct piece *argument)
 {
 	const char *name = event_string(c->event, argument->field);
 	int dirfd = event_int_or(c->event, argument->extra, FD_CWD);
@@ -154,7 +177,7 @@ static void show_path(const struct context *c, const struct argument *argument)
 		show_fd(c, dirfd, fd_file(c->thread, dirfd));
 		return;
 	}
-	fd_resolve(c->scratch, c->thread, dirfd, name);
+	fd_resolve_event(c->scratch, c->model, c->thread, c->event, argument->field);
 	text_quote(c->out, c->scratch->str);
 	mention(c, c->scratch->str);
 }
@@ -177,45 +200,6 @@ static void show_label(const struct context *c, enum field field)
 		text_int(c->out, event_int(c->event, field));
 }
 
-static void show_address(const struct context *c)
-{
-	g_string_append_c(c->out, '{');
-	show_label(c, F_family);
-	socket_address(c->scratch, c->event);
-	if (c->scratch->len) {
-		g_string_append(c->out, ", ");
-		text_quote(c->out, c->scratch->str);
-	}
-	g_string_append_c(c->out, '}');
-}
-
-static void show_status(const struct context *c)
-{
-	unsigned int mode = event_int(c->event, F_mode);
-
-	if (event_int(c->event, F_ret))
-		return;
-	g_string_append_c(c->out, '{');
-	machine_flags(c->model->machine, c->out, FLAGS_FILE_TYPE, mode & ~07777);
-	g_string_append_printf(c->out, "|%#o, size=%lld}", mode & 07777,
-			       event_int(c->event, F_size));
-}
-
-static void show_argv(const struct context *c)
-{
-	char **argv = event_strings(c->event, F_argv);
-
-	g_string_append_c(c->out, '[');
-	for (char **word = argv; *word; word++) {
-		g_string_append(c->out, word == argv ? "" : ", ");
-		text_quote(c->out, *word);
-	}
-	if (event_int(c->event, F_argv_truncated))
-		g_string_append(c->out, "...");
-	g_string_append_c(c->out, ']');
-	g_strfreev(argv);
-}
-
 static bool creates(const struct context *c)
 {
 	u64 flags = event_int(c->event, F_flags);
@@ -224,11 +208,11 @@ static bool creates(const struct context *c)
 	       machine_has_flag(c->model->machine, FLAGS_OPEN, flags, "O_TMPFILE");
 }
 
-static void show(const struct context *c, const struct argument *argument)
+static void show(const struct context *c, const struct piece *argument)
 {
 	s64 value = event_int(c->event, argument->field);
 
-	switch (argument->style) {
+	switch (argument->form) {
 	case INT:
 		text_int(c->out, value);
 		break;
@@ -246,12 +230,14 @@ static void show(const struct context *c, const struct argument *argument)
 		break;
 	case STRING:
 		text_quote(c->out, event_string(c->event, argument->field));
-		if (argument->field == F_filename)
-			mention(c, event_string(c->event, F_filename));
+		break;
+	case FULL_PATH:
+		text_quote(c->out, full_path(c));
+		mention(c, full_path(c));
 		break;
 	case FLAGS:
 	case SOME_FLAGS:
-		if (value || argument->style == FLAGS)
+		if (value || argument->form == FLAGS)
 			machine_flags(c->model->machine, c->out, argument->extra, value);
 		break;
 	case PATH:
@@ -265,13 +251,13 @@ static void show(const struct context *c, const struct argument *argument)
 		break;
 	case FD_NAMED:
 		text_int(c->out, value);
-		show_file(c, event_string(c->event, F_filename));
+		show_file(c, full_path(c));
 		break;
 	case SOCKET:
 		show_socket(c, value);
 		break;
 	case ADDRESS:
-		show_address(c);
+		show_socket_address(c->out, c->event);
 		break;
 	case OFFSET:
 		if (value >= 0)
@@ -282,7 +268,8 @@ static void show(const struct context *c, const struct argument *argument)
 			g_string_append_printf(c->out, "%#llo", event_int(c->event, F_mode));
 		break;
 	case STATUS:
-		show_status(c);
+		if (!event_int(c->event, F_ret))
+			show_file_status(c->out, c->model->machine, c->event);
 		break;
 	case STAT_FLAGS:
 		/* A descriptor in place of a name says as much, and fstat has no flags. */
@@ -290,8 +277,14 @@ static void show(const struct context *c, const struct argument *argument)
 		if (value)
 			machine_flags(c->model->machine, c->out, FLAGS_AT, value);
 		break;
+	case RECV_FLAGS:
+		/* The kernel adds this one itself for a socket that does not block. */
+		value &= ~FLAG_DONT_WAIT;
+		if (value)
+			machine_flags(c->model->machine, c->out, FLAGS_MSG, value);
+		break;
 	case ARGV:
-		show_argv(c);
+		show_exec_arguments(c->out, c->event);
 		break;
 	case SIGNAL:
 		g_string_append(c->out, machine_signal(c->model->machine, value));
@@ -299,15 +292,29 @@ static void show(const struct context *c, const struct argument *argument)
 	case REGISTERS:
 		event_format(c->out, c->event);
 		break;
+	case SOME_REGISTERS:
+		for (int i = 0; i < MAX_REGISTERS; i++)
+			text_hex(g_string_append(c->out, i ? ", " : ""),
+				 event_int(c->event, F_arg0 + i));
+		break;
 	case END:
 		break;
 	}
 }
 
+static const struct piece *arguments_of(const struct thread *thread, const struct event *event)
+{
+	const struct syscall *syscall = thread->call.active ? thread->call.syscall : NULL;
+
+	if (event->type == EV_fs_sendfile && syscall && g_str_has_prefix(syscall->name, "sendfile"))
+		return sendfile_arguments;
+	return layouts[event->type].arguments;
+}
+
 void describe(struct description *description, struct model *model, struct thread *thread,
 	      const struct event *event)
 {
-	const struct argument *arguments = layouts[event->type].arguments;
+	const struct piece *arguments = arguments_of(thread, event);
 	GString *out = description->args;
 	static GString *scratch;
 	struct context c;
@@ -317,7 +324,7 @@ void describe(struct description *description, struct model *model, struct threa
 	g_string_truncate(out, 0);
 	g_string_truncate(description->path, 0);
 
-	for (int i = 0; i < MAX_ARGUMENTS && arguments[i].style; i++) {
+	for (int i = 0; i < MAX_ARGUMENTS && arguments[i].form; i++) {
 		size_t before = out->len, separated;
 
 		if (before)

@@ -19,6 +19,8 @@ struct description {
 
 enum rank describe_type_rank(enum event_type type);
 enum rank describe_rank(const struct event *event);
+/* False for a side effect that would pass for the call's arguments, such as a close in dup2. */
+bool describes_call(const struct event *event, const struct syscall *syscall);
 /* Replaces @description with the event as a syscall's arguments. */
 void describe(struct description *description, struct model *model, struct thread *thread,
 	      const struct event *event);

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* lttreport files: what each process did with each file and socket. */
 #include "model/access.h"
+#include "open_files.h"
 #include "report.h"
 
-enum set { SET_READ, SET_WRITTEN, SET_REMOVED, SET_NOT_FOUND, NR_SETS };
+#define NR_RECENT	61
+
+enum set { SET_READ, SET_WRITTEN, SET_REMOVED, SET_ATTRIBUTES, SET_NOT_FOUND, NR_SETS };
 
 /* One file in one process. */
 struct usage {
@@ -26,8 +29,10 @@ struct files {
 	struct access_decoder *decoder;
 	GStringChunk *names;
 	GHashTable *usages;
+	struct usage *recent[NR_RECENT];	/* a cache of those, by the address of a name */
 	GHashTable *sets[NR_SETS];
 	GArray *calls;		/* by the thread's serial */
+	struct open_files *open;	/* only with --pid or --comm */
 };
 
 static const char *check(const struct host *host)
@@ -39,8 +44,14 @@ static const char *check(const struct host *host)
 		return "fs_open, fs_read, fs_write, net_send or net_recv";
 	host_want(host, "some uses of files are missing", EV_fs_open, EV_fs_read, EV_fs_write,
 		 EV_fs_sendfile, EV_fs_unlink, EV_fs_rename, EV_net_send, EV_net_recv, EV_OTHER);
-	host_want(host, "some paths are unknown or relative", EV_fs_fd_install, EV_fs_close,
-		 EV_fs_chdir, EV_statedump_fd, EV_statedump_cwd, EV_OTHER);
+	host_want_available(host, "some uses of files are missing", EV_fs_splice, EV_fs_uring_read,
+			    EV_fs_uring_write, EV_fs_lookup, EV_fs_stat, EV_fs_access, EV_fs_rmdir,
+			    EV_fs_mkdir, EV_fs_link, EV_fs_symlink, EV_fs_truncate, EV_fs_exec,
+			    EV_mm_mmap, EV_fs_chmod, EV_fs_chown, EV_fs_exec_file, EV_fs_aio_submit,
+			    EV_fs_aio_complete, EV_OTHER);
+	host_want_selected(host, "some paths are unknown or relative", EV_fs_fd_install,
+			   EV_fs_close, EV_fs_chdir, EV_statedump_fd, EV_statedump_cwd, EV_OTHER);
+	host_want_paths(host);
 	host_want(host, "times are missing",
 		 EV_kernel_arch_syscall_entry, EV_kernel_arch_syscall_exit, EV_OTHER);
 	host_want(host, "processes are unknown", EV_sched_switch, EV_OTHER);
@@ -71,18 +82,22 @@ static struct in_call *in_call_of(struct files *files, const struct thread *thre
 static struct usage *usage_of(struct files *files, const struct access *access)
 {
 	struct usage key = { .process = access->thread->process, .name = access->name };
-	struct usage *usage = g_hash_table_lookup(files->usages, &key);
+	struct usage **recent = &files->recent[(uintptr_t)access->name / 16 % NR_RECENT];
 	const struct call *call = &access->thread->call;
+	struct usage *usage = *recent;
 	struct in_call *in_call;
 
+	if (!usage || !usage_equal(usage, &key))
+		usage = g_hash_table_lookup(files->usages, &key);
 	if (!usage) {
 		key.host = files->host;
 		key.name = g_string_chunk_insert_const(files->names, access->name);
 		usage = g_memdup2(&key, sizeof(key));
 		g_hash_table_add(files->usages, usage);
 	}
-	/* The time in io_uring_enter belongs to no one file. */
-	if (call->active && call->syscall && !g_str_has_prefix(call->syscall->name, "io_uring")) {
+	*recent = usage;
+	/* The time in io_uring_enter or io_submit belongs to no one file. */
+	if (call->active && call->syscall && strncmp(call->syscall->name, "io_", 3)) {
 		in_call = in_call_of(files, access->thread);
 		in_call->usages[in_call->usages[0] && in_call->usages[0] != usage] = usage;
 	}
@@ -90,18 +105,23 @@ static struct usage *usage_of(struct files *files, const struct access *access)
 }
 
 /* Pipes, sockets and files known only by number have no place in a set. */
+static bool belongs_in_sets(const char *name)
+{
+	if (name[0] == '<')
+		return strchr(name, '/');
+	return name[0] == '/' || !(strstr(name, ":[") || g_str_has_prefix(name, "anon_inode:"));
+}
+
 static void set_add(struct files *files, enum set set, const char *name)
 {
-	if (name[0] != '/' && (strstr(name, ":[") || g_str_has_prefix(name, "anon_inode:") ||
-			       (name[0] == '<' && g_str_has_suffix(name, ">"))))
-		return;
-	g_hash_table_add(files->sets[set], g_string_chunk_insert_const(files->names, name));
+	if (belongs_in_sets(name))
+		g_hash_table_add(files->sets[set], g_string_chunk_insert_const(files->names, name));
 }
 
 static void usage_mark(struct files *files, struct usage *usage, enum set set)
 {
-	if (!usage->in_set[set])
-		set_add(files, set, usage->name);
+	if (!usage->in_set[set] && belongs_in_sets(usage->name))
+		g_hash_table_add(files->sets[set], (void *)usage->name);
 	usage->in_set[set] = true;
 }
 
@@ -153,11 +173,22 @@ static void on_access(void *data, const struct access *access)
 		set_add(files, SET_WRITTEN, access->name);
 	else if (access->kind == ACCESS_REMOVE)
 		set_add(files, SET_REMOVED, access->name);
+	else if (access->kind == ACCESS_ATTRIBUTES)
+		set_add(files, SET_ATTRIBUTES, access->name);
 }
 
 static void on_event(void *data, struct thread *thread, const struct event *event)
 {
-	access_decode(((struct files *)data)->decoder, thread, event);
+	const struct files *files = data;
+	const struct host *host = files->host;
+
+	access_decode(files->decoder, thread, event);
+	if (event->type == EV_statedump_mapping && !event_int(event, F_length))
+		host_note(host, "the sets may lack files that process %d had mapped before the trace",
+			  (int)event_int(event, F_pid));
+	if (event->type == EV_sched_process_exit && event_int(event, F_core_dumped) && thread &&
+	    host_counts(host, thread, event->time))
+		host_note(host, "the kernel wrote a core dump, whose file is in no set");
 }
 
 static void on_call(void *data, struct thread *thread, const struct call *call)
@@ -176,7 +207,7 @@ static void on_call(void *data, struct thread *thread, const struct call *call)
 static void *start(struct host *host)
 {
 	static const struct observer observer = { .event = on_event, .call = on_call };
-	struct files *files = g_new(struct files, 1);
+	struct files *files = g_new0(struct files, 1);
 
 	files->host = host;
 	files->decoder = access_decoder_new(host->model, on_access, files);
@@ -185,6 +216,7 @@ static void *start(struct host *host)
 	for (int set = 0; set < NR_SETS; set++)
 		files->sets[set] = g_hash_table_new(NULL, NULL);
 	files->calls = g_array_new(false, true, sizeof(struct in_call));
+	files->open = options_narrow(host->options) ? open_files_watch(host) : NULL;
 	model_watch(host->model, &observer, files);
 	return files;
 }
@@ -194,7 +226,10 @@ static int by_bytes(const void *a, const void *b)
 	const struct usage *x = *(struct usage *const *)a, *y = *(struct usage *const *)b;
 
 	return compare(y->read_bytes + y->written_bytes, x->read_bytes + x->written_bytes) ?:
-	       compare(x->host, y->host) ?: strcmp(x->name, y->name) ?: compare(y->elapsed, x->elapsed);
+	       compare(x->host, y->host) ?: (x->name == y->name ? 0 : strcmp(x->name, y->name)) ?:
+	       compare(y->elapsed, x->elapsed) ?:
+	       compare(x->process ? x->process->serial + 1 : 0,
+		       y->process ? y->process->serial + 1 : 0);
 }
 
 static int by_string(const void *a, const void *b)
@@ -205,17 +240,24 @@ static int by_string(const void *a, const void *b)
 static void put_usage(struct output *out, const struct usage *usage)
 {
 	const struct process *process = usage->process;
+	const struct trace *trace = usage->host->trace;
+	bool socket = g_str_has_prefix(usage->name, "socket:[");
+	bool opens = !trace_unavailable(trace, EV_fs_open);
+	bool reads = !trace_unavailable(trace, socket ? EV_net_recv : EV_fs_read);
+	bool writes = !trace_unavailable(trace, socket ? EV_net_send : EV_fs_write);
 
 	put_host(out, usage->host);
 	put_id(out, "pid", "PID", process ? process->pid : TID_UNKNOWN);
 	put_text(out, "comm", "COMM", process && process->leader ? process->leader->comm : NULL);
-	put_int(out, "opens", "OPENS", usage->opens);
-	put_int(out, "reads", "READS", usage->reads);
-	put_bytes(out, "read_bytes", "READ", usage->read_bytes);
-	put_int(out, "writes", "WRITES", usage->writes);
-	put_bytes(out, "written_bytes", "WRITTEN", usage->written_bytes);
-	put_int(out, "errors", "ERRORS", usage->errors);
-	put_duration(out, "elapsed_ns", "ELAPSED", usage->elapsed);
+	put_int(known_if(out, opens), "opens", "OPENS", usage->opens);
+	put_int(known_if(out, reads), "reads", "READS", usage->reads);
+	put_bytes(known_if(out, reads), "read_bytes", "READ", usage->read_bytes);
+	put_int(known_if(out, writes), "writes", "WRITES", usage->writes);
+	put_bytes(known_if(out, writes), "written_bytes", "WRITTEN", usage->written_bytes);
+	put_int(known_if(out, reads && writes), "errors", "ERRORS", usage->errors);
+	put_duration(known_if(out, reads && writes &&
+			      state_is_measured(usage->host->model, STATE_SYSCALL)),
+		     "elapsed_ns", "ELAPSED", usage->elapsed);
 	put_text(out, "path", "FILE", usage->name);
 }
 
@@ -237,6 +279,14 @@ static void print_usages(const GPtrArray *parts, struct output *out)
 			put_usage(out, rows->pdata[i]);
 	table_end(out);
 	g_ptr_array_unref(rows);
+}
+
+static void print_open(const GPtrArray *parts, struct output *out)
+{
+	table_begin(out, "open_files", "Open files");
+	for (unsigned int i = 0; i < parts->len; i++)
+		open_files_put(((struct files *)parts->pdata[i])->open, out);
+	table_end(out);
 }
 
 /* With several hosts, a path is written as scp would take it. */
@@ -264,15 +314,18 @@ static void print_set(const GPtrArray *parts, struct output *out, enum set set, 
 static void print(const struct fleet *fleet, const GPtrArray *parts, struct output *out)
 {
 	print_usages(parts, out);
+	if (options_narrow(fleet->options))
+		print_open(parts, out);
 	print_set(parts, out, SET_READ, "read", "Read");
 	print_set(parts, out, SET_WRITTEN, "written", "Written");
 	print_set(parts, out, SET_REMOVED, "removed", "Removed");
+	print_set(parts, out, SET_ATTRIBUTES, "attributes_changed", "Attributes changed");
 	print_set(parts, out, SET_NOT_FOUND, "not_found", "Not found");
 }
 
 const struct report files_report = {
 	.name = "files",
-	.needs_files = true,
+	.needs = NEEDS_FILES | NEEDS_DEAD,
 	.check = check,
 	.start = start,
 	.print = print,

@@ -2,7 +2,8 @@
 /* What all commands do alike: open the traces, read them, and own up to their flaws. */
 #include "fleet.h"
 #include "input/find.h"
-#include "model/replay.h"
+#include "input/inspect.h"
+#include "replay/replay.h"
 
 GString *host_prefix(GString *out, const struct host *host)
 {
@@ -24,33 +25,8 @@ void host_note(const struct host *host, const char *format, ...)
 	va_start(args, format);
 	g_string_append_vprintf(note, format, args);
 	va_end(args);
-	if (!g_ptr_array_find_with_equal_func(host->fleet->notes, note->str, g_str_equal, NULL))
+	if (g_hash_table_add(host->fleet->noted, (void *)g_intern_string(note->str)))
 		g_ptr_array_add(host->fleet->notes, g_strdup(note->str));
-}
-
-void host_want(const struct host *host, const char *effect, ...)
-{
-	g_autoptr(GString) missing = g_string_new(NULL);
-	enum event_type type;
-	va_list args;
-
-	va_start(args, effect);
-	while ((type = va_arg(args, int)) != EV_OTHER)
-		if (!host->trace->has[type])
-			g_string_append_printf(missing, "%s%s", missing->len ? ", " : "",
-					       event_type_name(type));
-	va_end(args);
-	if (missing->len)
-		host_note(host, "the trace lacks %s: %s", missing->str, effect);
-}
-
-void host_require(const struct host *host, const char *command, const char *missing)
-{
-	if (missing)
-		die("%s lacks events that '%s' needs: %s; %s", host->trace->path, command, missing,
-		    host->trace->lttng ?
-		    "it is a trace of LTTng's, so record them with 'lttng enable-event -k'" :
-		    "record them with --events, or leave that option out");
 }
 
 static void note_losses(const struct host *host)
@@ -64,17 +40,40 @@ static void note_losses(const struct host *host)
 		host_note(host, "%llu %s lost; what happened meanwhile is unknown",
 			  trace->lost_packets,
 			  trace->lost_packets == 1 ? "packet was" : "packets were");
-	if (!trace->lost && !trace->lost_packets && (trace->paused || host->model->interrupted))
+	for (unsigned int i = 0; i < trace->first_damage->len; i++)
+		host_note(host, "%s; what happened there is unknown, and 'lttreport repair' makes a copy without it",
+			  (char *)trace->first_damage->pdata[i]);
+	if (!trace->lost && !trace->lost_packets && !trace->first_damage->len &&
+	    (trace->paused || host->model->interrupted))
 		host_note(host, "the trace has gaps, as from a pause or a missing chunk; what happened in them is unknown");
+}
+
+static void note_clock_steps(const struct host *host)
+{
+	const struct trace *trace = host->trace;
+	s64 before = 0;
+
+	for (unsigned int i = 0; i < trace->eras->len; i++) {
+		const struct era *era = &g_array_index(trace->eras, struct era, i);
+
+		if (era->begin > trace->begin)
+			host_note(host, "the time of day moved by %+.3f s at %.6f, as by setting the clock or a suspend; durations are not affected, but an export has one offset for all times of day",
+				  (double)(era->step - before) / NSEC_PER_SEC,
+				  (double)(era->begin - host->fleet->extent.begin) / NSEC_PER_SEC);
+		before = era->step;
+	}
 }
 
 static void note_flaws(const struct host *host)
 {
 	const struct trace *trace = host->trace;
 
+	for (unsigned int i = 0; i < trace->notes->len; i++)
+		host_note(host, "%s", (char *)trace->notes->pdata[i]);
 	if (trace->incomplete)
 		host_note(host, "the trace is incomplete: %s", trace->incomplete);
 	note_losses(host);
+	note_clock_steps(host);
 	if (trace->overwritten)
 		host_note(host, "this flight recording no longer holds its first %llu events, so its CPUs begin at different times",
 			  trace->overwritten);
@@ -97,26 +96,27 @@ static struct extent share_clock(const GPtrArray *traces)
 		trace_set_epoch(trace, all.epoch);
 		all.begin = MIN(all.begin, trace->begin);
 		all.end = MAX(all.end, trace->end);
+		all.eras = traces->len == 1 ? trace->eras : NULL;
 	}
 	return all;
 }
 
-static void add_host(struct fleet *fleet, struct trace *trace, bool track_files)
+static void add_host(struct fleet *fleet, struct trace *trace, unsigned int needs)
 {
 	u64 from = MAX(fleet->from, trace->begin), to = MIN(fleet->to, trace->end);
-	struct host host = { fleet, fleet->options, trace, NULL };
+	struct host host = { fleet, fleet->options, trace, NULL, false };
 
 	if (from > to) {
 		host_note(&host, "left out, as its trace lies outside --begin and --end");
 		trace_free(trace);
 		return;
 	}
-	host.model = model_new(trace, from, to, track_files);
+	host.model = model_new(trace, from, to, needs);
 	note_flaws(&host);
 	fleet->hosts[fleet->nr_hosts++] = host;
 }
 
-struct fleet *fleet_open(const struct options *options, bool track_files)
+struct fleet *fleet_open(const struct options *options, unsigned int needs)
 {
 	GPtrArray *traces = traces_find(options->directories, options->hosts);
 	static struct fleet fleet;
@@ -128,42 +128,58 @@ struct fleet *fleet_open(const struct options *options, bool track_files)
 		.hosts = g_new(struct host, traces->len),
 		.several = traces->len > 1,
 		.extent = share_clock(traces),
+		.noted = g_hash_table_new(NULL, NULL),
 		.notes = g_ptr_array_new_with_free_func(g_free),
 	};
 	options_window(options, &fleet.extent, &fleet.from, &fleet.to);
 	for (unsigned int i = 0; i < traces->len; i++)
-		add_host(&fleet, traces->pdata[i], track_files);
+		add_host(&fleet, traces->pdata[i], needs);
 	g_ptr_array_unref(traces);
 	if (!fleet.nr_hosts)
 		die("--begin and --end lie between the traces, and in none of them");
 	return &fleet;
 }
 
-static bool anyone_selected(const struct host *host)
+static void try_selection(void *data, struct thread *thread)
 {
-	for (unsigned int i = 0; i < host->model->threads->len; i++) {
-		struct thread earlier = *(struct thread *)host->model->threads->pdata[i];
+	struct thread earlier = *thread;
+	struct host *host = data;
 
-		if (host_selects(host, &earlier))
-			return true;
-		memcpy(earlier.comm, earlier.first_comm, COMM_SIZE);
-		if (host_selects(host, &earlier))
-			return true;
-	}
-	return false;
+	memcpy(earlier.comm, earlier.first_comm, COMM_SIZE);
+	host->selected |= host_selects(host, thread) || host_selects(host, &earlier);
+}
+
+/* What could be known only once its trace had been read. */
+static void finish_host(struct host *host)
+{
+	const GPtrArray *threads = host->model->threads;
+	const unsigned int damaged = g_hash_table_size(host->trace->damage);
+
+	note_losses(host);
+	if (damaged > host->trace->first_damage->len)
+		host_note(host, "the trace is damaged in %u places in all", damaged);
+	if (!host->model->met_events && (host->options->given & (OPT_BEGIN | OPT_END)))
+		host_note(host, NOTE_EMPTY_WINDOW);
+	for (unsigned int i = 0; i < threads->len && !host->selected; i++)
+		if (threads->pdata[i])
+			try_selection(host, threads->pdata[i]);
 }
 
 void fleet_read(struct fleet *fleet)
 {
+	static const struct observer observer = { .gone = try_selection };
 	g_autofree struct model **models = g_new(struct model *, fleet->nr_hosts);
 	bool selected = !options_narrow(fleet->options);
 
-	for (unsigned int i = 0; i < fleet->nr_hosts; i++)
-		models[i] = fleet->hosts[i].model;
+	for_each_host(host, fleet) {
+		models[host - fleet->hosts] = host->model;
+		if (!selected && !host->model->keeps_dead)
+			model_watch(host->model, &observer, host);
+	}
 	replay(models, fleet->nr_hosts);
 	for_each_host(host, fleet) {
-		note_losses(host);
-		selected = selected || anyone_selected(host);
+		finish_host(host);
+		selected |= host->selected;
 	}
 	if (!selected)
 		g_ptr_array_add(fleet->notes,
@@ -188,7 +204,7 @@ u64 fleet_lost(const struct fleet *fleet)
 bool fleet_complete(const struct fleet *fleet)
 {
 	for_each_host(host, fleet)
-		if (host->trace->incomplete)
+		if (!trace_is_complete(host->trace))
 			return false;
 	return true;
 }

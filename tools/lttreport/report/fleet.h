@@ -2,6 +2,9 @@
 #ifndef LTTREPORT_FLEET_H
 #define LTTREPORT_FLEET_H
 
+#include "model/modes.h"
+#include "model/registry.h"
+#include "model/step.h"
 #include "options.h"
 #include "output/output.h"
 
@@ -14,6 +17,7 @@ struct fleet {
 	struct extent extent;	/* of all their traces */
 	u64 from, to;		/* the window */
 	GPtrArray *notes;	/* what the reader must know to trust the result */
+	GHashTable *noted;	/* the same, interned, so that none is made twice */
 };
 
 /* A host's trace and its model, which any number of reports may watch. */
@@ -22,14 +26,17 @@ struct host {
 	const struct options *options;
 	struct trace *trace;
 	struct model *model;
+	bool selected;		/* --pid and --comm match some thread of its */
 };
 
 #define for_each_host(pos, fleet) \
 	for (struct host *(pos) = (fleet)->hosts; \
 	     (pos) < (fleet)->hosts + (fleet)->nr_hosts; (pos)++)
 
-/* The result lasts as long as the process. */
-struct fleet *fleet_open(const struct options *options, bool track_files);
+#define NOTE_EMPTY_WINDOW	"the window is empty: the trace has no event between --begin and --end"
+
+/* The result lasts as long as the process. @needs has the bits of enum needs. */
+struct fleet *fleet_open(const struct options *options, unsigned int needs);
 void fleet_read(struct fleet *fleet);
 /* The notes from number @first on, to stderr. */
 void fleet_warn(const struct fleet *fleet, unsigned int first);
@@ -39,10 +46,6 @@ u64 fleet_lost(const struct fleet *fleet);
 bool fleet_complete(const struct fleet *fleet);
 
 void host_note(const struct host *host, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* Notes @effect if any of the events, which end with EV_OTHER, was not recorded. */
-void host_want(const struct host *host, const char *effect, ...);
-/* Dies if @missing names events. */
-void host_require(const struct host *host, const char *command, const char *missing);
 /* A row's first value. People get it only if there are several hosts. */
 void put_host(struct output *out, const struct host *host);
 /* Appends "NAME: " if there are several hosts. It is not escaped. */

@@ -81,11 +81,21 @@ static void put_env(struct output *out, const struct host *host, const char *key
 	put_fact(out, host, key, heading, trace_env(host->trace, key));
 }
 
+/* A list of event names. LTTng does not say which events its kernel lacked. */
+static void put_names(struct output *out, const struct host *host, const char *key,
+		      const char *heading)
+{
+	g_auto(GStrv) names = g_strsplit(trace_env(host->trace, key), " ", 0);
+
+	put_words(out, key, *names || host->fleet->several ? heading : NULL,
+		  host->trace->lttng ? NULL : names);
+}
+
 static void put_facts(struct output *out, const struct info *info)
 {
 	const struct host *host = info->host;
 	const struct trace *trace = host->trace;
-	time_t seconds = (trace->epoch + (s64)trace->begin) / (s64)NSEC_PER_SEC;
+	time_t seconds = trace_time_of_day(trace, trace->begin) / (s64)NSEC_PER_SEC;
 	char date[64];
 	struct tm tm;
 
@@ -95,6 +105,10 @@ static void put_facts(struct output *out, const struct info *info)
 	put_env(out, host, "trace_name", "session");
 	put_env(out, host, "hostname", host->fleet->several ? NULL : "host");
 	put_env(out, host, "kernel_release", "kernel");
+	put_fact(out, host, "source", "source",
+		 trace->lttng ? "" : trace->stock ? "stock" : "patched");
+	put_names(out, host, "events_need_patches", "need patches");
+	put_names(out, host, "events_without_hook", "without hook");
 	put_fact(out, host, "machine", "machine", trace->machine);
 	put_env(out, host, "mode", "mode");
 	put_text(out, NULL, "began", date);
@@ -117,7 +131,7 @@ static void print_hosts(const struct fleet *fleet, const GPtrArray *parts, struc
 		put_time(out, "begin_ns", NULL, trace->begin);
 		put_int(out, "events", "events", info->events);
 		put_int(out, "lost", "lost", trace->lost);
-		put_bool(out, "complete", "complete", !trace->incomplete);
+		put_bool(out, "complete", "complete", trace_is_complete(trace));
 		put_facts(out, info);
 	}
 	table_end(out);

@@ -16,6 +16,20 @@ static const char *error_name(const struct host *host, const struct line *line)
 	return line->error ? machine_error(host->model->machine, line->error) : NULL;
 }
 
+static void put_arguments(struct printer *printer, const struct call_text *text)
+{
+	GString *json = g_string_assign(printer->text, text && text->signature ? "" : "null");
+
+	if (!json->len)
+		call_text_json(json, text);
+	put_json(printer->json, "arguments", json->str);
+	if (!text || !text->peers->len)
+		return;
+	g_ptr_array_add(text->peers, NULL);
+	put_words(printer->json, "peers", NULL, (char **)text->peers->pdata);
+	g_ptr_array_set_size(text->peers, text->peers->len - 1);
+}
+
 static void write_json(struct printer *printer, const struct host *host, const struct line *line)
 {
 	const struct call *call = line->call;
@@ -30,12 +44,15 @@ static void write_json(struct printer *printer, const struct host *host, const s
 	put_text(out, "kind", NULL, line->kind);
 	put_text(out, "name", NULL, line->name);
 	put_text(out, "abi", NULL, line->abi);
-	put_text(out, "args", NULL, line->args);
+	put_escaped(out, "args", line->args);
+	put_arguments(printer, line->text);
 	put_text(out, "path", NULL, line->path && *line->path ? line->path : NULL);
 	if (line->has_ret)
 		put_int(out, "ret", NULL, line->ret);
 	else
 		put_none(out, "ret", NULL);
+	if (line->global_pid)
+		put_int(out, "ret_global_pid", NULL, line->global_pid);
 	put_text(out, "error", NULL, error_name(host, line));
 	put_text(out, "outcome", NULL, call ? outcomes[call->outcome] : NULL);
 	if (call && call->entered && call->outcome == CALL_RETURNED)
@@ -57,7 +74,7 @@ static void begin_text(struct printer *printer, const struct host *host, const s
 	GString *text = printer->text;
 	size_t from;
 
-	g_string_truncate(text, 0);
+	text_clear(text);
 	text_fixed(text, (line->time - host->fleet->extent.begin) / NSEC_PER_USEC, 6);
 	align(text, 0, 10);
 	g_string_append_c(text, ' ');
@@ -77,7 +94,7 @@ static void begin_text(struct printer *printer, const struct host *host, const s
 	align(text, from, 6);
 	g_string_append_c(text, ' ');
 	text_escape(text, *line->thread->comm ? line->thread->comm : "?");
-	g_string_append(text, ": ");
+	text_add(text, ": ");
 }
 
 static bool returns_address(const struct call *call)
@@ -89,15 +106,17 @@ static void append_result(struct printer *printer, const struct host *host, cons
 {
 	GString *text = printer->text;
 
-	g_string_append(text, " = ");
+	text_add(text, " = ");
 	if (!line->has_ret)
 		g_string_append_c(text, '?');
 	else if (line->error && !printer->raw)
-		g_string_append(g_string_append(text, "-1 "), error_name(host, line));
+		text_add(text_add(text, "-1 "), error_name(host, line));
 	else if (!printer->raw && line->ret > G_MAXUINT16 && returns_address(line->call))
-		g_string_append_printf(text, "%#llx", line->ret);
+		text_hex(text, line->ret);
 	else
 		text_int(text, line->ret);
+	if (line->global_pid)
+		g_string_append_printf(text, "<pid %d>", line->global_pid);
 	if (line->result) {
 		text_escape(g_string_append_c(text, '<'), file_name(line->result));
 		g_string_append_c(text, '>');
@@ -115,20 +134,20 @@ static void append_call(struct printer *printer, const struct host *host, const 
 	}
 	text_escape(text, line->name ?: "?");
 	g_string_append_c(text, '(');
-	g_string_append(text, line->args ?: "...");
+	text_add(text, line->args ?: "...");
 	g_string_append_c(text, ')');
 	append_result(printer, host, line);
 	if (!call || call->outcome == CALL_DIED)
 		return;
 
 	if (call->outcome == CALL_PENDING) {
-		g_string_append(text, " <unfinished>");
+		text_add(text, " <unfinished>");
 	} else if (call->outcome == CALL_CUT) {
-		g_string_append(text, " <exit not seen>");
+		text_add(text, " <exit not seen>");
 	} else if (!call->entered) {
-		g_string_append(text, " <entry not seen>");
+		text_add(text, " <entry not seen>");
 	} else {
-		text_fixed(g_string_append(text, " <"), call->end - call->begin, 9);
+		text_fixed(text_add(text, " <"), call->end - call->begin, 9);
 		g_string_append_c(text, '>');
 	}
 }

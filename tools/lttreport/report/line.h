@@ -2,8 +2,8 @@
 #ifndef LTTREPORT_LINE_H
 #define LTTREPORT_LINE_H
 
+#include "call_text.h"
 #include "fleet.h"
-#include "model/file.h"
 
 /* An entry of the log. */
 struct line {
@@ -16,7 +16,9 @@ struct line {
 	bool has_ret;
 	s64 ret;
 	int error;
+	const struct call_text *text;	/* NULL unless it is a call */
 	const struct file *result;
+	int global_pid;			/* of a result that is an id in another namespace */
 };
 
 /* Writes entries to standard output. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* lttreport procs: the tree of processes, what they ran and how they ended. */
 #include "model/descriptors.h"
+#include "model/names.h"
 #include "report.h"
 
 #define MAX_INDENT	40
@@ -13,11 +14,17 @@ struct sender {
 
 struct proc {
 	const struct process *process;
-	char *exe;
+	char *exe, *script;
+	char *opened[2];	/* the first and the last program of the exec under way */
 	char **argv;		/* of its last exec */
 	bool argv_truncated;
 	bool exited, has_status, core_dumped;
 	int exit_code, signal;
+	bool oom_victim;
+	struct {
+		int signal;	/* 0 if there was none */
+		u64 address, ip;
+	} fault;		/* the cause of the last signal of its kind */
 	GArray *senders;	/* the last of each signal */
 
 	/* These are worked out at the end. */
@@ -31,6 +38,9 @@ struct procs {
 	struct host *host;
 	GPtrArray *by_serial;
 	GString *path;
+	/* The model makes a child after its observers have seen the fork. */
+	const struct proc *forking;
+	int child_tid;
 };
 
 static const char *check(const struct host *host)
@@ -46,6 +56,8 @@ static const char *check(const struct host *host)
 		host_note(host, "LTTng does not record how a process ended");
 	host_want(host, "senders of signals are missing", EV_signal_generate, EV_OTHER);
 	host_want(host, "CPU times and arguments are missing", EV_sched_switch, EV_OTHER);
+	host_want_available(host, "the path of a program may be relative", EV_fs_chdir,
+			    EV_fs_unshare, EV_fs_rename, EV_OTHER);
 	return NULL;
 }
 
@@ -67,18 +79,42 @@ static struct proc *proc_of_tid(struct procs *procs, int tid)
 	return thread && thread->place != PLACE_DEAD ? proc_of(procs, thread->process) : NULL;
 }
 
-static void execed(struct procs *procs, const struct thread *thread, const struct event *event)
+static void forget_program(struct proc *proc)
+{
+	g_clear_pointer(&proc->exe, g_free);
+	g_clear_pointer(&proc->script, g_free);
+	g_clear_pointer(&proc->argv, g_strfreev);
+	proc->argv_truncated = false;
+	/* That was only the other threads making way for an exec. */
+	proc->exited = false;
+}
+
+static void exec_opened(struct procs *procs, const struct thread *thread, const struct event *event)
 {
 	struct proc *proc = proc_of(procs, thread->process);
+	char **slot = &proc->opened[!!proc->opened[0]];
 
-	fd_resolve(procs->path, thread, event_int(event, F_dirfd), event_string(event, F_filename));
-	g_free(proc->exe);
-	proc->exe = g_strdup(procs->path->str);
-	g_strfreev(proc->argv);
+	g_free(*slot);
+	*slot = g_strdup(names_full(procs->host->model, thread, event));
+}
+
+static void exec_ended(struct procs *procs, const struct thread *thread, const struct event *event)
+{
+	struct proc *proc = proc_of(procs, thread->process);
+	g_autofree char *first = g_steal_pointer(&proc->opened[0]);
+	g_autofree char *last = g_steal_pointer(&proc->opened[1]);
+
+	if (event_int(event, F_ret))
+		return;
+	forget_program(proc);
+	if (!first) {
+		fd_resolve_event(procs->path, procs->host->model, thread, event, F_filename);
+		first = g_strdup(procs->path->str);
+	}
+	proc->exe = g_strdup(last ?: first);
+	proc->script = last ? g_strdup(first) : NULL;
 	proc->argv = event_strings(event, F_argv);
 	proc->argv_truncated = event_int(event, F_argv_truncated);
-	/* That was only the other threads making way. */
-	proc->exited = false;
 }
 
 static struct sender *sender_of(const struct proc *proc, int signal)
@@ -97,6 +133,9 @@ static void signalled(struct procs *procs, const struct thread *current, const s
 
 	if (!proc || !g_str_has_prefix(event_label(event, F_result) ?: "", "queued"))
 		return;
+	/* If this one is for a fault too, a signal_fault follows. */
+	if (sender.signal == proc->fault.signal)
+		proc->fault.signal = 0;
 	/* A code above 0 is the kernel's, in whoever's context it was sent. */
 	if (pid && event_int(event, F_code) <= 0) {
 		sender.pid = pid;
@@ -110,20 +149,65 @@ static void signalled(struct procs *procs, const struct thread *current, const s
 		g_array_append_val(proc->senders, sender);
 }
 
+static void faulted(struct proc *proc, const struct event *event)
+{
+	proc->fault.signal = event_int(event, F_sig);
+	proc->fault.address = event_int(event, F_address);
+	proc->fault.ip = event_int(event, F_ip);
+}
+
+static void inherit_program(struct procs *procs)
+{
+	const struct proc *parent = g_steal_pointer(&procs->forking);
+	struct proc *child = proc_of_tid(procs, procs->child_tid);
+
+	if (child && !child->exe) {
+		child->exe = g_strdup(parent->exe);
+		child->script = g_strdup(parent->script);
+	}
+}
+
 static void on_event(void *data, struct thread *thread, const struct event *event)
 {
 	struct procs *procs = data;
+	const bool *has = procs->host->trace->has;
 	struct proc *proc;
 
+	if (procs->forking)
+		inherit_program(procs);
 	switch (event->type) {
 	case EV_fs_exec:
-		if (thread_is_real(thread) && !event_int(event, F_ret))
-			execed(procs, thread, event);
+		if (thread_is_real(thread))
+			exec_ended(procs, thread, event);
+		break;
+	case EV_fs_exec_file:
+		if (thread_is_real(thread) && has[EV_fs_exec] && !event_int(event, F_loader))
+			exec_opened(procs, thread, event);
+		break;
+	case EV_sched_process_fork:
+		if (thread_is_real(thread) && has[EV_fs_exec] && event_has(event, F_clone_flags) &&
+		    event_int(event, F_child_pid) == event_int(event, F_child_tid) &&
+		    event_int(event, F_parent_tid) == thread->tid)
+			procs->forking = proc_of(procs, thread->process);
+		procs->child_tid = event_int(event, F_child_tid);
+		break;
+	case EV_signal_fault:
+		if (thread_is_real(thread))
+			faulted(proc_of(procs, thread->process), event);
+		break;
+	case EV_oom_victim:
+		proc = proc_of_tid(procs, event_int(event, F_tid));
+		if (proc)
+			proc->oom_victim = true;
+		break;
+	case EV_sched_process_exec:
+		if (thread_is_real(thread) && !has[EV_fs_exec])
+			forget_program(proc_of(procs, thread->process));
 		break;
 	case EV_statedump_exe:
 		proc = proc_of_tid(procs, event_int(event, F_pid));
-		if (proc && !proc->exe)
-			proc->exe = g_strdup(event_string(event, F_filename));
+		if (proc && !proc->exe && (has[EV_fs_exec] || has[EV_sched_process_exec]))
+			proc->exe = g_strdup(names_full(procs->host->model, NULL, event));
 		break;
 	case EV_signal_generate:
 		signalled(procs, thread, event);
@@ -137,7 +221,8 @@ static void on_event(void *data, struct thread *thread, const struct event *even
 		proc->has_status = event_has(event, F_exit_code);
 		proc->exit_code = event_int(event, F_exit_code);
 		proc->signal = event_int(event, F_signal);
-		proc->core_dumped = event_int(event, F_core_dumped);
+		/* Only the thread that wrote the core is sure to tell of it. */
+		proc->core_dumped |= event_int(event, F_core_dumped);
 		break;
 	default:
 		break;
@@ -149,7 +234,7 @@ static void *start(struct host *host)
 	static const struct observer observer = { .event = on_event };
 	struct procs *procs = g_new(struct procs, 1);
 
-	*procs = (struct procs){ host, g_ptr_array_new(), g_string_new(NULL) };
+	*procs = (struct procs){ host, g_ptr_array_new(), g_string_new(NULL), NULL, 0 };
 	model_watch(host->model, &observer, procs);
 	return procs;
 }
@@ -225,9 +310,17 @@ static void put_ending(const struct host *host, struct output *out, const struct
 	const char *signal = killed ? machine_signal(host->model->machine, proc->signal) : NULL;
 	const struct sender *sender = killed ? sender_of(proc, proc->signal) : NULL;
 	bool by_process = sender && sender->pid != TID_UNKNOWN;
+	bool by_fault = killed && proc->fault.signal == proc->signal;
+	/* The OOM killer also marks a thread that another has killed. */
+	bool by_oom = killed && proc->oom_victim && proc->signal == SIGNAL_KILL && !by_process;
 	GString *text = g_string_new(signal);
 
-	if (by_process)
+	if (by_oom)
+		g_string_append(text, " from the kernel's OOM killer");
+	else if (by_fault)
+		g_string_append_printf(text, " from the kernel, at address %#llx",
+				       proc->fault.address);
+	else if (by_process)
 		g_string_append_printf(text, " from %s %d", sender->comm, sender->pid);
 	else if (sender)
 		g_string_append(text, " from the kernel");
@@ -243,7 +336,51 @@ static void put_ending(const struct host *host, struct output *out, const struct
 	put_text(out, "signal", NULL, signal);
 	put_id(out, "sender_pid", NULL, by_process ? sender->pid : TID_UNKNOWN);
 	put_text(out, "sender_comm", NULL, by_process ? sender->comm : NULL);
+	put_bool(known_if(out, host->trace->has[EV_oom_victim]), "oom_killed", NULL, by_oom);
+	put_unsigned(known_if(out, by_fault), "fault_address", NULL, proc->fault.address);
+	put_unsigned(known_if(out, by_fault), "fault_ip", NULL, proc->fault.ip);
 	g_string_free(text, true);
+}
+
+/* As they were when the process was last seen. */
+static void put_identity(const struct host *host, struct output *out, const struct thread *leader)
+{
+	const struct identity *identity = &leader->identity;
+	struct count namespaces[NR_NAMESPACES];
+	size_t count = 0;
+
+	put_int(known_if(out, identity->has_uid), "uid", "UID",
+		identity->credentials[CREDENTIAL_UID]);
+	for (int i = CREDENTIAL_EUID; i < NR_CREDENTIALS; i++)
+		put_unsigned(known_if(out, identity->has_credentials), credential_names[i], NULL,
+			     identity->credentials[i]);
+	put_text(out, "cgroup", "CGROUP", cgroup_path(host->model, leader->cgroup));
+	put_id(out, "vpid", NULL, identity->vtid ?: TID_UNKNOWN);
+	for (int i = 0; i < NR_NAMESPACES; i++)
+		if (identity->namespaces[i])
+			namespaces[count++] = (struct count){ namespace_names[i],
+							      identity->namespaces[i] };
+	put_counts(out, "namespaces", NULL, namespaces, count);
+}
+
+static void put_command(struct output *out, const struct proc *proc)
+{
+	char name[COMM_SIZE + 2];
+	GPtrArray *words;
+
+	if (!proc->argv || !*proc->argv) {
+		snprintf(name, sizeof(name), "[%s]", proc->process->leader->comm);
+		put_text(out, NULL, "COMMAND", name);
+		return;
+	}
+	words = g_ptr_array_new();
+	for (char **word = proc->argv; *word; word++)
+		g_ptr_array_add(words, *word);
+	if (proc->argv_truncated)
+		g_ptr_array_add(words, (void *)"[truncated]");
+	g_ptr_array_add(words, NULL);
+	put_words(out, NULL, "COMMAND", (char **)words->pdata);
+	g_ptr_array_unref(words);
 }
 
 /* Its host's ids begin at @base. */
@@ -251,7 +388,6 @@ static void put_proc(const struct host *host, struct output *out, const struct p
 		     unsigned int base)
 {
 	const struct process *process = proc->process;
-	char *bracketed = g_strdup_printf("[%s]", process->leader->comm);
 
 	put_host(out, host);
 	put_int(out, "id", NULL, base + process->serial);
@@ -266,18 +402,17 @@ static void put_proc(const struct host *host, struct output *out, const struct p
 		put_none(out, NULL, "START");
 	put_time(out, "begin_ns", NULL, proc->begin);
 	put_duration(out, "duration_ns", "DURATION", proc->end - proc->begin);
-	put_duration(out, "on_cpu_ns", "ON CPU", proc->on_cpu);
+	put_duration(known_if(out, !trace_unavailable(host->trace, EV_sched_switch)),
+		     "on_cpu_ns", "ON CPU", proc->on_cpu);
 	put_int(out, "threads", "THREADS", proc->threads);
+	put_identity(host, out, process->leader);
 	put_ending(host, out, proc);
 	put_text(out, "exe", NULL, proc->exe);
+	put_text(out, "script", NULL, proc->script);
 	put_words(out, "argv", NULL, proc->argv);
 	put_bool(out, "argv_truncated", NULL, proc->argv_truncated);
 	put_indent(out, MIN(2 * proc->depth, MAX_INDENT));
-	if (proc->argv && *proc->argv)
-		put_words(out, NULL, "COMMAND", proc->argv);
-	else
-		put_text(out, NULL, "COMMAND", bracketed);
-	g_free(bracketed);
+	put_command(out, proc);
 }
 
 static void print_tree(struct procs *procs, struct output *out, unsigned int base)
@@ -311,7 +446,7 @@ static void print(const struct fleet *fleet, const GPtrArray *parts, struct outp
 
 const struct report procs_report = {
 	.name = "procs",
-	.needs_files = true,
+	.needs = NEEDS_FILES | NEEDS_DEAD,
 	.check = check,
 	.start = start,
 	.print = print,

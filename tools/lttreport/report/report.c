@@ -4,7 +4,7 @@
 
 void report_main(const struct report *report, const struct options *options)
 {
-	struct fleet *fleet = fleet_open(options, report->needs_files);
+	struct fleet *fleet = fleet_open(options, report->needs);
 	bool json = options->given & OPT_JSON;
 	GPtrArray *parts = g_ptr_array_new();
 	struct output *out;

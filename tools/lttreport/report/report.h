@@ -2,12 +2,12 @@
 #ifndef LTTREPORT_REPORT_H
 #define LTTREPORT_REPORT_H
 
-#include "fleet.h"
+#include "missing.h"
 
 /* A report watches each host by itself, and brings them together only to print. */
 struct report {
 	const char *name;
-	bool needs_files;
+	unsigned int needs;	/* the bits of enum needs */
 	unsigned int rows;	/* in a table for people, unless --top says; 0 for all */
 	/*
 	 * Why the trace is no use to it, as the names of events; or NULL. Adds
@@ -19,7 +19,7 @@ struct report {
 	void (*print)(const struct fleet *fleet, const GPtrArray *parts, struct output *out);
 };
 
-extern const struct report time_report, syscalls_report, files_report, procs_report,
+extern const struct report time_report, syscalls_report, files_report, net_report, procs_report,
 	stalls_report, info_report;
 
 void report_main(const struct report *report, const struct options *options);

@@ -3,6 +3,7 @@
 #include "model/access.h"
 #include "model/descriptors.h"
 #include "report.h"
+#include "signature.h"
 
 #define DEFAULT_COUNT	20
 
@@ -52,12 +53,17 @@ static const char *check(const struct host *host)
 		return "kernel_arch_syscall_entry, kernel_arch_syscall_exit and sched_switch";
 	host_want(host, "wakers are unknown", EV_sched_waking, EV_OTHER);
 	host_want(host, "blocked time is unknown", EV_sched_wakeup, EV_OTHER);
-	host_want(host, "some files are missing", EV_fs_open, EV_fs_fd_install, EV_fs_read,
-		 EV_fs_write, EV_OTHER);
+	host_want_selected(host, "some files are missing", EV_fs_open, EV_fs_fd_install,
+			   EV_fs_read, EV_fs_write, EV_OTHER);
+	host_want_available(host, "time in faults is unknown", EV_kernel_page_fault_entry,
+			    EV_kernel_page_fault_exit, EV_OTHER);
+	host_want_available(host, "some wakers are known only as 'interrupt'", EV_kernel_irq_entry,
+			    EV_kernel_irq_exit, EV_irq_handler_entry, EV_softirq_entry, EV_OTHER);
+	host_want_arguments(host);
 	return NULL;
 }
 
-static struct watch *watch_of(struct stalls *stalls, const struct thread *thread)
+static inline struct watch *watch_of(struct stalls *stalls, const struct thread *thread)
 {
 	void **slot = array_slot(stalls->watches, thread->serial);
 	struct watch *watch = *slot;
@@ -81,26 +87,40 @@ static struct interrupt *interrupt_of(struct stalls *stalls, unsigned int cpu)
 
 static void on_access(void *data, const struct access *access)
 {
-	if (access->thread->call.active)
-		g_string_assign(watch_of(data, access->thread)->file, access->name);
+	const struct call *call = &access->thread->call;
+
+	/* An exec is known by its program, and not by the loader that it opens last. */
+	if (call->active &&
+	    !(access->kind == ACCESS_LOAD && watch_of(data, access->thread)->file->len))
+		text_set(watch_of(data, access->thread)->file, access->name);
 }
 
-/* A file's event comes when the call is done, so a blocked one has only a register. */
-static void note_first_argument(struct stalls *stalls, const struct thread *thread,
-				const struct syscall *syscall, const struct event *event)
+/* For a trace that does not describe its calls. */
+static bool is_known_to_take_fd(const struct syscall *syscall)
 {
-	static const char *const take_fd[] = {
+	static const char *const names[] = {
 		"read", "readv", "pread64", "preadv", "preadv2", "write", "writev", "pwrite64",
 		"pwritev", "pwritev2", "recvfrom", "recvmsg", "recvmmsg", "sendto", "sendmsg",
 		"sendmmsg", "accept", "accept4", "connect", "fsync", "fdatasync", "syncfs",
 		"flock", "fcntl", "ioctl", "getdents64", "fallocate", "sendfile", "splice",
 		"send", "recv", "recvmmsg_time64", "fcntl64", "sendfile64", NULL
 	};
+
+	return g_strv_contains(names, syscall->name);
+}
+
+/* A file's event comes when the call is done, so a blocked one has only a register. */
+static void note_first_argument(struct stalls *stalls, const struct thread *thread,
+				const struct syscall *syscall, const struct event *event)
+{
+	const struct signature *signature;
 	int fd = event_int_or(event, F_arg0, -1);
 	struct watch *watch;
 
-	if (!thread || !thread_is_real(thread) || !syscall || fd < 0 ||
-	    !g_strv_contains(take_fd, syscall->name))
+	if (!thread || !thread_is_real(thread) || !syscall || fd < 0)
+		return;
+	signature = signature_of(stalls->host->model, syscall);
+	if (signature ? signature->parameters[0].style != STYLE_FD : !is_known_to_take_fd(syscall))
 		return;
 	watch = watch_of(stalls, thread);
 	file_put(watch->argument);
@@ -132,7 +152,8 @@ static void waking(struct stalls *stalls, const struct thread *current, const st
 		g_strlcpy(waker->name, current->comm, sizeof(waker->name));
 	else if (interrupt->handler && *interrupt->handler)
 		snprintf(waker->name, sizeof(waker->name), "irq %s", interrupt->handler);
-	else if (interrupt->softirq && !interrupt->hard)
+	else if (interrupt->softirq && !interrupt->hard &&
+		 state_is_measured(stalls->host->model, STATE_IRQ))
 		snprintf(waker->name, sizeof(waker->name), "softirq %s", interrupt->softirq);
 	else
 		g_strlcpy(waker->name, "interrupt", sizeof(waker->name));
@@ -168,10 +189,12 @@ static void on_event(void *data, struct thread *thread, const struct event *even
 		waking(stalls, thread, event);
 		break;
 	case EV_syscall_args:
+	case EV_syscall_registers:
 		note_first_argument(stalls, thread, thread->call.syscall, event);
 		break;
 	case EV_statedump_thread:
-		note_first_argument(stalls, thread_find(stalls->host->model, event_int(event, F_tid)),
+		note_first_argument(stalls,
+				    thread_find(stalls->host->model, event_int(event, F_tid)),
 				    event_syscall(event), event);
 		break;
 	default:
@@ -256,7 +279,7 @@ static void on_call(void *data, struct thread *thread, const struct call *call)
 		if (stalls->limit && stalls->slowest->len / 2 >= stalls->limit)
 			prune(stalls);
 	}
-	g_string_truncate(watch->file, 0);
+	text_clear(watch->file);
 	/* The dump ends a call that was lost from sight, to begin the one it shows. */
 	if (call->outcome != CALL_CUT || thread->cpu)
 		g_clear_pointer(&watch->argument, file_put);
@@ -265,9 +288,21 @@ static void on_call(void *data, struct thread *thread, const struct call *call)
 	watch->longest = 0;
 }
 
+static void on_gone(void *data, struct thread *thread)
+{
+	struct stalls *stalls = data;
+	struct watch *watch = g_steal_pointer(array_slot(stalls->watches, thread->serial));
+
+	if (!watch)
+		return;
+	g_string_free(watch->file, true);
+	file_put(watch->argument);
+	g_free(watch);
+}
+
 static void *start(struct host *host)
 {
-	static const struct observer observer = { on_event, on_span, on_call };
+	static const struct observer observer = { on_event, on_span, on_call, on_gone };
 	struct stalls *stalls = g_new0(struct stalls, 1);
 
 	stalls->host = host;
@@ -305,6 +340,7 @@ static void print_list(struct output *out, GPtrArray *list, unsigned int limit, 
 	g_ptr_array_sort(list, by_elapsed);
 	for (unsigned int i = 0; i < MIN(list->len, limit ?: G_MAXUINT); i++) {
 		const struct stall *stall = list->pdata[i];
+		const struct model *model = stall->host->model;
 		const struct call *call = &stall->call;
 
 		if (!table_row(out))
@@ -322,9 +358,11 @@ static void print_list(struct output *out, GPtrArray *list, unsigned int limit, 
 		put_text(out, "name", "SYSCALL", call->syscall->name);
 		put_duration(out, "elapsed_ns", "ELAPSED", elapsed(call));
 		put_duration(out, "on_cpu_ns", "ON CPU", call->times.on_cpu);
-		put_duration(out, "fault_ns", "IN FAULTS", call->times.in[STATE_FAULT]);
+		put_duration(known_if(out, state_is_measured(model, STATE_FAULT)),
+			     "fault_ns", "IN FAULTS", call->times.in[STATE_FAULT]);
 		put_duration(out, "runnable_ns", "RUNNABLE", call->times.in[STATE_RUNNABLE]);
-		put_duration(out, "blocked_ns", "BLOCKED", call->times.in[STATE_BLOCKED]);
+		put_duration(known_if(out, state_is_measured(model, STATE_BLOCKED)),
+			     "blocked_ns", "BLOCKED", call->times.in[STATE_BLOCKED]);
 		put_duration(out, "unknown_ns", NULL, call->times.in[STATE_UNKNOWN]);
 		if (ended)
 			put_ending(out, stall);
@@ -352,7 +390,7 @@ static void print(const struct fleet *fleet, const GPtrArray *parts, struct outp
 
 const struct report stalls_report = {
 	.name = "stalls",
-	.needs_files = true,
+	.needs = NEEDS_FILES,
 	.rows = DEFAULT_COUNT,
 	.check = check,
 	.start = start,

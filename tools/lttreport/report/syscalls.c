@@ -90,10 +90,7 @@ static void *start(struct host *host)
 static void put_measure(struct output *out, const char *key, const char *heading, bool known,
 			u64 ns)
 {
-	if (known)
-		put_duration(out, key, heading, ns);
-	else
-		put_none(out, key, heading);
+	put_duration(known_if(out, known), key, heading, ns);
 }
 
 /* For JSON: the counts, by the least number of ns in each power of two. */
@@ -137,7 +134,9 @@ static void print_tallies(const GPtrArray *tallies, struct output *out)
 		put_text(out, "abi", abi_heading, tally->syscall->abi);
 		put_int(out, "count", "COUNT", tally->count);
 		put_int(out, "returned", NULL, elapsed->count);
-		put_int(out, "errors", "ERRORS", tally->errors);
+		put_int(known_if(out, !trace_unavailable(tally->host->trace,
+							 EV_kernel_arch_syscall_exit)),
+			"errors", "ERRORS", tally->errors);
 		put_measure(out, "on_cpu_ns", "ON CPU",
 			    timed && tally->host->model->sees_switches, tally->on_cpu);
 		put_measure(out, "elapsed_ns", "ELAPSED", timed, elapsed->sum);
@@ -163,7 +162,8 @@ static void print_histogram(const struct tally *tally, struct output *out)
 
 	for (int octave = 0; octave < HISTOGRAM_OCTAVES; octave++)
 		most = MAX(most, elapsed->octaves[octave]);
-	text_escape(title, g_string_append(host_prefix(name, tally->host), tally->syscall->name)->str);
+	text_escape(title,
+		    g_string_append(host_prefix(name, tally->host), tally->syscall->name)->str);
 	g_string_append(title, ", by elapsed time");
 
 	table_begin(out, NULL, title->str);
@@ -232,7 +232,8 @@ static void print(const struct fleet *fleet, const GPtrArray *parts, struct outp
 	unsigned int shown;
 
 	for (unsigned int i = 0; i < parts->len; i++)
-		g_ptr_array_extend(tallies, ((struct syscalls *)parts->pdata[i])->tallies, NULL, NULL);
+		g_ptr_array_extend(tallies, ((struct syscalls *)parts->pdata[i])->tallies, NULL,
+				   NULL);
 	g_ptr_array_sort(tallies, by_time);
 	shown = MIN(options->top ?: G_MAXUINT, tallies->len);
 

@@ -18,6 +18,26 @@ struct rows {
 	GHashTable *index;
 };
 
+static void check_user_time(const struct host *host)
+{
+	const struct trace *trace = host->trace;
+
+	if (!trace->stock) {
+		host_want(host, "some kernel time counts as user time",
+			  EV_kernel_trap_entry, EV_kernel_trap_exit,
+			  EV_kernel_user_return_entry, EV_kernel_user_return_exit, EV_OTHER);
+	} else if (host->model->sees_user) {
+		host_note(host, "on a stock kernel, user time includes traps other than page faults and interrupts, and the few hundred instructions on the way into and out of each fault and interrupt");
+		host_want(host, "signal delivery and task work count as user time",
+			  EV_kernel_user_return_entry, EV_kernel_user_return_exit, EV_OTHER);
+		host_want(host, "a thread's mode stays unknown until its first syscall or fault",
+			  EV_kernel_user_tick, EV_OTHER);
+	} else {
+		host_note(host,
+			  "user time cannot be told from faults or interrupts, and is unknown");
+	}
+}
+
 static const char *check(const struct host *host)
 {
 	const struct model *model = host->model;
@@ -29,7 +49,8 @@ static const char *check(const struct host *host)
 	if (!model->sees_wakeups)
 		host_want(host, "blocked time is unknown", EV_sched_wakeup, EV_OTHER);
 	if (host->trace->filter_syscalls)
-		host_note(host, "user time cannot be told from the dropped syscalls, and is unknown");
+		host_note(host,
+			  "user time cannot be told from the dropped syscalls, and is unknown");
 	host_want(host, "softirqs count as what they interrupted",
 		 EV_softirq_entry, EV_softirq_exit, EV_OTHER);
 	if (host->trace->dialect == DIALECT_LTTNG && !model->sees[EV_kernel_trap_entry]) {
@@ -43,9 +64,11 @@ static const char *check(const struct host *host)
 		 EV_kernel_irq_entry, EV_kernel_irq_exit, EV_OTHER);
 	host_want(host, "faults are not told from the time around them",
 		 EV_kernel_page_fault_entry, EV_kernel_page_fault_exit, EV_OTHER);
-	host_want(host, "some kernel time counts as user time",
-		 EV_kernel_trap_entry, EV_kernel_trap_exit,
-		 EV_kernel_user_return_entry, EV_kernel_user_return_exit, EV_OTHER);
+	check_user_time(host);
+	host_want_available(host, "some waits, and the start or end of some threads, are unknown",
+			    EV_sched_wakeup, EV_sched_wakeup_new, EV_sched_process_fork,
+			    EV_sched_process_exit, EV_OTHER);
+	host_want_available(host, "cgroups are unknown", EV_cgroup_attach_task, EV_OTHER);
 	return NULL;
 }
 
@@ -54,7 +77,8 @@ static void *start(struct host *host)
 	return host;
 }
 
-static void put_times(struct output *out, const struct times *times, bool cpu)
+static void put_times(struct output *out, const struct host *host, const struct times *times,
+		      bool cpu)
 {
 	static const char *const headings[NR_STATES] = {
 		"USER", "SYSCALL", "FAULT", "IRQ", "SOFTIRQ", "OTHER",
@@ -66,7 +90,8 @@ static void put_times(struct output *out, const struct times *times, bool cpu)
 		if (cpu ? state == STATE_RUNNABLE || state == STATE_BLOCKED : state == STATE_IDLE)
 			continue;
 		snprintf(key, sizeof(key), "%s_ns", state_name(state));
-		put_millis(out, key, headings[state], times->in[state]);
+		put_millis(known_if(out, state_is_measured(host->model, state)), key,
+			   headings[state], times->in[state]);
 	}
 	if (!cpu)
 		put_millis(out, "on_cpu_ns", NULL, times->on_cpu);
@@ -128,6 +153,8 @@ static void add_to_cgroups(struct rows *rows, const struct thread *thread)
 
 		if (i < moves)
 			stay = g_array_index(thread->stays, struct cgroup_stay, i);
+		if (trace_unavailable(rows->host->trace, EV_cgroup_attach_task))
+			stay.cgroup = 0;
 		for (int state = 0; state < NR_STATES; state++)
 			times.in[state] = stay.times.in[state] - before.in[state];
 		times.on_cpu = stay.times.on_cpu - before.on_cpu;
@@ -188,7 +215,7 @@ static void print_rows(GPtrArray *rows, struct output *out,
 			continue;
 		put_host(out, row->host);
 		put(out, row);
-		put_times(out, &row->times, false);
+		put_times(out, row->host, &row->times, false);
 	}
 	table_end(out);
 	g_ptr_array_unref(rows);
@@ -205,7 +232,7 @@ static void print_cpus(const struct host *host, struct output *out)
 		put_int(out, "cpu", "CPU", cpu->id);
 		put_time(out, "begin_ns", NULL, host->model->from);
 		put_time(out, "end_ns", NULL, host->model->to);
-		put_times(out, &cpu->times, true);
+		put_times(out, host, &cpu->times, true);
 	}
 }
 
@@ -233,6 +260,7 @@ static void print(const struct fleet *fleet, const GPtrArray *hosts, struct outp
 
 const struct report time_report = {
 	.name = "time",
+	.needs = NEEDS_DEAD,
 	.check = check,
 	.start = start,
 	.print = print,

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "guard.h"
-#include "util.h"
+#include "view.h"
 
 static const int signals[] = { SIGSEGV, SIGBUS, SIGFPE, SIGABRT, SIGTRAP };
 static struct sigaction before[NSIG];
@@ -19,6 +19,7 @@ static void put(const char *text, bool untrusted)
 
 static void on_crash(int number)
 {
+	views_remove();
 	if (!suspect) {
 		sigaction(number, &before[number], NULL);
 		raise(number);
@@ -26,7 +27,7 @@ static void on_crash(int number)
 	}
 	put("lttreport: libbabeltrace2 crashed on ", false);
 	put(suspect, true);
-	put(", which must be damaged; if it is ltt's, 'lttreport repair' saves what it can\n", false);
+	put(", which must be damaged\n", false);
 	_exit(EXIT_FAILURE);
 }
 

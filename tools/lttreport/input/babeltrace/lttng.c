@@ -16,7 +16,7 @@ static const char *without_compat(const char *name)
 	return g_str_has_prefix(name, "compat_") ? name + strlen("compat_") : name;
 }
 
-/* EV_OTHER if it has our name, or no meaning here. */
+/* EV_OTHER if it has no meaning here. */
 enum event_type lttng_event_type(const char *name, bool syscalls)
 {
 	static const struct {
@@ -43,18 +43,21 @@ enum event_type lttng_event_type(const char *name, bool syscalls)
 		if (!fnmatch(types[i].pattern, without_compat(name), 0) &&
 		    (syscalls || types[i].type > EV_kernel_arch_syscall_exit))
 			return types[i].type;
-	return EV_OTHER;
+	return event_type_find(name);
 }
 
-/* For a number that ltt records as an enumeration. */
-const char *lttng_label(enum field field, u64 value)
+/* For a number that ltt records as an enumeration; else NULL. */
+GArray *lttng_labels(const char *field)
 {
 	static const char *const softirqs[] = {
 		"HI", "TIMER", "NET_TX", "NET_RX", "BLOCK", "IRQ_POLL", "TASKLET", "SCHED",
 		"HRTIMER", "RCU",
 	};
+	GArray *labels = strcmp(field, "vec") ? NULL : g_array_new(false, false, sizeof(struct label));
 
-	return field == F_vec && value < G_N_ELEMENTS(softirqs) ? softirqs[value] : NULL;
+	for (int i = 0; labels && i < (int)G_N_ELEMENTS(softirqs); i++)
+		g_array_append_vals(labels, &(struct label){ i, i, softirqs[i] }, 1);
+	return labels;
 }
 
 const char *lttng_field_name(enum event_type type, const char *name)
@@ -94,7 +97,7 @@ const char *lttng_syscall_name(const char *event_name, bool *compat)
  * The kernel's own bits. A preempted task has one bit above them, which has
  * moved from version to version, as has TASK_DEAD.
  */
-enum task_state lttng_switch_state(s64 state)
+static enum task_state switch_state(s64 state)
 {
 	switch (state & 0xff) {
 	case 0:
@@ -110,11 +113,16 @@ enum task_state lttng_switch_state(s64 state)
 	}
 }
 
-enum task_state lttng_dump_state(s64 status)
+static enum task_state dump_state(s64 status)
 {
 	enum { UNNAMED, WAIT_FORK, WAIT_CPU, EXIT, ZOMBIE, WAIT, RUN, DEAD };
 
 	if (status == ZOMBIE || status == DEAD)
 		return TASK_DEAD;
 	return status == WAIT ? TASK_ASLEEP : TASK_RUNNABLE;
+}
+
+enum task_state lttng_task_state(enum field field, s64 state)
+{
+	return field == F_state ? dump_state(state) : switch_state(state);
 }

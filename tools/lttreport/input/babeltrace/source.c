@@ -8,6 +8,13 @@
 #include "guard.h"
 #include "source.h"
 
+/* The version of the protocol between components that CTF 2 needs. */
+#define CTF2_PROTOCOL		1
+/* CTF 2's metadata is a sequence of JSON texts, each after this byte. */
+#define RECORD_SEPARATOR	0x1e
+/* Where the header of a packet of metadata has the major version. */
+#define PACKET_MAJOR_OFFSET	35
+
 struct source {
 	const char *path;	/* the first, interned */
 	bt_graph *graph;
@@ -131,6 +138,20 @@ static bool build_graph(struct source *source, const bt_value *params)
 	return true;
 }
 
+bool source_is_ctf2(const char *directory)
+{
+	g_autofree char *path = g_build_filename(directory, "metadata", NULL);
+	FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
+	u8 head[PACKET_MAJOR_OFFSET + 1] = { 0 };
+	size_t size = file ? fread(head, 1, sizeof(head), file) : 0;
+
+	if (file)
+		fclose(file);
+	if (!memcmp(head, "\x57\x1d\xd1\x75", 4) || !memcmp(head, "\x75\xd1\x1d\x57", 4))
+		return head[PACKET_MAJOR_OFFSET] == 2;
+	return size && head[0] == RECORD_SEPARATOR;
+}
+
 struct source *source_open(const char *const *paths)
 {
 	struct source *source = g_new0(struct source, 1);
@@ -139,7 +160,7 @@ struct source *source_open(const char *const *paths)
 	bool built;
 
 	source->path = g_intern_string(*paths);
-	source->graph = bt_graph_create(0);
+	source->graph = bt_graph_create(source_is_ctf2(*paths) ? CTF2_PROTOCOL : 0);
 	guard_enter(source->path);
 	built = build_graph(source, params);
 	guard_leave();
@@ -191,6 +212,57 @@ void source_close(struct source *source)
 		bt_error_release(source->deferred);
 	g_free(source->iterators);
 	g_free(source);
+}
+
+static void copy_env(const bt_trace *trace, GHashTable *env)
+{
+	const bt_value *value;
+	const char *name;
+
+	for (u64 i = 0; i < bt_trace_get_environment_entry_count(trace); i++) {
+		bt_trace_borrow_environment_entry_by_index_const(trace, i, &name, &value);
+		g_hash_table_insert(env, g_strdup(name),
+				    bt_value_is_string(value) ?
+				    g_strdup(bt_value_string_get(value)) :
+				    g_strdup_printf("%" G_GINT64_FORMAT,
+						    bt_value_integer_signed_get(value)));
+	}
+}
+
+/* The library's call for the trace's own id is too new to link with. */
+static void name_session(GHashTable *env)
+{
+	const char *created = g_hash_table_lookup(env, "trace_creation_datetime");
+
+	if (created)
+		g_hash_table_insert(env, g_strdup("uuid"),
+				    g_strjoin(" ", created, g_hash_table_lookup(env, "hostname"),
+					      g_hash_table_lookup(env, "trace_name"), NULL));
+}
+
+const char *source_read_ctf2_env(const char *directory, GHashTable *env)
+{
+	bt_message_array_const messages;
+	const bt_stream *stream;
+	struct source *source;
+	const char *problem;
+	int count;
+
+	if (bt_get_maximal_mip_version() < CTF2_PROTOCOL)
+		return "it is CTF 2, which needs libbabeltrace2 2.1, as in Debian 13; or record it with 'lttng create --trace-format=ctf-1.8'";
+	source = source_open((const char *[]){ directory, NULL });
+	if (!source)
+		return source_error();
+	count = source->nr_streams ? source_read(source, 0, &messages) : 0;
+	problem = count < 0 ? source_error() : count ? NULL : "it has no packets";
+	stream = count > 0 ? bt_message_stream_beginning_borrow_stream_const(messages[0]) : NULL;
+	if (stream)
+		copy_env(bt_stream_borrow_trace_const(stream), env);
+	while (count > 0)
+		bt_message_put_ref(messages[--count]);
+	source_close(source);
+	name_session(env);
+	return problem;
 }
 
 /* Takes over @params. NULL on failure. */

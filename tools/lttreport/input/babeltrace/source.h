@@ -23,6 +23,10 @@ const char *source_error(void);
 
 /* The text of metadata that LTTng has wrapped in packets, or NULL. */
 char *source_metadata(const char *path);
+/* Whether the metadata in @directory is CTF 2, as LTTng writes from version 2.15. */
+bool source_is_ctf2(const char *directory);
+/* Adds the env of such a trace, with a "uuid" for its session. Returns NULL, or why not. */
+const char *source_read_ctf2_env(const char *directory, GHashTable *env);
 /* In ns since the epoch; false if there are no packets. */
 bool source_range(const char *const *paths, s64 *begin, s64 *end);
 
