@@ -9,6 +9,8 @@
 #   make fuzz [FUZZ_SECONDS=60] [FUZZ_TARGETS='...']
 #   make fuzz-short         the same with a fixed number of inputs, for CI
 #   make test-all           the tests on every target and kernel
+#   make test-debian [TESTS='-k debian13']
+#                           the packages, on Debian 12 and 13 in a guest
 #   make stress [SEED=N] [DURATION=30min] [TESTS='pytest arguments']
 #   make stress-short       the part of it that CI runs
 #   make export [OUT=DIR] [KDIR=DIR] [SIGNOFF=1]
@@ -18,30 +20,40 @@
 #                           lttng-modules and the bridge, for lttvm or for DIR
 #   make check-configs      compile under other kernel configurations
 #   make install [PREFIX=/usr/local] [DESTDIR=DIR]; "uninstall" undoes it
-#   make install-tools      the same without lttvm, so without a kernel
-#   make deb [CONFIG=FILE]  Debian packages: deb-tools, deb-vm and deb-kernel
+#                           those of the next three that this machine allows
+#   make install-tools      lttctl and lttreport
+#   make install-module [KDIR=DIR] [DKMS=0|1]
+#                           ltt.ko, for a kernel without the patches
+#   make install-vm         lttvm, and the patched kernel that it boots
+#   make deb [CONFIG=FILE]  Debian packages: deb-tools, deb-dkms, deb-vm, deb-kernel
 #   make check-install      try both kinds of installation
 #   make lint
 #   make bench [PARTS='peers ...']
 #   make clean              remove build/; the kernel cache stays
 #
 # ARCH=x86_64, KERNEL=6.12 and FLAVOUR=default choose the kernel, and DEBUG=1
-# is short for FLAVOUR=debug. LTT_NO_BUILD=1 uses build/kernel as it is.
+# is short for FLAVOUR=debug. STOCK=1 takes Debian's own kernel, and builds only
+# ltt.ko. LTT_NO_BUILD=1 uses build/kernel as it is.
 
 MAKEFLAGS += --no-print-directory
 
 include scripts/target.mk
 
-VERSIONS := $(subst $(comma), ,$(KERNELS))
+FLAVOUR := $(if $(filter 1,$(STOCK)),stock,$(if $(filter 1,$(DEBUG)),debug,default))
+ifeq ($(STOCK) $(DEBUG),1 1)
+$(error choose STOCK=1 or DEBUG=1: Debian's kernel has no debug flavour here)
+endif
+IS_STOCK := $(filter stock,$(FLAVOUR))
+VERSIONS := $(subst $(comma), ,$(if $(IS_STOCK),$(STOCK_KERNELS),$(KERNELS)))
 override KERNEL := $(call argument,KERNEL,6.12)
 ifneq ($(words $(KERNEL)) $(filter $(VERSIONS),$(KERNEL)),1 $(KERNEL))
-$(error no kernel '$(KERNEL)' for $(ARCH); there are: $(VERSIONS))
+$(error no $(if $(IS_STOCK),stock )kernel '$(KERNEL)' for $(ARCH); there are: $(or $(VERSIONS),none))
 endif
-FLAVOUR := $(if $(filter 1,$(DEBUG)),debug,default)
 
 PREFIX ?= /usr/local
 # Other projects keep these in the environment.
 CONFIG :=
+DKMS :=
 KDIR :=
 OUT :=
 PROBES :=
@@ -50,7 +62,8 @@ DURATION :=
 PARTS :=
 
 CHOICE := ARCH=$(ARCH) KERNEL=$(KERNEL) FLAVOUR=$(FLAVOUR)
-TARGET_DEPS := $(ARCH) linux-$(KERNEL)
+TARGET_DEPS := $(ARCH) $(if $(IS_STOCK),stock,linux)-$(KERNEL)
+BUILD_DEPS := $(if $(IS_STOCK),stock,build)
 C_TOOLS := lttctl lttreport
 
 # CMD is shell code: it must reach the demo without make ever expanding it.
@@ -69,13 +82,14 @@ path = $(if $(filter ~ ~/%,$(firstword $(value $1))),"$$HOME"$(call \
 .PHONY: all kernel tools $(C_TOOLS) cross-lttctl lttvm lttng programs deps demo test \
 	test-all export apply unapply check-configs install install-tools \
 	uninstall deb deb-tools deb-vm deb-kernel check-install lint bench clean \
+	install-module install-vm deb-dkms test-debian \
 	stress stress-short fuzz fuzz-short
 
 all: kernel tools
 
 kernel:
 ifneq ($(LTT_NO_BUILD),1)
-	@scripts/build-kernel $(FLAVOUR) $(KERNEL) $(ARCH)
+	@scripts/$(if $(IS_STOCK),build-stock,build-kernel $(FLAVOUR)) $(KERNEL) $(ARCH)
 endif
 
 tools: $(C_TOOLS) lttvm $(if $(CROSS_COMPILE),cross-lttctl)
@@ -103,28 +117,27 @@ programs:
 	@$(MAKE) -C tests ARCH=$(ARCH)
 
 deps:
-	@scripts/install-deps build run test bench lint patches series $(TARGET_DEPS)
+	@scripts/install-deps build stock run test bench lint patches series $(TARGET_DEPS)
 
 # These build in their recipes, since under -j a prerequisite would not wait
 # for the packages.
 demo:
-	@scripts/install-deps build run $(TARGET_DEPS)
-	@$(MAKE) all $(CHOICE) FLAVOUR=default
-	@scripts/demo $(ARCH) $(KERNEL)
+	@scripts/install-deps $(BUILD_DEPS) run $(TARGET_DEPS)
+	@$(MAKE) all $(CHOICE) FLAVOUR=$(or $(IS_STOCK),default)
+	@scripts/demo $(ARCH) $(KERNEL) $(IS_STOCK)
 
 SANITIZED = $(filter 1,$(SANITIZE))
-TOOL_TESTS := tests/lttreport \
-	$(patsubst %,tests/test_%.py,lttctl recover rotation flight faults sessions)
+TOOL_TESTS := tests/lttctl tests/lttreport tests/sessions
 
 test:
 	$(if $(and $(SANITIZED),$(CROSS_COMPILE)),$(error SANITIZE=1 is for x86_64 only))
-	@scripts/install-deps build run test $(if $(SANITIZED),fuzz) $(TARGET_DEPS)
+	@scripts/install-deps $(BUILD_DEPS) run test $(if $(SANITIZED),fuzz) $(TARGET_DEPS)
 	$(if $(SANITIZED),@$(MAKE) -C tests/fuzz tools)
 	@$(MAKE) all programs $(CHOICE)
 ifeq ($(ARCH),x86_64)
 	@scripts/fetch-package x86_64 lttng-tools >/dev/null
 endif
-ifeq ($(ARCH) $(KERNEL) $(filter 1,$(LTT_NO_BUILD)),x86_64 6.1 )
+ifeq ($(ARCH) $(KERNEL) $(filter 1,$(LTT_NO_BUILD))$(IS_STOCK),x86_64 6.1 )
 	@$(MAKE) lttng $(CHOICE)
 endif
 	@/usr/bin/python3 -m pytest --arch=$(ARCH) --kernel=$(KERNEL) \
@@ -138,15 +151,21 @@ fuzz fuzz-short:
 test-all:
 	@scripts/test-all
 
+test-debian:
+	@scripts/install-deps run test debian-test
+	@$(MAKE) -j1 deb-tools deb-dkms ARCH=x86_64
+	@/usr/bin/python3 -m pytest tests/debian $(TESTS)
+
 STRESS = /usr/bin/python3 -m pytest tests/stress $(if $(SEED),--seed='$(SEED)') \
 	$(if $(DURATION),--duration='$(DURATION)') $(TESTS)
 STRESSED := ARCH=x86_64 KERNEL=6.12
 
 stress:
-	@scripts/install-deps build run test stress
+	@scripts/install-deps build stock-7.3 run test stress
 	@$(MAKE) all programs $(STRESSED) FLAVOUR=default
 	@for flavour in debug rt vanilla; do \
 		$(MAKE) kernel $(STRESSED) FLAVOUR=$$flavour || exit; done
+	@$(MAKE) kernel ARCH=x86_64 KERNEL=7.3 FLAVOUR=stock
 	@tests/stress/build-selftests
 	@$(STRESS)
 
@@ -174,8 +193,24 @@ check-configs:
 GUEST := $(ARCH) $(KERNEL) $(FLAVOUR)
 PLACE = $(call path,DESTDIR) $(call path,PREFIX)
 
-install: all
-	@packaging/install $(PLACE) $(GUEST) tools lttvm guest
+MODULE_CHOICE = LTT_KDIR=$(call path,KDIR) LTT_DKMS=$(call path,DKMS)
+
+# lttvm's kernel is built from Debian's source. Without that source, lttvm is
+# left out unless a kernel was asked for.
+KERNEL_SOURCE := /usr/src/linux-source-$(KERNEL).tar.xz
+WITH_VM = $(or $(wildcard $(KERNEL_SOURCE)),$(filter 1,$(LTT_NO_BUILD)), \
+	$(filter-out x86_64 6.12 default,$(GUEST)))
+
+install: $(if $(WITH_VM),all,tools)
+	$(if $(WITH_VM),,@echo "ltt: lttvm is left out, since it needs Debian's linux-source-$(KERNEL)" >&2)
+	@$(MODULE_CHOICE) packaging/install $(PLACE) $(GUEST) \
+		tools $(if $(WITH_VM),lttvm guest) optional_module
+
+install-vm: all
+	@packaging/install $(PLACE) $(GUEST) lttvm guest
+
+install-module:
+	@$(MODULE_CHOICE) packaging/install $(PLACE) $(GUEST) module
 
 install-tools: tools
 	@packaging/install $(PLACE) $(GUEST) $(if $(CROSS_COMPILE),lttctl,tools)
@@ -191,13 +226,18 @@ deb:
 	@scripts/install-deps build deb kernel-deb $(TARGET_DEPS)
 	$(if $(value CONFIG),@packaging/kernel-deb --check $(KERNEL_DEB))
 	@$(MAKE) deb-tools $(CHOICE)
+	@$(MAKE) deb-dkms $(CHOICE)
 	@$(MAKE) deb-vm $(CHOICE)
 	@packaging/kernel-deb $(KERNEL_DEB)
 
 deb-tools:
-	@scripts/install-deps build deb $(if $(CROSS_COMPILE),$(ARCH))
+	@scripts/install-deps tools deb $(if $(CROSS_COMPILE),$(ARCH))
 	@$(MAKE) tools $(CHOICE)
 	@packaging/make-debs $(GUEST) tools $(if $(CROSS_COMPILE),lttctl)
+
+deb-dkms:
+	@scripts/install-deps deb
+	@packaging/make-debs $(GUEST) dkms
 
 deb-vm:
 	@scripts/install-deps build deb $(TARGET_DEPS)
@@ -213,13 +253,13 @@ check-install:
 	@scripts/check-install $(ARCH) $(KERNEL)
 
 lint:
-	@scripts/install-deps build test lint
+	@scripts/install-deps build stock test lint
 	@scripts/lint
 
 bench:
-	@scripts/install-deps build run bench linux-6.1
+	@scripts/install-deps stock run bench $(if $(IS_STOCK),,build linux-6.1)
 	@$(MAKE) all
-	@bench/run $(PARTS)
+	@bench/run $(or $(PARTS),$(IS_STOCK))
 
 clean:
 	rm -rf build

@@ -20,8 +20,8 @@ _ltt_sessions() {
 _ltt_value() {
 	case $option in
 	--arch) _ltt_offer -W 'x86_64 arm64 arm riscv64 s390x ppc64le' ;;
-	--kernel) _ltt_offer -W '6.12 6.1' ;;
-	--format) _ltt_offer -W 'lttng perfetto svg' ;;
+	--kernel) _ltt_offer -W '6.12 6.1 7.3' ;;
+	--format) _ltt_offer -W 'ctf lttng perfetto svg' ;;
 	--context) _ltt_offer -W 'tid pid comm uid cgroup' ;;
 	--uid) _ltt_offer -u ;;
 	-o | --output | --vmcore | --cgroup) ;;

@@ -14,6 +14,11 @@ TROUBLE = re.compile(
 # On pseries. VOF, unlike the full firmware, does not format the NVRAM.
 HARMLESS = "WARNING: nvram corruption detected"
 
+# The OOM killer's report has a call trace, though the kernel has done nothing wrong.
+OOM_BEGINS = " invoked oom-killer: "
+OOM_KILL = re.compile(r"Killed process (\d+) \((.*)\) total-vm:")
+CALL_TRACE = re.compile(r"Call [Tt]race:")
+
 
 class Console:
     def __init__(self, end_mark: str) -> None:
@@ -21,6 +26,8 @@ class Console:
         self.lines: deque[str] = deque(maxlen=KEPT_LINES)
         self.partial = b""
         self.trouble: str | None = None     # the first line that showed any
+        self.in_oom_report = False          # and before its call trace
+        self.oom_victims: list[str] = []
         self.panicked = False
         self.ended = False                  # nothing more is to come
 
@@ -34,10 +41,24 @@ class Console:
             self.ended = True
             return
         self.lines.append(line)
+        if self.take_oom(line):
+            return
         if not self.trouble and TROUBLE.search(line) and HARMLESS not in line:
             self.trouble = re.sub(r"^\[[ \d.]+\] *", "", line)
         self.panicked |= "Kernel panic" in line
         self.ended |= "end Kernel panic" in line
+
+    def take_oom(self, line: str) -> bool:
+        """Whether the line is from the OOM killer, and so no sign of trouble."""
+        if OOM_BEGINS in line:
+            self.in_oom_report = True
+            return True
+        if kill := OOM_KILL.search(line):
+            self.oom_victims.append(f"process {kill[1]} ({kill[2]!r})")
+        elif not (self.in_oom_report and CALL_TRACE.search(line)):
+            return False
+        self.in_oom_report = False
+        return True
 
     def text(self) -> str:
         last = self.partial.decode(errors="replace")

@@ -50,6 +50,7 @@ def settings(options: Options, kernel: Kernel, cwd: Path,
     """Shell code for the guest's scripts: variables, and env's arguments."""
     machine = options.machine
     variables = {"cwd": str(cwd), "tools": str(host.TOP), "end_mark": end_mark,
+                 "modules": " ".join(kernel.boot_modules()),
                  "foreign": "yes" if machine.foreign else "",
                  "lttng": "yes" if kernel.lttng else ""}
     # The host's shell looks the command up; busybox would prefer its applets.

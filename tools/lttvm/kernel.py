@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""A test kernel, as scripts/build-kernel leaves it."""
+"""A test kernel, as scripts/build-kernel or build-stock leaves it."""
 
 import re
 import subprocess
@@ -15,8 +15,10 @@ class Kernel:
     def __init__(self, options: Options) -> None:
         """Find the kernel, after bringing it up to date."""
         if host.may_build():
-            host.run_step([str(host.TOP / "scripts/build-kernel"),
-                           *build_arguments(options)],
+            script, *arguments = build_command(options)
+            host.run_step([str(host.TOP / script), *arguments],
+                          "could not build ltt.ko for the stock kernel"
+                          if options.stock else
                           f"could not build the {options.flavour} kernel")
         self.directory = host.BUILD / "kernel" / "-".join(
             [options.version, options.machine.arch, options.flavour])
@@ -46,6 +48,11 @@ class Kernel:
                           f"{options.flavour}' builds it")
         return directory
 
+    def boot_modules(self) -> list[str]:
+        """The drivers that the guest must load, each after those it needs."""
+        order = self.directory / "load-order"
+        return order.read_text().split() if order.exists() else []
+
     def module_tree(self) -> dict[str, bytes]:
         """The files of lib/modules, with the indexes that modprobe reads."""
         modules = {path.name: path.read_bytes()
@@ -73,17 +80,20 @@ class Kernel:
                     for path in tree.iterdir()}
 
 
-def build_arguments(options: Options) -> list[str]:
-    return [options.flavour, options.version, options.machine.arch]
+def build_command(options: Options) -> list[str]:
+    script = (["scripts/build-stock"] if options.stock
+              else ["scripts/build-kernel", options.flavour])
+    return [*script, options.version, options.machine.arch]
 
 
 def missing(options: Options, image: Path) -> str:
     if not host.INSTALLED:
-        return (f"{image} is missing; 'scripts/build-kernel "
-                f"{' '.join(build_arguments(options))}' builds it")
+        return (f"{image} is missing; '{' '.join(build_command(options))}' "
+                "builds it")
     present = sorted(path.parent.name
                      for path in host.BUILD.glob("kernel/*/image"))
+    flavour = "STOCK=1" if options.stock else f"FLAVOUR={options.flavour}"
     return (f"the kernel {image.parent.name} is not installed (there are: "
-            f"{', '.join(present) or 'none'}); in ltt's source, 'make install "
-            f"ARCH={options.machine.arch} KERNEL={options.version} "
-            f"FLAVOUR={options.flavour}' adds it")
+            f"{', '.join(present) or 'none'}); in ltt's source, 'make "
+            f"install-vm ARCH={options.machine.arch} KERNEL={options.version} "
+            f"{flavour}' adds it")

@@ -33,6 +33,10 @@ class Machine:
         return self.setting("KERNELS").split(",")
 
     @property
+    def stock_kernels(self) -> list[str]:
+        return re.findall("[^,]+", self.setting("STOCK_KERNELS"))
+
+    @property
     def qemu_package(self) -> str:
         return self.setting("QEMU_PACKAGE")
 

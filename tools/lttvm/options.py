@@ -28,6 +28,10 @@ class Options:
     vmcore: Path | None
     command: list[str]
 
+    @property
+    def stock(self) -> bool:
+        return self.flavour == "stock"
+
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -67,19 +71,22 @@ def make_parser() -> Parser:
     parser = Parser(
         prog="lttvm", usage="lttvm [OPTION...] -- CMD [ARG...]",
         allow_abbrev=False,
-        description="Boot the patched kernel in QEMU and run CMD there as "
-        "root, with the tracer loaded. The host's files are read-only, "
-        "except for the current directory. A guest of another architecture "
-        "has only that directory, lttctl and busybox.",
+        description="Boot the patched kernel, or one of Debian's own, in "
+        "QEMU and run CMD there as root, with the tracer loaded. The host's "
+        "files are read-only, except for the current directory. A guest of "
+        "another architecture has only that directory, lttctl and busybox.",
         epilog="The exit status is CMD's, or 124 after a timeout, or 125 if "
         "lttvm or the guest's kernel failed.")
     add = parser.add_argument
     add("--arch", metavar="A", default="x86_64",
         help=f"architecture: {', '.join(MACHINES)} (default: %(default)s)")
     add("--kernel", metavar="V", default="6.12",
-        help="kernel version: 6.12, or 6.1 on x86_64 and arm64 "
-        "(default: %(default)s)")
+        help="kernel version: 6.12, or 6.1 on x86_64 and arm64; with "
+        "--stock, 6.12, or 6.1 or 7.3 on x86_64 (default: %(default)s)")
     flavour = parser.add_mutually_exclusive_group().add_argument
+    flavour("--stock", dest="flavour", action="store_const", const="stock",
+            help="boot Debian's own kernel, with the tracer built as a "
+            "module for it (x86_64 and arm64)")
     flavour("--debug", dest="flavour", action="store_const", const="debug",
             help="boot the kernel with lockdep, KASAN and UBSAN")
     flavour("--rt", dest="flavour", action="store_const", const="rt",
@@ -105,7 +112,29 @@ def make_parser() -> Parser:
     return parser
 
 
+def check_kernel(machine: Machine, name: str, version: str,
+                 stock: bool) -> None:
+    """`name` is the architecture as the user wrote it."""
+    if stock and not machine.stock_kernels:
+        raise Failure(
+            f"--stock is not supported on {name}; choose from: "
+            + ", ".join(other.arch for other in MACHINES.values()
+                        if other.stock_kernels))
+    offered = machine.stock_kernels if stock else machine.kernels
+    if version in offered:
+        return
+    if version in machine.stock_kernels:
+        raise Failure(f"there are no patches for kernel '{version}'; "
+                      "add --stock to boot Debian's own")
+    raise Failure(f"{'stock ' if stock else ''}kernel '{version}' is not "
+                  f"supported on {name}; choose from: "
+                  + ", ".join(offered))
+
+
 def check_lttng(machine: Machine, version: str, flavour: str | None) -> None:
+    if flavour == "stock":
+        raise Failure("--lttng needs ltt's tracepoints, which a stock kernel "
+                      "lacks")
     if machine.foreign:
         raise Failure(f"--lttng: the {machine.arch} guest cannot run LTTng's "
                       "programs")
@@ -125,10 +154,7 @@ def parse(argv: list[str]) -> Options:
     if not machine:
         raise Failure(f"architecture '{args.arch}' is not supported; "
                       f"choose from: {', '.join(MACHINES)}")
-    if args.kernel not in machine.kernels:
-        raise Failure(f"kernel '{args.kernel}' is not supported on "
-                      f"{args.arch}; choose from: "
-                      + ", ".join(machine.kernels))
+    check_kernel(machine, args.arch, args.kernel, args.flavour == "stock")
     if args.flavour == "rt" and args.kernel == "6.1":
         raise Failure("--rt needs --kernel 6.12: Linux 6.1 has no PREEMPT_RT")
     if args.lttng:

@@ -24,26 +24,33 @@ KERNEL_ARGS = (
     "panic=0",                  # stay put, so that memory can be dumped
 )
 
+# See int3/lttvm_int3.c. The kernel patches code while it boots too, so it boots
+# on one CPU, and guest/init starts the others when it has loaded that module.
+INT3_ARGS = ("lttvm.int3", "maxcpus=1", "noreplace-smp")
+
 
 def base_command(options: Options, image: Path, kvm: bool) -> list[str]:
     """The machine and its kernel, without devices."""
+    machine = options.machine
+    program = host.program(machine.qemu, machine.qemu_package)
     if kvm:
         accel = ["-accel", "kvm"]
     elif options.icount:
         accel = ["-accel", "tcg", "-icount", "shift=0,sleep=off"]
     else:
         accel = ["-accel", "tcg,thread=multi"]
-    machine = options.machine
     # Some machines tell QEMU of a panic, and it would exit with the memory.
-    return [host.program(machine.qemu, machine.qemu_package),
-            *machine.qemu_args, "-action", "panic=none",
+    return [program, *machine.qemu_args, "-action", "panic=none",
             *accel, "-nodefaults", "-no-user-config", "-display", "none",
             "-no-reboot", "-kernel", str(image)]
 
 
 def kernel_args(options: Options, kvm: bool) -> str:
     machine = options.machine
+    stale_int3 = (options.stock and machine.arch == "x86_64"
+                  and options.cpus > 1 and not (kvm or options.icount))
     return " ".join([*machine.kernel_args,
+                     *(INT3_ARGS if stale_int3 else ()),
                      *(() if kvm else machine.emulated_kernel_args),
                      *KERNEL_ARGS, *options.append])
 

@@ -54,6 +54,8 @@ class Supervisor:
         match = re.search(rb"exit (\d+)\n", self.verdict)
         if (match and self.console.ended
                 and all(output.done for output in self.outputs)):
+            for victim in self.console.oom_victims:
+                print(f"lttvm: the guest's OOM killer ended {victim}", file=sys.stderr)
             return int(match[1])
         return None
 
