@@ -23,23 +23,34 @@ def pytest_addoption(parser):
                      help="the version of their kernel")
     parser.addoption("--flavour", choices=FLAVOURS, default="default",
                      help="its configuration")
+    parser.addoption("--stock", action="store_true",
+                     help="short for --flavour=stock: Debian's own kernel")
+    parser.addoption("--append", metavar="ARGS", action="append", default=[],
+                     help="add to the command line of every guest's kernel")
     parser.addoption("--sanitize", action="store_true",
                      help="use the tools in build/sanitize, and fail on their reports")
 
 
 def pytest_configure(config):
-    target.choose(*map(config.getoption, ("arch", "kernel", "flavour")))
+    option = config.getoption
+    if option("stock") and option("flavour") not in ("default", "stock"):
+        raise pytest.UsageError(f"--stock: Debian's kernel has no flavour {option('flavour')}")
+    target.choose(option("arch"), option("kernel"),
+                  "stock" if option("stock") else option("flavour"), option("append"))
     config.addinivalue_line(
         "markers", "host_side: the result cannot depend on the target")
+    config.addinivalue_line(
+        "markers", "needs_patches(name): skipped on a stock kernel, if the manual lists the name")
 
 
 def pytest_report_header():
-    return f"target: {target.arch}, Linux {target.kernel}, {target.flavour}"
+    return ", ".join([f"target: {target.arch}", f"Linux {target.kernel}", target.flavour,
+                      *target.kernel_args])
 
 
 def pytest_collection_modifyitems(config, items):
     """Only the default target runs the tests of the host's side."""
-    if target.is_default:
+    if target.is_default and target.flavour != "debug":
         return
     kept, left_out = [], []
     for item in items:
@@ -48,6 +59,12 @@ def pytest_collection_modifyitems(config, items):
         (kept if wanted else left_out).append(item)
     config.hook.pytest_deselected(items=left_out)
     items[:] = kept
+
+
+def pytest_runtest_setup(item):
+    for mark in item.iter_markers("needs_patches"):
+        if not target.has(*mark.args):
+            pytest.skip(f"a stock kernel lacks {mark.args[0]}")
 
 
 def pytest_unconfigure(config):

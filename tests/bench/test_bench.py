@@ -41,6 +41,9 @@ def test_a_tracer_that_misses_the_work_gets_no_figure():
     ("--cpus 2", "--cpus needs --wall"),
     ("--passes 0", "'0' is not a number from 1"),
     ("--kernel 6.12 --tracers lttng", "cannot measure LTTng: it needs --kernel 6.1"),
+    ("--tracers libbpf", "cannot measure libbpf: it needs --stock"),
+    ("--stock --tracers lttng", "cannot measure LTTng: it needs the patched kernel"),
+    ("--stock --tracers bpftrace --events default", "nothing to measure"),
     ("--tracers strace --to memory", "nothing to measure"),
 ])
 def test_bad_options_are_refused(options, complaint):

@@ -7,8 +7,11 @@ import socket
 
 import pytest
 
+from harness import target
 from harness.ftrace import TRACING, read_ftrace
 from harness.truth import record, run_workload
+
+pytestmark = target.needs_patches("ftrace")
 
 EVENTS = f"{TRACING}/events/ltt"
 # ftrace shows argv as one string.
@@ -17,7 +20,7 @@ TEXT_MAX = 1919
 WORKLOAD = f"""
     : >{TRACING}/trace
     echo 1 >{EVENTS}/enable
-    for program in path_ops file_io fd_ops socket_ops sysv_ops \
+    for program in path_ops file_io fd_ops socket_ops sysv_ops places socket_ends \
                    'uring_ops inline'; do
         mkdir "$program"
         (cd "$program"; exec $program)
@@ -88,7 +91,7 @@ def test_ftrace_shows_what_the_programs_did(run, formats):
     for step in run.truth["step"]:
         for wanted, fields in step.expected:
             # These come from tracepoints that the kernel had already.
-            if wanted in ("net_send", "net_recv"):
+            if wanted in ("net_send", "net_recv", "net_connect_result"):
                 continue
             assert any(name == wanted and agrees(text, formats[name], fields)
                        for _, name, text in remaining), (wanted, fields)

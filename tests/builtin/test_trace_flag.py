@@ -5,7 +5,7 @@ from errno import EINTR
 
 import pytest
 
-from harness import read_trace
+from harness import read_trace, target
 from harness.checks import ENTRY, EXIT, syscalls
 from harness.ftrace import TRACING, read_ftrace
 from harness.truth import BUFFERS, record, run_workload
@@ -26,7 +26,8 @@ def stop(name):
 
 def storm(guest, chains, commands):
     quoted = " ".join(f'"{command}"' for command in commands)
-    return run_workload(guest, f"fork_storm {chains} {quoted}")
+    setting = "" if target.has("TIF_KERNEL_TRACE") else "NO_FLAG=1"
+    return run_workload(guest, f"{setting} fork_storm {chains} {quoted}")
 
 
 def flagged(run):
@@ -50,11 +51,13 @@ def test_start_and_stop_in_a_fork_storm_miss_no_thread(guest):
     names = [f"round{i}" for i in range(3)]
     run = storm(guest, 4, [command for name in names
                            for command in (start(name), stop(name))])
-    assert flagged(run) == [True, False] * len(names)
+    if target.has("TIF_KERNEL_TRACE"):
+        assert flagged(run) == [True, False] * len(names)
     for i, name in enumerate(names):
         assert windows_in(run, name, ENTRY) == {2 * i}
 
 
+@target.needs_patches("TIF_KERNEL_TRACE")
 def test_the_flag_stays_until_its_last_user_goes(guest):
     ftrace_on, ftrace_off = (f"echo {i} >{FTRACE_ENTRY}/enable" for i in "10")
     guest.check(f": >{TRACING}/trace; "

@@ -25,6 +25,11 @@ PARENTS = {
     HANDLER: {IRQ},
     SOFTIRQ: {None, SYSCALL, TRAP, RETURN, FAULT},
 }
+if not target.has("kernel_trap_entry"):
+    # What would lie inside a trap lies directly in the thread's own mode.
+    del PARENTS[TRAP]
+    PARENTS[FAULT].add(None)
+FROM_USER = TRAP if TRAP in PARENTS else None
 if target.arch == "ppc64le":
     # It replays what it had masked in software inside a pair of their own.
     PARENTS[IRQ].add(IRQ)
@@ -84,12 +89,27 @@ def test_pairs_nest_in_every_thread(pairs):
     assert {kind for kind, *_ in pairs} == set(PARENTS)
 
 
+@target.needs_patches("kernel_trap_entry")
 def test_interrupts_from_user_mode_lie_inside_a_trap(run, pairs):
     step, = run.truth.steps("trap")
     spinner, = run.threads_of(step.pid) - {step.pid}
     # Outside any pair there is only the way from one to the next.
     assert sum(kind == IRQ and entry.tid == spinner and parent == TRAP
                for kind, entry, _, parent in pairs) >= 10
+
+
+@covers("kernel_user_tick")
+def test_the_timer_finds_a_busy_thread_in_its_loop(run, pairs):
+    step, = run.truth.steps("trap")
+    spinner, = run.threads_of(step.pid) - {step.pid}
+    ticks = run.trace.of(spinner).named("kernel_user_tick")
+    looping = [tick for tick in ticks if tick["ip"] in function("keep_busy")]
+    assert len(looping) >= 10
+    assert_event(looping[0], ip=function("keep_busy"))
+    from_user = [(entry.time, leave.time) for kind, entry, leave, parent in pairs
+                 if kind == IRQ and entry.tid == spinner and parent == FROM_USER]
+    for tick in ticks:
+        assert any(begin <= tick.time <= end for begin, end in from_user)
 
 
 @pytest.mark.parametrize("topic", ["load", "store"])
@@ -101,7 +121,7 @@ def test_a_fault_in_user_mode(run, pairs, topic):
     assert_event(entry, address=address, ip=function(topic),
                  write=topic == "store", user=1)
     assert_event(leave, address=address)
-    assert parent == TRAP
+    assert parent == FROM_USER
 
 
 def test_a_fault_in_a_syscall(run, pairs):
@@ -113,6 +133,7 @@ def test_a_fault_in_a_syscall(run, pairs):
     assert parent == SYSCALL
 
 
+@target.needs_patches("kernel_trap_entry")
 @covers("kernel_trap_entry", "kernel_trap_exit")
 def test_a_trap_is_left_for_the_signal_handler(run, pairs):
     step, = run.truth.steps("trap")

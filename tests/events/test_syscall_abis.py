@@ -81,6 +81,16 @@ def toolchain_names(abi):
     return names
 
 
+def header_rows():
+    """Every (number, name) in a stock kernel's headers, which have no tables."""
+    stock = Path(run_host(TOP / "scripts/fetch-stock", target.kernel,
+                          target.arch).check().stdout.strip())
+    headers = stock.glob("root/usr/src/*/arch/*/include/generated/**/unistd_*.h")
+    return {(int(number), name) for header in headers for name, number in re.findall(
+        r"#define __NR_(?:compat32_)?(\w+) \D*(?:X32_SYSCALL_BIT \+ )?(\d+)\)?$",
+        header.read_text(), re.MULTILINE)}
+
+
 def kernel_rows():
     """Every (number, name) in the tables of the kernel's source."""
     source = Path(run_host(
@@ -120,7 +130,7 @@ def test_every_number_has_the_name_in_the_toolchains_headers(calls, abi):
     # The headers are those of Linux 6.1.
     newer = {(number & ~X32_BIT, name) for number, name in names.items()
              if name and number not in wanted}
-    assert newer <= kernel_rows()
+    assert newer <= (header_rows() if target.stock else kernel_rows())
     assert ((462, "mseal") in newer) == (target.version >= (6, 10))
 
 

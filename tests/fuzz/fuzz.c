@@ -94,7 +94,8 @@ int run_tool(const char *line)
 static ssize_t check_output(void *cookie, const char *text, size_t size)
 {
 	for (size_t i = 0; i < size; i++)
-		if (text[i] == 0x7f || ((uint8_t)text[i] < ' ' && text[i] != '\n' && text[i] != '\t'))
+		if (text[i] == 0x7f ||
+		    ((uint8_t)text[i] < ' ' && text[i] != '\n' && text[i] != '\t'))
 			abort();
 	return size;
 }

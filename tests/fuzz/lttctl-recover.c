@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* lttctl recover: the ELF core, the indexes in it and their packets. */
+/* lttctl recover: an ELF core, flattened or not, the indexes in it and their packets. */
 #include <ftw.h>
 #include <string.h>
 

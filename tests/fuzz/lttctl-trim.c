@@ -7,6 +7,7 @@
 
 void fuzz(struct input *input)
 {
+	put_file("metadata", "", 0);
 	put_file("cpu0", input->data, input->size);
 	trim_traces(AT_FDCWD);
 	assert_whole_packets("cpu0");

@@ -9,9 +9,10 @@
 
 #include "device.h"
 #include "error.h"
+#include "lib/packet.h"
+#include "lib/swap.h"
 #include "lttctl.h"
 #include "registry.h"
-#include "swap.h"
 #include "trace.h"
 
 static const char *const events[] = { "fs_open", "fs_close", "sched_switch", "syscall_args" };
@@ -59,6 +60,11 @@ int __wrap_fdatasync(int fd)
 	return 0;
 }
 
+int __wrap_fsync(int fd)
+{
+	return 0;
+}
+
 int registry_list(struct session_name **names)
 {
 	*names = resize_array(NULL, 1, sizeof(**names));
@@ -89,7 +95,7 @@ void assert_whole_packets(const char *path)
 
 	while (!read_at(fd, &packet, sizeof(packet), at)) {
 		if (packet.magic != LTT_PACKET_MAGIC)
-			swap_packet(&packet);
+			packet_swap(&packet);
 		assert(packet.magic == LTT_PACKET_MAGIC && packet_bytes(&packet) >= sizeof(packet));
 		at += packet_bytes(&packet);
 	}

@@ -16,5 +16,6 @@ int __wrap_ioctl(int fd, unsigned long request, void *argument);
 FILE *__real_fopen(const char *path, const char *mode);
 FILE *__wrap_fopen(const char *path, const char *mode);
 int __wrap_fdatasync(int fd);
+int __wrap_fsync(int fd);
 
 #endif

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * All that is learnt of some directories before libbabeltrace2 is asked: their
- * environments, packet headers, chunks and hosts, and the mending of metadata.
+ * Some directories through the reader of ltt's own traces: any metadata and streams,
+ * plain or compressed, as chunks and hosts. libbabeltrace2 is left out.
  */
 #include <sys/stat.h>
 
 #include "fuzz.h"
-#include "input/source.h"
+#include "input/babeltrace/source.h"
+#include "lib/names.h"
 
 #define SEPARATOR	"\n--\n"
 
@@ -20,6 +21,11 @@ char *source_metadata(const char *path)
 	return NULL;
 }
 
+const char *source_read_ctf2_env(const char *directory, GHashTable *env)
+{
+	return "it is CTF 2";
+}
+
 bool source_range(const char *const *paths, s64 *begin, s64 *end)
 {
 	return false;
@@ -29,10 +35,12 @@ void fuzz(struct input *input)
 {
 	static const char *const commands[] = {
 		"info in", "info in/a in/b/c in/a/metadata", "info in --host=b", "repair in -o out",
+		"log --raw in/a", "log in/a --begin=150ns", "syscalls in/a --end=50ns",
+		"export --format=ctf in/a -o out --begin=2ns",
 	};
 	static const char *const files[] = {
-		"in/a/metadata", "in/a/cpu0", "in/b/c/metadata", "in/b/c/cpu1", "in/b/c/state",
-		"in/b/c/notes",
+		"in/a/metadata", "in/a/cpu0", "in/a/cpu1" SUFFIX_COMPRESSED, "in/a/" NAME_CHECKSUMS,
+		"in/b/c/metadata", "in/b/c/cpu1", "in/b/c/state", "in/b/c/notes",
 	};
 	const char *command = commands[take(input) % G_N_ELEMENTS(commands)];
 	const uint8_t *at = input->data, *end = at + input->size, *next;

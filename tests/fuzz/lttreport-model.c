@@ -1,33 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Any events with any fields, through the model and every report and export.
- * This stands in for input/, since libbabeltrace2 would take nearly all the time.
+ * This stands in for the readers, so that each byte changes an event.
  *
  * An event is a byte each for its type, its CPU and delay, and its number of
  * fields; then two for each field, its number and its value.
  */
 #include "fuzz.h"
 #include "input/find.h"
+#include "input/inspect.h"
 #include "input/reader.h"
 #include "report/fleet.h"
 
 #define CPUS		3
 #define BEGIN		1000
 #define END		9000
+#define MAX_FIELD	64
+#define QUOTED(name)	#name,
 #define PICK(array, n)	((array)[(u64)(n) % G_N_ELEMENTS(array)])
 
-struct fleet *__real_fleet_open(const struct options *options, bool track_files);
-struct fleet *__wrap_fleet_open(const struct options *options, bool track_files);
-
-struct event_class {
-	bool has[NR_FIELDS];
-	u8 values[NR_FIELDS];
-};
+struct fleet *__real_fleet_open(const struct options *options, unsigned int needs);
+struct fleet *__wrap_fleet_open(const struct options *options, unsigned int needs);
 
 struct reader {
 	struct input input;
 	const struct trace *trace;
-	struct event_class fields;
+	struct event event;
+	struct event_class *class;
+	u8 bytes[8 + 16 * MAX_FIELD];
 	u64 now;
 	unsigned int started;
 	bool covered[CPUS];
@@ -37,20 +37,27 @@ static struct input events;
 static u8 traits, lacks[2];
 static struct fleet *fleet;
 
-static struct trace *trace_new(const char *host)
+static struct trace *invent_trace(const char *host)
 {
-	struct trace *trace = g_new(struct trace, 1);
+	struct trace *trace = trace_new(host, host);
 	struct chunk *chunk = g_new0(struct chunk, 1);
 
 	chunk->env = g_hash_table_new(g_str_hash, g_str_equal);
-	*trace = (struct trace){
-		.path = host, .host = host, .chunks = g_ptr_array_new(),
-		.machine = "x86_64", .abi = "x86_64", .begin = BEGIN, .end = END,
-		.lttng = traits & 1, .dialect = traits & 1 ? DIALECT_BRIDGE : DIALECT_LTT,
-		.has_dump = traits & 2, .filter_tasks = traits & 4, .filter_syscalls = traits & 8,
-		.consumer_pid = traits & 16 ? 3 : 0,
-	};
+	chunk->files = g_array_new(false, false, sizeof(struct chunk_file));
+	chunk->streams = g_ptr_array_new();
+	chunk->strays = g_ptr_array_new();
 	g_ptr_array_add(trace->chunks, chunk);
+	trace->machine = "x86_64";
+	trace->abi = "x86_64";
+	trace->begin = BEGIN;
+	trace->end = END;
+	trace->lttng = traits & 1;
+	trace->exact_packets = !trace->lttng;
+	trace->dialect = traits & 1 ? DIALECT_BRIDGE : DIALECT_LTT;
+	trace->has_dump = traits & 2;
+	trace->filter_tasks = traits & 4;
+	trace->filter_syscalls = traits & 8;
+	trace->consumer_pid = traits & 16 ? 3 : 0;
 	for (int type = 0; type < NR_EVENT_TYPES; type++)
 		trace->has[type] = type != lacks[0] && type != lacks[1];
 	return trace;
@@ -60,9 +67,9 @@ GPtrArray *traces_find(char *const *paths, GPtrArray *hosts)
 {
 	GPtrArray *traces = g_ptr_array_new();
 
-	g_ptr_array_add(traces, trace_new("a"));
+	g_ptr_array_add(traces, invent_trace("a"));
 	if (traits & 32)
-		g_ptr_array_add(traces, trace_new("\033b"));
+		g_ptr_array_add(traces, invent_trace("\033b"));
 	return traces;
 }
 
@@ -70,7 +77,7 @@ void trace_inspect(struct trace *trace)
 {
 }
 
-struct reader *reader_open(struct trace *trace)
+struct reader *reader_open(struct trace *trace, const struct window *window)
 {
 	struct reader *reader = g_new(struct reader, 1);
 
@@ -80,6 +87,7 @@ struct reader *reader_open(struct trace *trace)
 
 void reader_close(struct reader *reader)
 {
+	event_class_free(reader->class);
 	g_free(reader);
 }
 
@@ -100,107 +108,111 @@ static void keep_promises(struct reader *reader, struct event *event)
 		event->class = NULL;
 		return;
 	}
-	event->name = event_type_name(event->type) ?: "other";
 	if (traits & 64)
 		event->tid = event_int_or(event, F_waker_tid, TID_UNKNOWN);
 }
 
-bool reader_next(struct reader *reader, struct event *event)
+static const char *const strings[] = {
+	"", "a", "/", "/a", "/a/b", "../b/./c", "socket:[3]", "anon_inode:x", "::1", "AF_INET",
+	"queued", "\033[0m\n<\xff\"\\ and more than a name can hold", "..",
+};
+
+static GArray *labels_of(enum field field)
 {
-	struct input *input = &reader->input;
-	u8 where, field;
+	static const char *const syscalls[] = {
+		"read", "openat", "execve", "kill", "mmap2", "socketcall", "io_uring_enter",
+		"\033sigreturn", "sendfile",
+	};
+	static GArray *known[2];
+	const bool is_call = field == F_syscall_id;
+	const int count = is_call ? G_N_ELEMENTS(syscalls) : G_N_ELEMENTS(strings);
 
-	*event = (struct event){ EV_GAP_BEGIN, BEGIN, reader->started, TID_UNKNOWN, TID_UNKNOWN };
-	if (reader->started < CPUS)
-		return ++reader->started;
-	if (!input->size)
-		return false;
-
-	event->type = take(input) % NR_EVENT_TYPES;
-	where = take(input);
-	event->cpu = (where & 3) % CPUS;
-	reader->now = MIN(reader->now + (where >> 2), END);
-	event->time = reader->now;
-	event->class = memset(&reader->fields, 0, sizeof(reader->fields));
-	for (int count = take(input) % 16; count; count--) {
-		field = take(input) % NR_FIELDS;
-		reader->fields.has[field] = true;
-		reader->fields.values[field] = take(input);
-	}
-	keep_promises(reader, event);
-	return true;
+	if (known[is_call])
+		return known[is_call];
+	known[is_call] = g_array_new(false, false, sizeof(struct label));
+	for (int i = 0; i < count; i++)
+		g_array_append_vals(known[is_call],
+				    &(struct label){ i, i, is_call ? syscalls[i] : strings[i] }, 1);
+	return known[is_call];
 }
 
-bool event_has(const struct event *event, enum field field)
+static bool is_text(const char *name)
 {
-	return event->class->has[field];
+	static const char *const patterns[] = {
+		"*comm", "*name", "*path", "*address", "fs_type", "source", "target", "text", NULL
+	};
+
+	for (const char *const *pattern = patterns; *pattern; pattern++)
+		if (g_pattern_match_simple(*pattern, name))
+			return true;
+	return false;
 }
 
-s64 event_int_or(const struct event *event, enum field field, s64 otherwise)
+/* Every field has a fixed size, so that all lie in one segment. */
+static void add_field(struct reader *reader, enum field field, u8 value)
 {
+	static const char *const names[] = { EVENT_FIELDS(QUOTED) };
 	static const s64 rare[] = {
 		-1, -2, -100, -4096, 0100, 01000, 0x200, 0x600, 0x8000, 0040755, 0100644, 0140777,
 		G_MININT32, G_MAXINT32, G_MININT64, G_MAXINT64,
 	};
-	u8 value = event->class->values[field];
+	struct member member = { .name = names[field], .kind = MEMBER_CHARS, .size = MAX_FIELD };
+	const s64 number = value < 128 ? value : PICK(rare, value);
+	u8 *at = reader->bytes + 8 + reader->class->sizes[0];
 
-	if (!event_has(event, field))
-		return otherwise;
-	return value < 128 ? value : PICK(rare, value);
+	if (is_text(member.name) && value < 128) {
+		g_strlcpy((char *)at, PICK(strings, value), MAX_FIELD);
+	} else {
+		member.kind = MEMBER_SIGNED;
+		member.size = sizeof(number);
+		member.labels = labels_of(field);
+		memcpy(at, &number, sizeof(number));
+	}
+	event_class_add(reader->class, &member, member.name);
 }
 
-s64 event_int(const struct event *event, enum field field)
+static enum task_state any_state(enum field field, s64 value)
 {
-	return event_int_or(event, field, 0);
+	return (u64)value % (TASK_DEAD_IF_EXITING + 1);
 }
 
-const char *event_string(const struct event *event, enum field field)
+const struct event *reader_next(struct reader *reader)
 {
-	static const char *const strings[] = {
-		"", "a", "/", "/a", "/a/b", "../b/./c", "socket:[3]", "anon_inode:x", "::1", "AF_INET",
-		"queued", "\033[0m\n<\xff\"\\ and more than a name can hold", "..",
-	};
+	struct input *input = &reader->input;
+	struct event *event = &reader->event;
+	enum event_type type;
+	u8 where, field;
 
-	return PICK(strings, event->class->values[field]);
+	*event = (struct event){ EV_GAP_BEGIN, reader->started, BEGIN, TID_UNKNOWN, TID_UNKNOWN };
+	if (reader->started < CPUS) {
+		reader->started++;
+		return event;
+	}
+	if (!input->size)
+		return NULL;
+
+	type = take(input) % NR_EVENT_TYPES;
+	where = take(input);
+	event->cpu = (where & 3) % CPUS;
+	reader->now = MIN(reader->now + (where >> 2), END);
+	event->time = reader->now;
+	event_class_free(reader->class);
+	reader->class = event_class_new(event_type_name(type) ?: "other", type, "x86_64",
+					G_BYTE_ORDER == G_BIG_ENDIAN);
+	reader->class->task_state = any_state;
+	for (int count = take(input) % 16; count; count--) {
+		field = take(input) % NR_FIELDS;
+		add_field(reader, field, take(input));
+	}
+	event->segments[0] = reader->bytes + 8;
+	event_set_class(event, reader->class);
+	keep_promises(reader, event);
+	return event;
 }
 
-const char *event_label(const struct event *event, enum field field)
+struct fleet *__wrap_fleet_open(const struct options *options, unsigned int needs)
 {
-	return event_has(event, field) ? event_string(event, field) : NULL;
-}
-
-char **event_strings(const struct event *event, enum field field)
-{
-	return g_strsplit(event_string(event, field), "/", 0);
-}
-
-enum task_state event_task_state(const struct event *event, enum field field)
-{
-	return event->class->values[field] % (TASK_DEAD_IF_EXITING + 1);
-}
-
-const struct syscall *event_syscall(const struct event *event)
-{
-	static const struct syscall syscalls[] = {
-		{ "read", "x86_64", 0, true }, { "openat", "x86_64", 1, true },
-		{ "execve", "x86_64", 2, true }, { "kill", "x86_64", 3, true },
-		{ "mmap2", "i386", 4, true, true }, { "socketcall", "i386", 5, true, false, true },
-		{ "io_uring_enter", "x86_64", 6, true }, { "\033sigreturn", "\n", 7 },
-		{ "sendfile", "x86_64", 8, true },
-	};
-
-	return event_has(event, F_syscall_id) ?
-	       &PICK(syscalls, event->class->values[F_syscall_id]) : NULL;
-}
-
-void event_format(GString *out, const struct event *event)
-{
-	g_string_append(out, "field=0");
-}
-
-struct fleet *__wrap_fleet_open(const struct options *options, bool track_files)
-{
-	fleet = __real_fleet_open(options, track_files);
+	fleet = __real_fleet_open(options, needs);
 	return fleet;
 }
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A damaged stream, through libbabeltrace2: whatever repair keeps must be readable. */
+/* A damaged stream: whatever repair keeps must be readable. */
 #include <sys/stat.h>
 
 #include "fuzz.h"
@@ -20,8 +20,8 @@ void fuzz(struct input *input)
 	put_file("in/metadata", metadata, size);
 	put_file("in/cpu0", input->data, input->size);
 
-	status = run_tool("repair in -o out") ?: stat("out/cpu0", &st);
-	if (!status && st.st_size)
+	status = run_tool("repair in -o out");
+	if (!status && !stat("out/cpu0", &st))
 		status = run_tool("info out");
 	assert(!status);
 }

@@ -6,9 +6,9 @@ import re
 import struct
 
 from forge import DUMP, Forge
+from forge_core import PAGE, flatten, make_core
 from forge_lttng import LttngForge
 from harness import TOP
-from test_recover import PAGE, make_core
 
 
 def words(line):
@@ -52,6 +52,8 @@ def lttctl_recover(directory):
             core = make_core(wide, order)
             yield b"\0" + b"".join(patches(core))
 
+    yield b"\0" + b"".join(patches(flatten(make_core())))
+
     # A second session, in pages that the first leaves empty.
     core = make_core()
     core[7 * PAGE:8 * PAGE] = core[PAGE:2 * PAGE].replace(b"session", b"another")
@@ -87,20 +89,26 @@ def lttreport_options(directory):
 
 
 def lttreport_directory(directory):
-    def metadata(forge, streams):
-        forge.classes.clear()
-        return f"/* CTF 1.8 */\n{forge.declarations(streams=streams)}".encode()
+    def metadata(forge, streams="cpu0=327"):
+        text = forge.metadata(streams=streams).replace(
+            "s64 _argc;", "u16 _argc; string _argv[_argc]; u16 _more[_argc];")
+        return re.sub(r"(?m)^ +| (?=[={}:])|(?<=[={;]) ", "", text).encode()
 
-    first = calls(hostname="a")
+    first = calls((0, 1), hostname="a")
+    first.streams[0][0].add(9, "fs_exec", argc=0)
+    for checksums in b"", first.checksums():
+        own = [metadata(first), b"".join(first.stream(0)), first.compressed(1), checksums]
+        for command in range(8):
+            yield bytes([command]) + b"\n--\n".join(own)
     for second in (calls((1, DUMP), hostname="a"), calls((1, DUMP), mode="flight"),
                    calls((1, DUMP), hostname="b", session_uuid="b", order="big")):
-        files = [metadata(first, "cpu0=327"), b"".join(first.stream(0)),
-                 metadata(second, "cpu1=9 cpu2=9"), b"".join(second.stream(1)),
-                 b"".join(second.stream(DUMP))]
+        files = [*own[:2], b"", b"", metadata(second, "cpu1=9 cpu2=9"),
+                 b"".join(second.stream(1)), b"".join(second.stream(DUMP))]
         for command in range(4):
             yield bytes([command]) + b"\n--\n".join(files)
     for domain in "kernel", "ust":
-        yield b'\0trace { uuid = "a"; };' + metadata(LttngForge(domain=domain), "") + b"\n--\nx"
+        yield (b'\0\ntrace { uuid = "a"; };\n' + LttngForge(domain=domain).declarations().encode()
+               + b"\n--\nx")
 
 
 def lttreport_repair(directory):

@@ -11,7 +11,7 @@ BIN = TOP / "build/bin"
 
 # The lttvm options that select each kernel.
 FLAVOURS = {"default": [], "debug": ["--debug"], "rt": ["--rt"],
-            "vanilla": ["--unpatched"]}
+            "vanilla": ["--unpatched"], "stock": ["--stock"]}
 
 # The same for every developer. "make test" has built the kernel already.
 ENVIRONMENT = {

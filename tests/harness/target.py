@@ -11,6 +11,10 @@ from .host import FLAVOURS, TOP
 
 NATIVE = "x86_64"
 DEFAULT_KERNEL = "6.12"
+STOCK_PAGE = TOP / "docs/stock-kernels.md"
+
+# The tests use these, which Debian's kernels have but leave switched off.
+STOCK_KERNEL_ARGS = {"x86_64": ["syscall.x32=y", "vsyscall=xonly"]}
 
 # `compat` is the 32-bit architecture whose programs a 64-bit kernel runs too.
 Abi = namedtuple("Abi", "word_size byte_order compat")
@@ -28,13 +32,22 @@ def settings(path):
     return dict(re.findall(r"^(\w+)=(.*)", path.read_text(), re.MULTILINE))
 
 
+def added_by_patches():
+    """The names in backquotes in the manual's table "What the patches add"."""
+    section = re.search(r"^#+ What the patches add\n(.*?)(?=^#|\Z)", STOCK_PAGE.read_text(),
+                        re.MULTILINE | re.DOTALL)
+    rows = [line for line in section[1].splitlines() if line.startswith("|")] if section else []
+    return {name for row in rows for name in re.findall("`([^`]+)`", row)}
+
+
 class Target:
     """There is one, `target`. It is chosen before any test is imported."""
 
-    def choose(self, arch, kernel, flavour):
+    def choose(self, arch, kernel, flavour, kernel_args=()):
         [path] = TOP.glob(f"arch/*/{arch}.target")
         described = settings(path)
-        kernels = described["KERNELS"].split(",")
+        self.stock = flavour == "stock"
+        kernels = described.get("STOCK_KERNELS" if self.stock else "KERNELS", "none").split(",")
         if kernel not in kernels:
             raise pytest.UsageError(
                 f"--kernel: {arch} has {' and '.join(kernels)}, not {kernel}")
@@ -44,12 +57,13 @@ class Target:
         self.word_size, self.byte_order, self.compat = ABIS[arch]
         self.cross_compile = described["CROSS_COMPILE"]
         self.sees_host = arch == NATIVE
-        self.is_default = (arch, kernel) == (NATIVE, DEFAULT_KERNEL)
+        self.is_default = (arch, kernel) == (NATIVE, DEFAULT_KERNEL) and not self.stock
         self.build = TOP / "build" / ("" if arch == NATIVE else arch)
         self.programs = self.build / "tests"
         self.kernel_directory = TOP / f"build/kernel/{kernel}-{arch}-{flavour}"
-        self.lttvm_options = ["--arch", arch, "--kernel", kernel,
-                              *FLAVOURS[flavour]]
+        self.kernel_args = [*(STOCK_KERNEL_ARGS.get(arch, []) if self.stock else []), *kernel_args]
+        self.lttvm_options = ["--arch", arch, "--kernel", kernel, *FLAVOURS[flavour],
+                              *(f"--append={word}" for word in self.kernel_args)]
 
     @functools.cached_property
     def config(self):
@@ -69,6 +83,21 @@ class Target:
         """
         return pytest.mark.skipif(not condition,
                                   reason=f"{self.arch} {self.kernel} {lack}")
+
+    def has(self, name):
+        """Whether the kernel has this event or feature, which the patches add.
+
+        The manual must list it, so that no test is left out for a gap that
+        users are not told about.
+        """
+        if name not in added_by_patches():
+            raise LookupError(f"`{name}` is not in the table \"What the patches add\" of "
+                              f"{STOCK_PAGE.relative_to(TOP)}")
+        return not self.stock
+
+    def needs_patches(self, name):
+        """A mark that skips a test on a stock kernel, for the lack of `name`."""
+        return pytest.mark.needs_patches(name)
 
     def needs_compat(self):
         return self.needs(self.compat, "is built with one syscall ABI")

@@ -16,6 +16,9 @@ from .trace import Trace, read_trace
 # Enough for every workload even if the consumer never gets to run.
 BUFFERS = "--subbuf-size 1M --subbufs 8"
 SEMANTIC = ("fs_", "net_", "mm_", "ipc_")
+# These add to other events. check() looks at one only if `watched` has its whole name.
+DETAILS = {"fs_place", "fs_resolved", "fs_exec_file", "net_endpoints", "net_connect_result",
+           "net_send_to", "net_recv_from"}
 
 
 def parse_value(text):
@@ -128,6 +131,8 @@ class Recording:
 
 
 def check_step(step, events, watched):
+    events = Trace(event for event in events
+                   if event.name not in DETAILS or event.name in watched)
     seen = [event for event in events if event.name.startswith(watched)]
     names = [name for name, _ in step.expected]
     assert [event.name for event in seen] == names, f"{seen} is not {names}"

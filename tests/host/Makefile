@@ -8,16 +8,18 @@
 TOP := ../..
 OUT := $(TOP)/build/host
 
-TRACER := $(addprefix kernel/,channel clock dump event filter metadata read record \
-	    session stream syscalls) fs/dump \
-	  $(patsubst $(TOP)/%.c,%,$(wildcard $(TOP)/probes/*.c))
-COMMON := $(TRACER) $(addprefix tests/host/,shim/relay shim/runtime world)
+TRACER := $(addprefix kernel/buffer/,channel clock read remote stream wakeup) \
+	  $(addprefix kernel/schema/,event labels metadata record syscalls) \
+	  $(addprefix kernel/session/,cgroups filter lookup module session watcher) \
+	  $(addprefix kernel/statedump/,dump files mounts threads writer) probes/patched/source \
+	  $(patsubst $(TOP)/%.c,%,$(wildcard $(TOP)/probes/common/*.c))
+COMMON := $(TRACER) $(addprefix tests/host/,shim/relay shim/runtime facts world)
 CHECKED := $(COMMON) $(addprefix tests/host/,consumer timekeeper witness)
 
 FLAGS := -std=gnu11 -D_GNU_SOURCE -g -Wall -Wshadow=compatible-local -Werror -MMD -MP \
 	 -fno-strict-aliasing -fno-strict-overflow -fno-delete-null-pointer-checks -fno-pie
 KERNEL = -include shim/kernel.h -I. -Ishim -I$(TOP)/kernel/include -I$(TOP)/kernel \
-	 -I$(TOP)/arch/x86 -I$(OUT)/include
+	 -I$(TOP) -I$(TOP)/arch/x86 -I$(OUT)/include
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 .PHONY: checked serializer
@@ -26,8 +28,8 @@ serializer: $(OUT)/serializer
 	@:
 
 # Each header that the shim replaces is an empty file.
-INCLUDERS := $(TRACER:%=$(TOP)/%.c) $(wildcard $(addprefix $(TOP)/,kernel/*.h probes/*.h \
-	     arch/x86/*.h kernel/include/linux/*.h kernel/include/trace/events/*.h))
+INCLUDERS := $(TRACER:%=$(TOP)/%.c) $(wildcard $(addprefix $(TOP)/,kernel/*.h kernel/*/*.h \
+	     probes/common/*.h fs/path.h fs/mounts.h arch/x86/*.h kernel/include/linux/*.h kernel/include/trace/events/*.h))
 $(OUT)/include/made: $(INCLUDERS)
 	@mkdir -p $(@D)/trace/events
 	@ln -sfnr $(TOP)/instrumentation $(@D)/trace/events/ltt
@@ -65,10 +67,10 @@ $(OUT)/samples: $(CHECKED:%=$(OUT)/checked/%.o) $(OUT)/checked/tests/host/sample
 $(OUT)/serializer: $(COMMON:%=$(OUT)/fast/%.o) $(OUT)/fast/bench/serializer.o
 	@$(CC) -no-pie -o $@ $^
 
-# make MUTANT=FILE.c OF=kernel/stream FILE: the property test, with one file replaced.
+# make MUTANT=FILE.c OF=kernel/buffer/stream FILE: the property test, with one file replaced.
 ifdef MUTANT
 $(MUTANT:.c=): $(MUTANT) $(patsubst %,$(OUT)/checked/%.o,$(filter-out $(OF),$(PROPERTY)))
-	@$(CC) $(FLAGS) $(KERNEL) $(CHECK) -w -I$(TOP)/$(dir $(OF)) -no-pie -o $@ $^ -lbabeltrace2
+	@$(CC) $(FLAGS) $(KERNEL) $(CHECK) -w -iquote $(TOP)/$(dir $(OF)) -no-pie -o $@ $^ -lbabeltrace2
 endif
 
 -include $(shell find $(OUT) -name '*.d' 2>/dev/null)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
 
+#include "buffer/read.h"
 #include "consumer.h"
-#include "dump.h"
 
 long consumer_read(struct ltt_session *session, unsigned int cpu, u64 seq, void *packet)
 {
@@ -43,7 +43,7 @@ void consumer_dump(struct ltt_session *session, void (*take)(struct ltt_packet *
 	char *bytes;
 	struct file file = { .output = open_memstream(&bytes, &size) };
 
-	if (ltt_dump_to_file(session, &file) < 0 || fclose(file.output))
+	if (ltt_session_dump(session, &file) < 0 || fclose(file.output))
 		errx(1, "the state dump failed");
 	for (size_t at = 0; at < size; at += length) {
 		memcpy(&header, bytes + at, sizeof(header));

@@ -3,7 +3,7 @@
 #ifndef _HOST_CONSUMER_H
 #define _HOST_CONSUMER_H
 
-#include "session.h"
+#include "session/session.h"
 
 /* As LTT_IOC_READ, into the subbuf_size bytes of @packet. */
 long consumer_read(struct ltt_session *session, unsigned int cpu, u64 seq, void *packet);

@@ -142,8 +142,10 @@ static void print_context(FILE *out, u32 context)
 static void note_event(const struct ltt_stream *stream, const char *record, const char *fields)
 {
 	bool entry = !strncmp(record, "entry_", 6), exit = !strncmp(record, "exit_", 5);
+	bool registers = !strncmp(record, "narrow_", 7) || !strncmp(record, "wide_", 5);
 	const char *name = entry ? "kernel_arch_syscall_entry" :
-			   exit ? "kernel_arch_syscall_exit" : record;
+			   exit ? "kernel_arch_syscall_exit" :
+			   registers ? "syscall_registers" : record;
 	struct firing *firing = run.firing;
 	struct range time = { firing->time - CLOCK_ERROR_NS, timekeeper_now() + CLOCK_ERROR_NS };
 	struct range lost = { firing->lost, stream->id < nr_cpu_ids ? run.lost[stream->id] : 0 };
@@ -157,7 +159,9 @@ static void note_event(const struct ltt_stream *stream, const char *record, cons
 	fclose(out);
 	expect_event(stream->id, text, time, lost);
 	firing->written++;
-	firing->time = timekeeper_now();
+	/* The registers may have the time of the entry. */
+	if (!entry)
+		firing->time = timekeeper_now();
 	for (unsigned int i = 0; i < ltt_catalog.count; i++)
 		if (!strcmp(ltt_catalog.events[i]->name, name))
 			set_bit(i, totals.seen);
@@ -217,14 +221,39 @@ static struct tracepoint *choose_tracepoint(const struct ltt_stream *stream, boo
 	return point;
 }
 
+/* Each change of a CPU's tracking state counts up, as in the kernel. */
+static void set_watching(unsigned int cpu, bool watching)
+{
+	if (!!(host_tracking[cpu].state & CT_RCU_WATCHING) != watching)
+		host_tracking[cpu].state += CT_RCU_WATCHING;
+}
+
+/* The probes of these write only for some of their tracepoint's arguments. */
+static bool is_conditional(const struct ltt_event *event)
+{
+	return !strcmp(event->name, "net_connect_result") || !strcmp(event->name, "signal_fault") ||
+	       (event->member && !strncmp(event->name, "task_", 5));
+}
+
+static unsigned int count_events(const struct tracepoint *point)
+{
+	unsigned int count = 0, i;
+
+	for_each_set_bit(i, run.session->attached, ltt_catalog.count)
+		count += ltt_catalog.events[i]->tracepoint == point &&
+			 !is_conditional(ltt_catalog.events[i]);
+	return count;
+}
+
 /* An event may go unwritten only if it cut into another writer, or there was no room. */
 static void fire(bool interrupt)
 {
 	struct ltt_stream *stream = *per_cpu_ptr(run.session->channel.streams, host_cpu);
 	struct firing firing = { timekeeper_now(), run.lost[host_cpu] }, *outer = run.firing;
 	struct tracepoint *point = choose_tracepoint(stream, interrupt);
-	unsigned int wanted = run.on || stream->on ? point->count : 0;
+	unsigned int wanted = run.on || stream->on ? count_events(point) : 0;
 
+	set_watching(host_cpu, true);
 	run.firing = &firing;
 	if (!run.probes++)
 		host_relay_fence(stream->buf);
@@ -398,6 +427,8 @@ static void request(void)
 	} else if (run.flight) {
 		snapshot(below(nr_cpu_ids));
 	} else if (one_in(4)) {
+		for (unsigned int cpu = 0; cpu < nr_cpu_ids; cpu++)
+			set_watching(cpu, cpu == host_cpu || one_in(2));
 		ltt_channel_flush(&run.session->channel, one_in(2));
 	} else {
 		drain(below(nr_cpu_ids), 1 + below(4));
@@ -419,10 +450,11 @@ static void play_phase(void)
 	odds.other_event = ONE_OF(0, 1, 1, 10);
 	odds.favourite = one_in(2) ? NULL : one_in(4) ? &__tracepoint_fs_exec : any_tracepoint();
 
-	/* Now and then all events, and otherwise the default ones. */
+	/* Now and then all events, or else the default ones. No call here sets an identity. */
 	for (unsigned int i = 0; i < ltt_catalog.count; i++)
-		assign_bit(i, events,
-			   ltt_catalog.events[i]->flags & LTT_EVENT_DEFAULT || one_in(4));
+		assign_bit(i, events, (!is_conditional(ltt_catalog.events[i]) ||
+				       ltt_catalog.events[i]->member) &&
+			   (ltt_catalog.events[i]->flags & LTT_EVENT_DEFAULT || one_in(4)));
 	ltt_session_set_events(run.session, events);
 
 	if (suspended) {
@@ -479,6 +511,7 @@ static u64 play(u32 seed, u8 poison, const char *directory)
 	memset(&odds, 0, sizeof(odds));
 	host_poison = poison;
 	host_cpu = 0;
+	host_nohz_full = one_in(2);
 	set_clock(1 + below(BIT(ONE_OF(10, 40, 56))));
 
 	/* By turns, so that eight seeds in a row have each mode with and without a context. */

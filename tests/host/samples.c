@@ -9,11 +9,14 @@
 #include <sys/stat.h>
 
 #include "consumer.h"
+#include "schema/prototypes.h"
+#include "schema/values.h"
 #include "timekeeper.h"
 #include "world.h"
 
 #define GETPPID		110
 #define OPENAT		257
+#define UNSHARE		272
 #define IP		0x7f0102030405
 
 static const char *const few_events[] = {
@@ -76,10 +79,12 @@ static void leave(u64 duration, long ret)
 
 static void open_file(u64 delay, const char *name, int fd)
 {
+	const struct file *file = world_file(name);
+
 	enter(OPENAT, IP);
 	timekeeper_pass(delay);
-	trace_fs_open(fd, AT_FDCWD, world_filename(name), &(struct open_how){ O_CLOEXEC },
-		      fd < 0 ? NULL : world_file(name));
+	trace_fs_open(fd, AT_FDCWD, file->f_path.name, &(struct open_how){ O_CLOEXEC },
+		      fd < 0 ? 0 : ltt_file_dev(file), fd < 0 ? 0 : ltt_file_ino(file));
 	leave(100, fd);
 }
 
@@ -143,6 +148,27 @@ static const char *no_text(const char *name)
 	return "";
 }
 
+/* A call for each number of registers, with values that fit in 48 bits and one that does not. */
+static void write_registers(void)
+{
+	for (long id = 0; id < 2 * LTT_REGISTERS_MAX; id++)
+		trace_kernel_arch_syscall_entry(&(struct pt_regs){
+			IP, .args = { id < LTT_REGISTERS_MAX ? -1 : BIT(47), 2, 3, 4, 5, 6 }
+		}, id);
+}
+
+/* The events that need particular arguments. */
+static void write_particulars(void)
+{
+	current->regs.nr = UNSHARE;
+	current->fs = &(struct fs_struct){ };
+	trace_kernel_arch_syscall_exit(0);
+	current->regs.nr = 0;
+	current->fs = NULL;
+	trace_inet_sock_set_state(&(struct sock){ }, TCP_SYN_SENT, TCP_CLOSE);
+	trace_signal_generate(SIGSEGV, &(struct kernel_siginfo){ 1, 0x10 }, current, 0, 0);
+}
+
 /* Each event, and again with empty strings. All at one time, so that a new one moves no other. */
 static void write_events(const char *parent)
 {
@@ -162,6 +188,8 @@ static void write_events(const char *parent)
 			event->tracepoint->fire();
 		world_source = usual;
 	}
+	write_registers();
+	write_particulars();
 	finish();
 }
 

@@ -6,7 +6,7 @@
 #ifndef _HOST_WITNESS_H
 #define _HOST_WITNESS_H
 
-#include "record.h"
+#include "schema/record.h"
 
 /* @fields is " name=value" for each. */
 extern void (*witness_report)(const struct ltt_stream *stream, const char *record,
@@ -20,7 +20,7 @@ void witness_end(const struct ltt_stream *stream, const char *serializer);
 
 #define ltt_witness_number(name, value, type, ...)			\
 	witness_number(#name, (type)(value), is_signed_type(type));
-#define ltt_witness_hex48(name, value)		witness_number(#name, value, false);
+#define ltt_witness_hex48(name, value, sign)	witness_number(#name, value, sign);
 #define ltt_witness_text(name, value, size)	witness_text(#name, value, size);
 #define ltt_witness_comm(name, value)		witness_text(#name, value, TASK_COMM_LEN);
 #define ltt_witness_argv(name, value)		witness_argv(#name, value, stream->argv_max);

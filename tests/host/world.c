@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "task.h"
-#include "values.h"
+#include "schema/values.h"
+#include "statedump/inspect.h"
 #include "world.h"
 
 #define NUMBER(name)	world_source.number(name)
@@ -90,13 +90,8 @@ struct file *world_file(const char *name)
 struct pt_regs *world_regs(const char *name)
 {
 	return NEW(struct pt_regs, NUMBER("ip"), NUMBER("user"), NUMBER("nr"),
-		   { NUMBER("arg0"), NUMBER("arg1"), NUMBER("arg2"),
-		     NUMBER("arg3"), NUMBER("arg4"), NUMBER("arg5") });
-}
-
-struct filename *world_filename(const char *name)
-{
-	return NEW(struct filename, any_text(name));
+		   .args = { NUMBER("arg0"), NUMBER("arg1"), NUMBER("arg2"),
+			     NUMBER("arg3"), NUMBER("arg4"), NUMBER("arg5") });
 }
 
 static struct ltt_address *any_address(const char *name)
@@ -109,19 +104,46 @@ static struct ltt_address *any_address(const char *name)
 	return address;
 }
 
+struct ltt_endpoints *world_endpoints(const char *name)
+{
+	return NEW(struct ltt_endpoints, NUMBER("ino"), NUMBER("peer_ino"), NUMBER("type"),
+		   NUMBER("protocol"), NUMBER("state"), *any_address(name), *any_address("peer"));
+}
+
+struct ltt_place *world_place(const char *name)
+{
+	return NEW(struct ltt_place, NUMBER("host") % 2, NUMBER("deleted") % 2, NUMBER("dev"),
+		   any_text("fs_type"), any_text(name));
+}
+
+struct ltt_mount *world_mount(const char *name)
+{
+	return NEW(struct ltt_mount, NUMBER("id"), any_text(name), any_text("source"),
+		   *world_place("root"));
+}
+
+static struct module *any_module(const char *name)
+{
+	struct module *module = allocate(sizeof(*module));
+
+	strscpy(module->name, world_source.text(name), sizeof(module->name));
+	return module;
+}
+
 static struct ltt_argv *any_argv(const char *name)
 {
 	struct ltt_argv *args = NEW(struct ltt_argv, allocate(LTT_ARGV_MAX), 0,
-				    world_source.count("argc"), true);
+				    world_source.count("argc"));
+	size_t size = 0;
 
-	for (u32 i = 0; i < args->argc && args->whole; i++) {
-		size_t room = LTT_ARGV_MAX - args->size;
-		ssize_t length = room ? strscpy(args->strings + args->size,
-						world_source.text(name), room) : -E2BIG;
+	for (u32 i = 0; i < args->argc && size < LTT_ARGV_MAX; i++) {
+		const char *text = world_source.text(name);
+		size_t part = min(strlen(text) + 1, LTT_ARGV_MAX - size);
 
-		args->whole = length >= 0;
-		args->size += args->whole ? length + 1 : room;
+		memcpy(args->strings + size, text, part);
+		size += part;
 	}
+	ltt_argv_measure(args, size);
 	return args;
 }
 
@@ -147,13 +169,18 @@ static struct request *any_request(const char *name)
 	FOR(const char, any_text(#name)),					\
 	FOR(const int, any_pair(#name)),					\
 	FOR(const struct file, world_file(#name)),				\
-	FOR(const struct filename, world_filename(#name)),			\
 	FOR(const struct ltt_address, any_address(#name)),			\
 	FOR(const struct ltt_argv, any_argv(#name)),				\
+	FOR(const struct ltt_endpoints, world_endpoints(#name)),		\
+	FOR(const struct ltt_mount, world_mount(#name)),			\
+	FOR(const struct ltt_place, world_place(#name)),			\
+	FOR(struct module, any_module(#name)),					\
 	FOR(struct cgroup, any_cgroup(#name)),					\
 	FOR(struct pt_regs, world_regs(#name)),					\
 	FOR(struct request, any_request(#name)),				\
 	FOR(struct task_struct, any_task(#name)),				\
+	FOR(ktime_t, NULL),							\
+	FOR(struct hrtimer, NULL),						\
 	FOR_NEW(const loff_t, NUMBER(#name)),					\
 	FOR_NEW(const struct kstat, NUMBER("ino"), NUMBER("size"),		\
 		NUMBER("dev"), NUMBER("mode")),					\
@@ -165,6 +192,7 @@ static struct request *any_request(const char *name)
 	FOR_NEW(struct kernel_siginfo, NUMBER("code")),				\
 	FOR_NEW(struct linux_binprm, any_text(#name)),				\
 	FOR_NEW(struct sock, NEW(struct socket, world_file(#name))),		\
+	FOR_NEW(const struct sock, NEW(struct socket, world_file(#name))),	\
 	OTHERWISE(NUMBER(#name)))
 
 #define EACH(op, first, ...)	op(first) __VA_OPT__(EACH2(op, __VA_ARGS__))
@@ -250,6 +278,17 @@ struct file *ltt_task_exe(struct task_struct *task)
 	return world_file("exe");
 }
 
+int ltt_task_next_mapping(struct task_struct *task, struct ltt_shared_map *mapping)
+{
+	if (mapping->path.name)
+		return -ENOENT;
+	mapping->start = NUMBER("address");
+	mapping->end = mapping->start + NUMBER("length");
+	mapping->writable = NUMBER("write");
+	mapping->path = world_file("mapped")->f_path;
+	return 0;
+}
+
 bool ltt_irq_name(unsigned int irq, char name[LTT_IRQ_NAME_SIZE])
 {
 	strscpy(name, world_source.text("irq"), LTT_IRQ_NAME_SIZE);
@@ -262,8 +301,10 @@ void world_renew(void)
 
 	while (nr_objects)
 		vfree(objects[--nr_objects]);
-	for_each_possible_cpu(cpu)
+	for_each_possible_cpu(cpu) {
 		host_running[cpu] = any_task("current");
+		host_running[cpu]->irq_regs = (struct pt_regs){ NUMBER("ip"), true };
+	}
 }
 
 static bool is_among(const char *name, const char *const *names)

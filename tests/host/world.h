@@ -3,7 +3,10 @@
 #ifndef _HOST_WORLD_H
 #define _HOST_WORLD_H
 
-#include "session.h"
+#include <linux/ltt.h>
+
+#include "buffer/read.h"
+#include "session/session.h"
 
 /* No task has this id, so none is taken for the consumer. */
 #define WORLD_CONSUMER	1
@@ -23,7 +26,9 @@ void world_renew(void);
 /* These last until the next renewal. */
 struct file *world_file(const char *name);
 struct pt_regs *world_regs(const char *name);
-struct filename *world_filename(const char *name);
+struct ltt_endpoints *world_endpoints(const char *name);
+struct ltt_mount *world_mount(const char *name);
+struct ltt_place *world_place(const char *name);
 
 /* A stopped session with these events, which end with NULL, or else with all. */
 struct ltt_session *world_session(const struct ltt_config *config, const char *const *names);

@@ -19,7 +19,7 @@ pytestmark = target.needs((target.arch, target.kernel) == ("x86_64", "6.1"),
 
 ALL = "fs_*,ipc_*,kernel_*,ltt_*,mm_*,net_*"
 LTTNGS_OWN = ("net_dev_", "net_if_", "net_napi_")
-WORKLOADS = ("path_ops", "file_io", "fd_ops", "socket_ops", "sysv_ops",
+WORKLOADS = ("path_ops", "file_io", "fd_ops", "socket_ops", "sysv_ops", "places", "socket_ends",
              "uring_ops inline", "exec_cases", "abi_calls", "mode_changes $top")
 TOPICS = """open failed_open stat access entries attributes lookup chdir read
     write transfer mmap dup pipe install close unshare ipv4 ipv6 unix abstract
@@ -139,7 +139,8 @@ def test_changes_of_mode_are_those_that_ltt_recorded_meanwhile(run):
         return collections.Counter(
             (event.name, *event.fields.values())
             for event in trace.of(run.truth.steps("store")[0].tid)
-            if event.name.startswith("kernel_") and event.name != ENTRY)
+            # The tick comes from a tracepoint of the kernel's, which is not in the bridge.
+            if event.name.startswith("kernel_") and event.name not in (ENTRY, "kernel_user_tick"))
 
     assert changes(run.trace) == changes(read_trace(run.directory / "ltt")) != {}
 

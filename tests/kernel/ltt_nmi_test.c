@@ -11,8 +11,6 @@
 #include <asm/apic.h>
 #include <asm/nmi.h>
 
-#include "../compat.h"
-
 static unsigned int cpu, count = 1000;
 module_param(cpu, uint, 0);
 module_param(count, uint, 0);
@@ -44,12 +42,11 @@ static long send(void *unused)
 	return 0;
 }
 
-static int __init nmi_test_init(void)
+static int __init send_from_another_cpu(void)
 {
 	unsigned int sender;
 	int err;
 
-	guard(cpus_read_lock)();
 	if (cpu >= nr_cpu_ids || !cpu_online(cpu) || num_online_cpus() < 2)
 		return -EINVAL;
 	sender = cpumask_any_but(cpu_online_mask, cpu);
@@ -60,6 +57,16 @@ static int __init nmi_test_init(void)
 	work_on_cpu(sender, send, NULL);
 	unregister_nmi_handler(NMI_LOCAL, KBUILD_MODNAME);
 	return 0;
+}
+
+static int __init nmi_test_init(void)
+{
+	int err;
+
+	cpus_read_lock();
+	err = send_from_another_cpu();
+	cpus_read_unlock();
+	return err;
 }
 module_init(nmi_test_init);
 

@@ -69,6 +69,16 @@ def test_events_selects_exactly_what_it_names(guest, scratch):
     assert set(environment(scratch / "t")["events"].split()) == expected
 
 
+def test_all_is_every_event_and_case_does_not_matter(guest, scratch):
+    events = json.loads(guest.check("lttctl list --json").stdout)["events"]
+    guest.check("lttctl record -o all -e all true; "
+                "lttctl record -o fs -e 'FS_*' --syscalls OPENAT true")
+    names = [event["name"] for event in events if not event["unavailable"]]
+    assert environment(scratch / "all")["events"].split() == names
+    assert environment(scratch / "fs")["events"].split() == [
+        name for name in names if name.startswith("fs_")]
+
+
 def test_list_agrees_with_the_traces(guest, scratch):
     events = json.loads(guest.check("lttctl list --json").stdout)["events"]
     plain = guest.check("lttctl list").stdout
@@ -100,6 +110,24 @@ def test_sizes_can_be_typed_in_many_ways(guest):
         sizes.values())
 
 
+def test_times_are_spelt_as_for_lttreport(guest, scratch):
+    """Each is half a second, so of two sleeps only the longer takes a snapshot."""
+    spellings = ["500MS", "0.5", ".5Sec", "500000 us", "500000\u00b5s", "0.00833333334min"]
+    guest.check(SHELL + "\n".join(
+        f"lttctl start s{n} -o s{n} -e ltt_mark --subbuf-size 16k "
+        f"--trigger-slow '{text}:clock_nanosleep*,nanosleep' --uid 1234"
+        for n, text in enumerate(spellings)) + f"""
+        {as_user(1234)} sh -c 'sleep 0.05; sleep 0.6'
+        for n in $(seq 0 {len(spellings) - 1}); do lttctl stop s$n; done""")
+    for n, text in enumerate(spellings):
+        assert environment(scratch / f"s{n}/snapshot-1")["trigger_value"] >= 600e6
+    guest.check("lttctl record -o t -e ltt_mark sleep 0.6")
+    for text in spellings:
+        info = json.loads(
+            run_host("lttreport", "info", "--json", "--end", text, scratch / "t").check().stdout)
+        assert info["end_ns"] - info["begin_ns"] == 500_000_000
+
+
 MISTAKES = [
     ("strat", "did you mean 'start'"),
     ("start --evnets x", "did you mean '--events'"),
@@ -125,6 +153,8 @@ MISTAKES = [
     ("start /tmp/trace", "a directory goes after -o"),
     ("start -o /etc/passwd/t", "Not a directory"),
     ("start -o /tmp/read-only/t", "Read-only file system"),
+    ("start -o -", "means standard output"),
+    ("start --rotate-time 99999999999d", "is too large"),
     ("record -o t", "no command to run"),
     ("record --pid 4000000 touch ran", "no process 4000000"),
     ("stop", "no session is running"),
@@ -225,3 +255,12 @@ def test_mark_takes_any_text_and_warns_if_unheard(guest, scratch):
     assert too_long.status == 1 and "at most 4095" in too_long.stderr
     assert marks(read_trace(scratch / "t")) == [
         "two words", "--- x ---", "y" * 4095]
+
+
+def test_a_minus_sign_leaves_events_out(guest, scratch):
+    guest.check("lttctl record -o trace -e 'default,-syscall_registers,-SCHED_*' -- true")
+    names = {event.name for event in read_trace(scratch / "trace")}
+    assert "fs_exec" in names
+    assert not [name for name in names if name.startswith(("syscall_", "sched_"))]
+    assert "write 'default,-fs_open'" in guest.run("lttctl record -e -fs_open -- true").stderr
+    assert "did you mean 'fs_open'" in guest.run("lttctl record -e all,-fs_opn -- true").stderr

@@ -6,12 +6,13 @@ that a syscall, given by name, is an enumeration.
 """
 
 import struct
+import subprocess
 
 DUMP = 0xffffffff
 EPOCH = 1700000000 * 10**9
 RUNNING, SLEEPING, DEAD = 0, 1, 5
 SYSCALLS = ["read", "write", "openat", "execve", "pause", "exit", "getppid",
-            "mmap2", "socketcall"]
+            "mmap2", "socketcall", "close", "dup2", "unshare", "close_range", "rename"]
 
 EVENTS = """
     kernel_arch_syscall_entry kernel_arch_syscall_exit kernel_trap_entry
@@ -22,9 +23,24 @@ EVENTS = """
     sched_process_exec sched_process_exit task_rename fs_open fs_fd_install
     fs_close fs_chdir fs_read fs_write
 """.split()
+MORE_EVENTS = """
+    kernel_user_tick fs_unshare fs_close_range fs_dup fs_rename fs_unlink fs_sendfile
+    fs_exec net_send net_recv signal_generate statedump_thread statedump_fd statedump_cwd
+""".split()
+
+
+def stock(*without):
+    """The env of a trace from a stock kernel that had no hook for some events."""
+    need_patches = ["kernel_trap_entry", "kernel_trap_exit"]
+    return {"source": "stock", "events_need_patches": " ".join(need_patches),
+            "events_without_hook": " ".join(without),
+            "events": " ".join(name for name in EVENTS + MORE_EVENTS
+                               if name not in [*need_patches, *without])}
+
 
 LAYOUT = """/* CTF 1.8 */
 typealias integer { size = 8; align = 8; signed = false; } := u8;
+typealias integer { size = 16; align = 8; signed = false; } := u16;
 typealias integer { size = 32; align = 8; signed = false; } := u32;
 typealias integer { size = 32; align = 8; signed = true; } := s32;
 typealias integer { size = 64; align = 8; signed = false; } := u64;
@@ -51,7 +67,7 @@ stream {
         enum : u8 { compact = 0 ... 254, extended = 255 } id;
         variant <id> {
             struct { time24 timestamp; } compact;
-            struct { u8 id; time64 timestamp; } extended;
+            struct { u%d id; time64 timestamp; } extended;
         } v;
     };
 };
@@ -64,6 +80,32 @@ def type_of(name, value):
     return "string" if isinstance(value, str) else "s64"
 
 
+def crc32c(data):
+    crc = 0xffffffff
+    for byte in data:
+        crc = crc >> 8 ^ CRC_TABLE[(crc ^ byte) & 0xff]
+    return crc ^ 0xffffffff
+
+
+def remainder(value):
+    for _ in range(8):
+        value = value >> 1 ^ 0x82f63b78 * (value & 1)
+    return value
+
+
+CRC_TABLE = [remainder(byte) for byte in range(256)]
+
+
+def checksum_entry(packet):
+    both = struct.pack("<II", crc32c(packet[:64]), crc32c(packet[64:]))
+    return both + struct.pack("<I", crc32c(both))
+
+
+def zstd(data, *options):
+    return subprocess.run(["zstd", "-q", *options], input=data, capture_output=True,
+                          check=True).stdout
+
+
 class Packet:
     def __init__(self, forge, begin, end, tid, lost):
         self.forge = forge
@@ -74,9 +116,9 @@ class Packet:
 
     def header(self, number, time):
         order = self.forge.order
-        if time - self.last < 1 << 24:
+        if number < 255 and time - self.last < 1 << 24:
             return bytes([number]) + (time % (1 << 24)).to_bytes(3, order)
-        return bytes([255, number]) + time.to_bytes(8, order)
+        return b"\xff" + number.to_bytes(self.forge.id_size, order) + time.to_bytes(8, order)
 
     def add(self, time, name, /, **fields):
         layout = name, tuple((f, type_of(f, v)) for f, v in fields.items())
@@ -90,6 +132,16 @@ class Packet:
         self.last = time
         self.events.append(data)
         return self
+
+    def packed(self):
+        """Its events as they are before compression."""
+        order, last, events, steps = self.forge.order, self.begin, b"", []
+        for event in self.events:
+            time = int.from_bytes(event[1:4], order)
+            steps.append(time - last)
+            last = time
+            events += event[:1] + len(event).to_bytes(3, order) + event[4:]
+        return events + bytes(step >> shift & 0xff for shift in (0, 8, 16) for step in steps)
 
     def enter(self, time, syscall):
         return self.add(time, "kernel_arch_syscall_entry", syscall_id=syscall)
@@ -121,9 +173,10 @@ class Forge:
         self.classes = {}
         self.streams = {}
         self.env = {"tracer_name": "ltt", "domain": "kernel",
-                    "trace_format": 1, "session_uuid": "forged",
+                    "trace_format": 2, "session_uuid": "forged",
                     "machine": "x86_64", "abi": "x86_64", "mode": "discard",
                     "events": " ".join(EVENTS), "complete": 1} | env
+        self.id_size = 1 if env.get("trace_format") == 1 else 2
 
     def packet(self, cpu, begin, end, tid=0, lost=0):
         packet = self.Packet(self, begin, end, tid, lost)
@@ -154,15 +207,35 @@ class Forge:
                      else f"\t{key} = {value};\n")
         return text + "};\n"
 
-    def write(self, directory):
+    def compressed(self, cpu):
+        """Without a seek table, as from a recorder that was killed."""
+        present = [packet for packet in self.streams[cpu] if not packet.missing]
+        return b"".join(zstd(data[:64]) + zstd(packet.packed())
+                        for data, packet in zip(self.stream(cpu), present))
+
+    def checksums(self):
+        return b"".join(checksum_entry(packet)
+                        for cpu in self.streams for packet in self.stream(cpu))
+
+    def metadata(self, **env):
+        return (LAYOUT % (f"{self.order[0]}e", self.epoch, 8 * self.id_size)
+                + self.declarations(**env))
+
+    def write(self, directory, checked=False, compressed=False):
+        """Without `checked`, it is as from before traces had checksums."""
         directory.mkdir(parents=True)
         sizes = []
         for cpu in self.streams:
             name = "state" if cpu == DUMP else f"cpu{cpu}"
-            size = (directory / name).write_bytes(b"".join(self.stream(cpu)))
-            sizes.append(f"{name}={size}")
+            data = b"".join(self.stream(cpu))
+            sizes.append(f"{name}={len(data)}")
+            (directory / (name + ".packed.zst" * compressed)).write_bytes(
+                self.compressed(cpu) if compressed else data)
 
-        (directory / "metadata").write_text(
-            LAYOUT % (f"{self.order[0]}e", self.epoch)
-            + self.declarations(streams=" ".join(sizes)))
+        text = self.metadata(streams=" ".join(sizes))
+        if checked:
+            count = (directory / ".checksums").write_bytes(self.checksums()) // 12
+            text = text.removesuffix("};\n") + f"\tchecksums = {count};\n"
+            text += f"\tmetadata_checksum = {crc32c(text.encode())};\n}};\n"
+        (directory / "metadata").write_text(text)
         return directory

@@ -37,6 +37,10 @@ CHOICES = {mode: words.split() for mode, words in {
     "idle": "irq wake_by_irq preempt preempt",
 }.items()}
 
+# A stock kernel has no trap pair. Faults and interrupts come straight from user
+# mode, and so, as far as the trace shows, does the work before a return to it.
+STOCK_CHOICES = CHOICES | {"user": "syscall syscall syscall fault irq softirq work preempt".split()}
+
 
 class Thread:
     def __init__(self, tid, pid, base, now, frames=()):
@@ -74,8 +78,10 @@ class Simulation:
 
     BEGIN = 1000
 
-    def __init__(self, random, steps, kernel_threads=True):
+    def __init__(self, random, steps, kernel_threads=True, stock=False):
         self.random = random
+        self.stock = stock
+        choices = STOCK_CHOICES if stock else CHOICES
         self.kernel_threads = kernel_threads
         self.now = self.BEGIN
         self.events = []
@@ -101,7 +107,7 @@ class Simulation:
         for _ in range(steps):
             self.cpu = random.choice(cpus)
             self.step("die" if self.current.exiting
-                      else random.choice(CHOICES[self.current.mode]))
+                      else random.choice(choices[self.current.mode]))
         for self.cpu in cpus:
             if self.current.mode == "returning":
                 self.step("work")
@@ -141,16 +147,22 @@ class Simulation:
         if pair == "syscall":
             fields["syscall_id"] = self.random.choice(["read", "write", "pause"])
             self.calls[fields["syscall_id"]] += 1
+        if pair == "fault":
+            fields["user"] = int(self.current.mode in ("user", "trap"))
         if frames == ["returning"]:
             frames.clear()
         self.emit(PAIRS[pair][0] + "_entry", **fields)
         frames.append(pair)
+        if frames in (["irq"], ["trap", "irq"]) and self.current.base == "user":
+            self.emit("kernel_user_tick")
 
     def leave(self):
         frames = self.current.frames
         pair = frames.pop()
         self.emit(PAIRS[pair][0] + "_exit", **{"ret": 0} if pair == "syscall" else {})
-        if not frames and pair in ("syscall", "trap", "work") and self.random.random() < 0.3:
+        if self.stock or frames or pair not in ("syscall", "trap", "work"):
+            return
+        if self.random.random() < 0.3:
             frames.append("returning")
 
     def pick(self, waiting):

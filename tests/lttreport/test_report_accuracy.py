@@ -8,6 +8,8 @@ import pytest
 from harness import target
 from reports import assert_adds_up, having, one, report, times
 
+PLAIN = "default", "stock"
+
 
 @pytest.fixture(scope="module")
 def phases(module_boot, module_scratch):
@@ -35,9 +37,9 @@ def assert_close(name, measured, truth, tolerance):
 def test_user_time_in_short_bursts_is_near_the_truth(phases, flavour):
     bursts = one(phases, phase="bursts")
     # Lockdep and KASAN lengthen the way into the kernel, before its event.
-    tolerance = 0.01 if flavour == "default" else 0.15
-    if target.arch == "ppc64le":
-        # Its way in and out is twice as long as x86's.
+    tolerance = 0.01 if flavour in PLAIN else 0.15
+    if target.arch == "ppc64le" or (target.arch == "arm64" and target.stock):
+        # The kernel's own way in and out, without the tracer, is 1% of a burst.
         tolerance = 0.015
     assert_close("user", bursts["user_ns"], bursts["instructions"], tolerance)
     assert bursts["user_ns"] >= bursts["instructions"]
@@ -63,13 +65,15 @@ def test_the_bias_is_under_a_thousand_instructions_a_call(phases, flavour):
     calls = one(phases, phase="calls")
     bias = (calls["user_ns"] - calls["instructions"]) / calls["calls"]
     print(f"\naccuracy of a call: {bias:.0f} instructions count as user")
-    assert 0 < bias < (1000 if flavour == "default" else 7500)
+    assert 0 < bias < (1000 if flavour in PLAIN else 7500)
 
 
 def test_touching_memory_is_fault_time(phases):
     touch = one(phases, phase="touch")
     assert touch["fault_ns"] > 0.6 * touch["on_cpu_ns"]
     assert touch["syscall_ns"] == 0
+    print(f"\naccuracy of a fault: {touch['user_ns'] / touch['faults']:.0f} of its "
+          f"{touch['on_cpu_ns'] / touch['faults']:.0f} instructions count as user")
 
 
 def test_loopback_traffic_is_softirq_time(phases):

@@ -69,8 +69,8 @@ def test_bytes_are_counted_once_for_each_socket(files):
     sockets = {re.sub(r"\d+", "N", row["path"].replace("127.0.0.1:7002", "A")):
                (row["read_bytes"], row["written_bytes"])
                for row in files["files"] if "7002" in row["path"]}
-    assert sockets == {"socket:[N] to A": (0, 111),
-                       "socket:[N] at A to N.N.N.N:N": (111, 0)}
+    assert sockets == {"socket:[N] tcp at N.N.N.N:N to A": (0, 111),
+                       "socket:[N] tcp at A to N.N.N.N:N": (111, 0)}
 
 
 def test_sets_of_files_have_true_paths(files):
@@ -92,23 +92,24 @@ def test_the_log_reads_like_strace(errands):
     # Which calls libc makes differs from one architecture to another.
     log = re.sub(r"\b(sendfile|mmap)(64|2)\(", r"\1(", log)
     log = re.sub(r"\bf?(access|rename|symlink)(at2?)?\(", r"\1(", log)
-    log = log.replace("socketcall(socket, ", "socket(")
+    log = log.replace("socketcall(socket, ", "socket(").replace("AT_FDCWD, ", "")
+    log = re.sub(r"(, |\()0x[0-9a-f]{4,}\b", r"\1POINTER", log)
     for line in [
-            'openat("~/dir/data", O_WRONLY|O_CREAT, 0640) = FD<~/dir/data> <',
-            "write(FD<~/dir/data>, 1000, offset=2000) = 1000 <",
-            'openat("~/link/../data", O_RDONLY|O_CLOEXEC) = FD<~/dir/data> <',
-            'access("~/link/../absent", R_OK) = -1 ENOENT <',
-            "sendfile(FD<~/dir/data>, FD<~/copy>, 300) = 300 <",
-            'rename("~/copy", "~/moved") = 0 <',
-            'symlink("dir/sub", "~/link") = 0 <',
+            'openat(FD<~/dir>, "data"<~/dir/data>, O_WRONLY|O_CREAT, 0640) = FD<~/dir/data> <',
+            "write(FD<~/dir/data>, POINTER, 1000) = 1000 <",
+            '<~/link/../data>, O_RDONLY|O_CLOEXEC) = FD<~/dir/data> <',
+            '<~/link/../absent>, R_OK) = -1 ENOENT <',
+            "sendfile(FD<~/copy>, FD<~/dir/data>, ",
+            'rename("copy"<~/copy>, "moved"<~/moved>',
+            'symlink("dir/sub", "link"<~/link>) = 0 <',
             "socket(AF_INET, SOCK_STREAM, 0) = FD<socket:[",
-            ', {AF_INET, "127.0.0.1:7002"}) = 0 <',
-            ", MSG_PEEK|MSG_WAITALL) = 111 <",
+            ', {AF_INET, "127.0.0.1:7002"}',
+            ", MSG_PEEK|MSG_WAITALL",
             f"kill({errands.victim}, SIGTERM) = 0 <",
-            'openat("~/flagged", O_RDONLY|O_DIRECT|O_DIRECTORY|O_NOFOLLOW) = -1',
-            "mmap(12345, PROT_READ, MAP_PRIVATE|MAP_ANONYMOUS|MAP_LOCKED|"
+            '<~/flagged>, O_RDONLY|O_DIRECT|O_DIRECTORY|O_NOFOLLOW',
+            "mmap(NULL, 12345, PROT_READ, MAP_PRIVATE|MAP_ANONYMOUS|MAP_LOCKED|"
             f"MAP_NORESERVE, -1, 0) = {errands.mapped:#x} <",
-            f"{'i386:' * (port.abi == 'x86_64')}getpid(...) = {errands.pid} <",
+            f"{'i386:' * (port.abi == 'x86_64')}getpid() = {errands.pid} <",
             "exit_group(0) = ?\n",
             "+++ exited with 0 +++\n"]:
         assert line in log
@@ -122,7 +123,7 @@ def test_the_log_of_failures_and_the_raw_log(errands):
     failed = log("--failed")
     assert failed == [line for line in log() if line["error"]]
     assert one(failed, path=f"{HERE}/dir/missing")["ret"] == -2
-    assert ('openat(fs_open{fd=-2, filename="../missing", dirfd=-100, '
+    assert ('} fs_open{fd=-2, filename="../missing", dirfd=-100, '
             f'flags={errands.largefile:#x}, mode=0, dev=0, ino=0}}) = -2 <'
             in text("log", errands.trace, "--raw"))
 

@@ -9,6 +9,7 @@ import subprocess
 import pytest
 
 from forge import Forge
+from forge_lttng import LttngForge
 from harness import BIN, read_trace, run_host
 from reports import refusal, report, text
 
@@ -55,7 +56,7 @@ def test_what_is_no_trace_is_told_apart(scratch):
 
 
 @pytest.mark.parametrize("env, cause", [
-    ({"trace_format": 2}, "has trace format 2"),
+    ({"trace_format": 3}, "has trace format 3"),
     ({"tracer_name": "lttng-ust", "domain": "ust"}, "not a kernel trace")])
 def test_another_kind_of_trace_is_refused(scratch, env, cause):
     assert cause in refusal("info", calls(**env).write(scratch / "trace"))
@@ -66,6 +67,47 @@ def test_two_traces_are_not_mixed(trace):
     assert "more than one trace" in refusal("time", trace.parent)
 
 
+def switches(forge, *parts):
+    """Two events in each of these hundreds of nanoseconds."""
+    for begin in parts:
+        forge.packet(0, begin, begin + 100, tid=7).switch(begin + 10, 7, 0, 8).switch(
+            begin + 20, 8, 0, 7)
+    return forge
+
+
+@pytest.mark.parametrize("make", [Forge, LttngForge])
+def test_a_copy_beside_a_trace_is_not_counted(scratch, make):
+    trace = switches(make(), 0, 100).write(scratch / "all/trace")
+    copy = shutil.copytree(trace, scratch / "all/trace.bak")
+    for info in report("info", trace.parent), report("info", copy, trace):
+        assert (info["events"], info["chunks"]) == (4, 1)
+        assert f"{copy} is a copy of {trace}, and is left out" in info["notes"]
+
+
+def test_nor_are_copies_of_some_chunks(scratch):
+    for begin in 0, 100, 200:
+        chunk = switches(Forge(), begin).write(scratch / f"all/chunk-{begin}")
+        if begin:
+            shutil.copytree(chunk, scratch / "all/saved" / chunk.name)
+    info = report("info", scratch / "all")
+    assert (info["events"], info["chunks"]) == (6, 3)
+    assert "all 2 such copies are left out" in info["notes"][0]
+
+
+def test_a_copy_of_a_part_is_refused(scratch):
+    switches(Forge(), 0, 100, 200).write(scratch / "all/trace")
+    switches(Forge(), 100).write(scratch / "all/part")
+    assert f"{scratch}/all/trace and {scratch}/all/part are different copies" in refusal(
+        "info", scratch / "all")
+
+
+def test_of_lttngs_trace_it_is_read_once(scratch):
+    forge = switches(LttngForge(), 0, 100, 200)
+    forge.write(scratch / "all/trace")
+    forge.write(scratch / "all/part", slice(2))
+    assert report("info", scratch / "all")["events"] == 6
+
+
 @pytest.mark.parametrize("arguments, cause", [
     ("tiem", "unknown command 'tiem'"),
     ("time --jsno", "unknown option '--jsno'"),
@@ -74,11 +116,21 @@ def test_two_traces_are_not_mixed(trace):
     ("time --begin soon", "--begin needs a time"),
     ("time --begin 20ns --end 10ns", "later than --end"),
     ("time --end 10:00:61", "--end needs a time"),
+    ("time --end 1.2.3", "--end needs a time"),
+    ("time --end 53376d", "--end needs a time"),
     ("html", "needs -o"),
     ("export -o x", "needs --format"),
     ("export --format xml -o x", "unknown format 'xml'")])
 def test_a_wrong_argument_is_named(trace, arguments, cause):
     assert cause in refusal(*arguments.split(), trace, status=2)
+
+
+def test_an_output_is_spelt_as_for_lttctl(trace, scratch):
+    for command in "repair", "export --format=lttng":
+        done = run_host("lttreport", *command.split(), trace, "-o", "-", cwd=scratch)
+        assert done.status == 1 and "means standard output" in done.stderr
+    run_host("env", f"HOME={scratch}", "lttreport", "html", trace, "-p7", "--output=~/page").check()
+    assert sorted(path.name for path in scratch.iterdir()) == ["page", "parent"]
 
 
 def test_a_selection_of_nothing_says_so(trace):
@@ -91,7 +143,52 @@ def test_output_that_cannot_be_written_is_an_error(trace):
         done = run_host("sh", "-c", f'lttreport {command} "$0" >/dev/full',
                         trace)
         assert done.status == 1 and "No space left" in done.stderr
-    assert "is not empty" in refusal("repair", trace, "-o", trace)
+    assert "is not empty" in refusal("repair", trace, "-o", trace.parent)
+
+
+def contents(directory):
+    return {path: path.is_dir() or path.read_bytes() for path in directory.rglob("*")}
+
+
+@pytest.mark.parametrize("command", [
+    "html", "export --format=svg", "export --format=perfetto", "export --format=lttng", "repair"])
+def test_nothing_is_written_into_a_trace(trace, scratch, command):
+    other = calls().write(trace.parent.parent / "other")
+    (scratch / "to-metadata").symlink_to(trace / "metadata")
+    (scratch / "to-new").symlink_to("parent/trace/new")
+    (scratch / "to-trace").symlink_to(trace)
+    before = contents(trace) | contents(other)
+    for output in (trace, trace / "report", trace / "metadata", trace / "a/b", other / "cpu0",
+                   scratch / "to-metadata", scratch / "to-new", scratch / "to-trace/report"):
+        assert "is a trace" in refusal(*command.split(), trace, "-o", output)
+    assert contents(trace) | contents(other) == before
+
+
+@pytest.mark.parametrize("tracer", ["ltt", "lttng"])
+def test_other_files_in_a_trace_are_ignored(scratch, tracer):
+    forge = Forge() if tracer == "ltt" else LttngForge()
+    forge.packet(0, 0, 100, tid=7).switch(10, 7, 0, 8).switch(20, 8, 0, 7)
+    trace = forge.write(scratch / "trace")
+    stream, = trace.glob("c*0")
+    before = report("info", trace)
+
+    shutil.copy(trace / "metadata", trace / "metadata~")
+    shutil.copy(stream, f"{stream}.bak")
+    (trace / "time.txt").write_text("Threads (ms)\n")
+    after = report("info", trace)
+    assert f"{stream.name}.bak, metadata~, time.txt" in after["notes"].pop(0)
+    assert after == before
+
+
+def test_ignoring_them_leaves_no_temporary_file(scratch):
+    trace = calls(5000).write(scratch / "trace")
+    (scratch / "tmp").mkdir()
+    run_host("sh", "-ec", """export TMPDIR=$PWD/tmp
+        lttreport syscalls trace >trace/calls.txt
+        lttreport log trace | head -1
+        lttreport time --begin 1h trace || :""", cwd=scratch).check()
+    assert "getppid" in (trace / "calls.txt").read_text()
+    assert not list((scratch / "tmp").iterdir())
 
 
 def test_head_ends_it_quietly(scratch):
@@ -141,7 +238,7 @@ def test_repair_saves_every_event_that_is_surely_whole(scratch, kind, order):
     trace = calls(100, order=order).write(scratch / "trace")
     damaged = damage((trace / "cpu0").read_bytes())
     (trace / "cpu0").write_bytes(damaged)
-    assert "lttreport repair" in refusal("time", trace)
+    assert "lttreport repair" in text("time", trace)
 
     assert "dropped the last" in text("repair", trace, "-o", scratch / "new")
     results = [event["ret"] for event in read_trace(scratch / "new")
@@ -149,6 +246,21 @@ def test_repair_saves_every_event_that_is_surely_whole(scratch, kind, order):
     assert results == list(range(1, survivors + 1))
     assert report("info", scratch / "new")["complete"] == (survivors == 200)
     assert (trace / "cpu0").read_bytes() == damaged
+
+
+@pytest.mark.parametrize("order", ["little", "big"])
+@pytest.mark.parametrize("version, number, step", [
+    (1, 0, 10**8), (1, 7, 10**8), (2, 0, 10**8), (2, 7, 10**8), (2, 255, 1), (2, 300, 1)])
+def test_repair_cuts_a_packet_at_an_extended_header(scratch, order, version, number, step):
+    forge = Forge(order=order, trace_format=version)
+    forge.classes = {(f"unused{i}", (("x", "s64"),)): i for i in range(number)}
+    packet = forge.packet(0, 0, 20 * step, tid=7)
+    for i in range(1, 11):
+        packet.leave(i * step + 1, -i)
+    trace = forge.write(scratch / "trace")
+    os.truncate(trace / "cpu0", (trace / "cpu0").stat().st_size - 3)
+    text("repair", trace, "-o", scratch / "new")
+    assert [event["ret"] for event in read_trace(scratch / "new")] == list(range(-1, -9, -1))
 
 
 def scramble(at, junk):
@@ -174,7 +286,7 @@ def test_repair_outlives_a_length_of_billions(scratch):
     metadata = forge.write(scratch / "trace") / "metadata"
     metadata.write_text(metadata.read_text().replace(
         "s64 _argc;", "u64 _argc; string _argv[_argc];"))
-    assert "lttreport repair" in refusal("info", scratch / "trace")
+    assert "lttreport repair" in text("info", scratch / "trace")
     text("repair", scratch / "trace", "-o", scratch / "new")
     info = report("info", scratch / "new")
     assert info["events"] == 2 and "has gaps" in " ".join(info["notes"])
@@ -190,9 +302,8 @@ def test_repair_of_a_real_trace_with_every_file_torn(errands, scratch):
     trace = shutil.copytree(errands.trace, scratch / "trace")
     for path in trace.iterdir():
         os.truncate(path, path.stat().st_size - 9)
-    assert "lttreport repair" in refusal("time", trace)
     said = text("repair", trace, "-o", scratch / "new")
-    assert all(f"{path}: " in said for path in trace.iterdir())
+    assert all(f"{path}: " in said for path in trace.glob("[!.]*"))
 
     def events(directory):
         return {(e.time, e.cpu, e.name, repr(e.fields))

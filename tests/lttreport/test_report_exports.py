@@ -124,7 +124,7 @@ def test_perfetto_slices_nest_and_have_our_times(errands, scratch):
                      tid=errands.waker))
     del ours["syscall"]
     assert spent == ours
-    assert {"args": '"/tmp/errands/dir/missing", O_RDONLY', "ret": -2,
+    assert {"args": 'AT_FDCWD, "../missing"</tmp/errands/dir/missing>, O_RDONLY', "ret": -2,
             "error": "ENOENT"} in [e["args"]
                                    for e in having(events, name="openat")]
 

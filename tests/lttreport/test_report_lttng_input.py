@@ -153,3 +153,24 @@ def test_a_missing_chunk_is_a_gap(scratch):
     assert "2 packets were lost" in text("time", rotated(scratch, (0, 1), (3, 4)))
     thread, = report("time", scratch)["threads"]
     assert times(thread) == {"user": 5, "syscall": 90, "unknown": 300}
+
+
+def test_ctf_2_is_read_or_the_remedy_is_named(scratch):
+    forge = LttngForge()
+    forge.packet(0, 0, 100, tid=7).switch(10, 7, 0, 8).switch(20, 8, 0, 7)
+    old = forge.write(scratch / "old")
+    if "Babeltrace 2.0" in run_host("babeltrace2", "--version").stdout:
+        (old / "metadata").write_text('\x1e{"type": "preamble", "version": 2}\n')
+        said = refusal("time", old)
+        assert "libbabeltrace2 2.1" in said and "--trace-format=ctf-1.8" in said
+        return
+    run_host("babeltrace2", old, "-c", "sink.ctf.fs", "-p",
+             f'path="{scratch}/new",ctf-version="2"').check()
+    assert report("time", scratch / "new")["threads"] == report("time", old)["threads"]
+
+
+def test_another_tracers_trace_is_called_neither_damaged_nor_lttngs(scratch):
+    forge = LttngForge()
+    forge.env["tracer_name"] = "perf"
+    forge.packet(0, 0, 100, tid=7).switch(10, 7, 0, 8)
+    assert "it is a trace of perf" in refusal("info", forge.write(scratch / "trace"))

@@ -12,7 +12,7 @@ from collections import Counter
 
 import pytest
 
-from forge import DUMP, SLEEPING, Forge
+from forge import DUMP, SLEEPING, Forge, stock
 from forge_lttng import LttngForge
 from reports import assert_adds_up, having, one, report, text, times
 from simulation import Simulation
@@ -23,6 +23,11 @@ STEPS = 2500
 @pytest.fixture(params=range(int(os.environ.get("LTT_SEEDS", 6))))
 def dice(request):
     return random.Random(request.param)
+
+
+@pytest.fixture(params=["patched", "stock"])
+def simulated(request, dice):
+    return Simulation(dice, STEPS, stock=request.param == "stock")
 
 
 def stretches(machine, cpu, dice):
@@ -58,7 +63,8 @@ def record(machine, dice, forge, drop=None):
 
 
 def ltt_trace(machine, dice, directory, drop=None):
-    forge = record(machine, dice, Forge(order=dice.choice(["little", "big"])), drop)
+    forge = Forge(order=dice.choice(["little", "big"]), **stock() if machine.stock else {})
+    record(machine, dice, forge, drop)
     dump = forge.packet(DUMP, machine.BEGIN + 1, machine.BEGIN + 2)
     for thread in machine.sleepers:
         dump.add(dump.begin, "statedump_thread", tid=thread.tid, pid=thread.pid,
@@ -78,8 +84,8 @@ def assert_is_true(result, threads):
             thread.pid, thread.end, thread.times)
 
 
-def test_with_nothing_lost_every_time_is_true(scratch, dice):
-    machine = Simulation(dice, STEPS)
+def test_with_nothing_lost_every_time_is_true(scratch, dice, simulated):
+    machine = simulated
     trace = ltt_trace(machine, dice, scratch / "trace")
     result = report("time", trace)
     assert_adds_up(result)
@@ -111,8 +117,8 @@ def claims(trace, origin):
 
 
 @pytest.mark.parametrize("drop", ["events", "packets", "stretches", "a CPU"])
-def test_after_a_loss_times_add_up_and_what_is_known_is_true(scratch, dice, drop):
-    machine = Simulation(dice, STEPS)
+def test_after_a_loss_times_add_up_and_what_is_known_is_true(scratch, dice, simulated, drop):
+    machine = simulated
     trace = ltt_trace(machine, dice, scratch / "trace", drop)
     result = report("time", trace)
     assert_adds_up(result)

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from forge import DEAD, DUMP, EVENTS, RUNNING, SLEEPING, Forge
+from forge import DEAD, DUMP, EPOCH, EVENTS, RUNNING, SLEEPING, Forge
 from harness.host import ENVIRONMENT
 from reports import assert_adds_up, having, one, report, text, times
 
@@ -169,6 +169,35 @@ def test_chunks_read_as_one_though_cpus_turn_over_apart(scratch):
     assert thread_times(result, 7) == {"user": 190, "syscall": 50,
                                        "blocked": 40, "runnable": 20}
     assert result["notes"] == []
+
+
+def stepped_trace(directory, kind, step):
+    """100 s from 22:13:20, with a call each second and a step of the clock after 40."""
+    second = 10**9
+    env = {"clock_step": step * second, "clock_step_time": 40 * second}
+    parts = {"plain": [(0, 100, Forge(**env))],
+             "flight": [(0, 100, Forge(epoch=EPOCH + step * second, mode="flight", **env))],
+             "chunks": [(0, 40, Forge()), (40, 100, Forge(epoch=EPOCH + step * second))]}
+    for begin, end, forge in parts[kind]:
+        packet = forge.packet(0, begin * second, end * second, tid=7)
+        for time in range(begin, end):
+            packet.enter(time * second + 1, "read").leave(time * second + 2)
+        forge.write(directory / str(begin))
+    return directory
+
+
+@pytest.mark.parametrize("kind", ["plain", "flight", "chunks"])
+@pytest.mark.parametrize("step, begin, calls", [
+    (3600, "22:13:30", 90), (3600, "23:14:30", 30), (3600, "22:30", 60),
+    (-20, "22:13:50", 70), (-20, "22:14:30", 10)])
+def test_a_time_of_day_follows_a_step_of_the_clock(scratch, monkeypatch, kind, step, begin, calls):
+    monkeypatch.setitem(ENVIRONMENT, "TZ", "UTC")
+    trace = stepped_trace(scratch / "trace", kind, step)
+    result = report("syscalls", trace, "--begin", begin)
+    assert one(result["syscalls"], count=calls, max_ns=1)
+    assert [note.partition(",")[0] for note in result["notes"]] == [
+        f"the time of day moved by {step:+}.000 s at 40.000000"]
+    assert "22:13:20" in text("info", trace)
 
 
 def test_a_missing_chunk_is_a_gap(scratch):

@@ -23,7 +23,6 @@ def tracer(flavour):
         pytest.skip("the unpatched kernel has no tracer")
 
 
-@pytest.mark.host_side
 @pytest.mark.parametrize("arguments, cause", [
     ("--arch mips -- true", "architecture 'mips' is not supported"),
     ("--kernel 5.10 -- true", "kernel '5.10' is not supported"),
@@ -39,11 +38,17 @@ def tracer(flavour):
     ("--lttng -- true", "--lttng needs --kernel 6.1"),
     ("--lttng --kernel 6.1 --arch arm64 -- true", "cannot run LTTng's"),
     ("--lttng --kernel 6.1 --unpatched -- true", "needs ltt's tracepoints"),
+    ("--kernel 7.3 -- true", "no patches for kernel '7.3'; add --stock"),
+    ("--stock --kernel 5.10 -- true", "choose from: 6.12, 6.1, 7.3"),
+    ("--stock --arch arm64 --kernel 7.3 -- true", "stock kernel '7.3' is not supported on arm64"),
+    ("--stock --arch s390x -- true", "--stock is not supported on s390x; choose from: x86_64, arm"),
+    ("--stock --debug -- true", "not allowed with"),
+    ("--stock --lttng --kernel 6.1 -- true", "which a stock kernel lacks"),
     ("--colour -- true", "--colour"),
     ("--", "no command"),
 ])
-def test_bad_options_are_refused(lttvm, arguments, cause):
-    result = lttvm(*arguments.split())
+def test_bad_options_are_refused(arguments, cause):
+    result = run_host("lttvm", *arguments.split(), cwd=TOP)
     assert (result.status, result.stdout) == (125, "")
     assert cause in result.stderr and result.stderr.count("\n") == 1
 
@@ -185,7 +190,7 @@ def test_the_tracer_is_loaded_and_modules_are_found(tracer, guest, flavour):
     guest.check("test -c /dev/ltt; modprobe ltt")
     if "LTT_NMI_TEST" in target.config:
         guest.check("modprobe -n ltt_nmi_test")
-    if flavour == "default":
+    if flavour in ("default", "stock"):
         guest.check("rmmod ltt; test ! -e /dev/ltt")
         guest.check("modprobe ltt; test -c /dev/ltt")
 
@@ -221,6 +226,21 @@ def test_a_last_moment_warning_fails_a_successful_command(lttvm):
     warning = "WARNING: possible circular locking dependency detected"
     result = lttvm("--", "sh", "-c", f"echo '<4>{warning}' >/dev/kmsg")
     assert result.status == 125 and warning in result.stderr
+
+
+OUT_OF_MEMORY = """(echo 1000 >/proc/self/oom_score_adj
+    exec dd if=/dev/zero of=/dev/null bs=500M count=1); echo status $?"""
+
+
+@pytest.mark.parametrize("then, status", [
+    ("exit 3", 3), ("echo '<4>Call Trace:' >/dev/kmsg", 125)])
+def test_an_oom_kill_is_no_failure_and_hides_none(lttvm, then, status):
+    result = lttvm("--memory", "384M", "--", "sh", "-c", f"""
+        echo 1 >/proc/sys/vm/overcommit_memory
+        {OUT_OF_MEMORY}; {then}""")
+    assert result.status == status
+    assert status == 125 or result.stdout == "status 137\n"
+    assert ("OOM killer ended process" in result.stderr) == (status != 125)
 
 
 def test_a_reset_is_a_failure(lttvm):

@@ -15,21 +15,34 @@ MORE_SEEDS = 0, 299
 # A file, a piece of it, what replaces that, and the complaint that must follow.
 MUTANTS = {
     "short_time_a_tick_too_long": (
-        "stream", "< BIT(LTT_HEADER_TIME_BITS)",
+        "kernel/buffer/stream", "< BIT(LTT_HEADER_TIME_BITS)",
         "<= BIT(LTT_HEADER_TIME_BITS)", "differs|libbabeltrace2"),
     "no_room_for_the_overrun": (
-        "stream", "stream->packet_size - LTT_OVERRUN", "stream->packet_size",
+        "kernel/buffer/stream", "stream->packet_size - LTT_OVERRUN", "stream->packet_size",
         "AddressSanitizer"),
     "nested_loss_not_counted": (
-        "stream", "local_inc(&stream->lost_nested);", "", "but counts"),
+        "kernel/buffer/stream", "local_inc(&stream->lost_nested);", "", "but counts"),
     "nested_loss_inside_a_packet": (
-        "stream", "lost_nested);\n\t\tWRITE_ONCE(stream->limit, NULL);",
+        "kernel/buffer/stream", "lost_nested);\n\tWRITE_ONCE(stream->limit, NULL);",
         "lost_nested);", "differs"),
     "clock_update_not_announced": (
-        "clock", "ltt_clock.generation + 2", "2", "differs"),
+        "kernel/buffer/clock", "ltt_clock.generation + 2", "2", "differs"),
     "torn_snapshot_accepted": (
-        "read", "overwritten(stream, seq) ? -ESTALE : size", "size",
-        "differs|libbabeltrace2"),
+        "kernel/buffer/read", "overwritten(stream, seq) ? -ESTALE : size", "size",
+        "differs|libbabeltrace2|Babeltrace 2 library"),
+    "stream_fetched_with_interrupts_on": (
+        "probes/common/registers", "\tguard(irqsave)();\n\tstream = ltt_this_stream(data);\n"
+        "\tfiltered = stream->filter;\n\tif (!", "\tstream = ltt_this_stream(data);\n"
+        "\tfiltered = stream->filter;\n\tif (!",
+        "ltt_this_stream.*host_irqs_off"),
+    "record_larger_than_a_packet": (
+        "probes/common/cgroup", "ltt_string(cgroup_path, name)",
+        "ltt_text(cgroup_path, name, 4 * PATH_MAX)",
+        "cgroup_mkdir is too large"),
+    "record_too_large_for_the_dump": (
+        "kernel/statedump/threads", "ltt_text(name, name, LTT_IRQ_NAME_SIZE)",
+        "ltt_text(name, name, 3 * PATH_MAX)",
+        "statedump_irq is too large"),
 }
 
 
@@ -39,8 +52,10 @@ def test_every_event_is_decoded_exactly_or_counted_as_lost(scratch):
     assert not done.stderr
     totals = {line.split()[0]: line.split()[1:]
               for line in done.stdout.splitlines()}
-    # It comes only with a filter, and test_trace_format.py has one.
-    assert totals.pop("unseen") == ["ltt_filter"]
+    # These need a filter or particular arguments, and are checked in a guest.
+    assert set(totals.pop("unseen")) == {
+        "ltt_filter", "net_connect_result", "signal_fault", "task_credentials",
+        "task_namespaces", "task_root"}
     for case in "events", "packets", "lost_full", "lost_nested", "overtaken":
         assert int(*totals[case]) > 0, f"these seeds have no case of {case}"
 
@@ -48,10 +63,10 @@ def test_every_event_is_decoded_exactly_or_counted_as_lost(scratch):
 @pytest.mark.parametrize("name", MUTANTS)
 def test_a_fault_in_the_tracer_is_found(scratch, name):
     file, old, new, complaint = MUTANTS[name]
-    source = (TOP / f"kernel/{file}.c").read_text()
+    source = (TOP / f"{file}.c").read_text()
     assert source.count(old) == 1, "the mutation no longer fits the source"
     (scratch / "mutant.c").write_text(source.replace(old, new))
-    native.make(f"MUTANT={scratch}/mutant.c", f"OF=kernel/{file}",
+    native.make(f"MUTANT={scratch}/mutant.c", f"OF={file}",
                 scratch / "mutant")
     done = run_host(scratch / "mutant", scratch, *MORE_SEEDS)
     assert done.status and re.search(complaint, done.stderr), done.stderr

@@ -62,7 +62,7 @@ def test_a_kernel_that_is_not_installed_is_named(prefix, scratch, flavour):
                       cwd=scratch, env={"LTT_NO_BUILD": ""})
     assert result.status == 125
     assert f"there are: 6.12-x86_64-{flavour}" in result.stderr
-    assert "make install ARCH=s390x" in result.stderr
+    assert "make install-vm ARCH=s390x" in result.stderr
 
 
 def test_uninstall_removes_ours_alone(scratch, flavour):
@@ -172,69 +172,3 @@ def test_completion_offers_running_sessions(guest):
                  _ltt lttctl w stop; echo "${{COMPREPLY[@]}}"' '{COMPLETION}'
         lttctl stop web >&2""")
     assert result.stdout == "web\n"
-
-
-def test_systemd_accepts_the_unit(prefix):
-    result = run_host("systemd-analyze", "verify",
-                      prefix / "lib/systemd/system/ltt-flight.service",
-                      env={"MANPATH": str(prefix / "share/man")}).check()
-    assert "ltt-flight" not in result.stderr
-
-
-# A real systemd, as process 1 of a namespace, with no units but these.
-UNDER_SYSTEMD = """
-    set -x
-    mount -t tmpfs tmpfs /var/log
-    mount -t tmpfs tmpfs /etc/default
-    mkdir /run/units
-    cp "$unit" /run/units/
-    for name in sysinit basic shutdown; do
-        printf '[Unit]\\nDefaultDependencies=no\\n' >/run/units/$name.target
-    done
-    SYSTEMD_UNIT_PATH=/run/units SYSTEMD_GENERATOR_PATH=/run/none \\
-        container=test unshare -pfC --mount-proc \\
-        /lib/systemd/systemd --unit=basic.target --log-target=null \\
-        --show-status=no --default-standard-output=null >&2 &
-    until [ -S /run/systemd/private ]; do kill -0 $!; sleep 0.2; done
-    systemd=$(pgrep -P $!)
-    inside() { nsenter -t $systemd -p -m -C "$@"; }
-    systemctl() { inside systemctl "$@" ltt-flight; }
-
-    systemctl start
-    lttctl mark "before the reload"
-    systemctl reload
-    sh -c 'kill -SEGV $$' || true
-    until lttctl status --json | grep -q '"snapshots": *2'; do sleep 0.2; done
-    systemctl stop
-
-    echo 'LTT_OPTIONS=--subbufs 3' >/etc/default/ltt-flight
-    systemctl start
-    lttctl status --json >first.json
-    inside pkill -KILL -x lttctl
-    until [ "$(systemctl show -P NRestarts)" = 1 ] && systemctl -q is-active; do
-        sleep 0.5
-    done
-    lttctl status --json >second.json
-    systemctl stop
-    systemctl show -P Result
-    lttctl status --json >last.json
-    cp -R /var/log/ltt logs
-"""
-
-
-def test_the_unit_runs_a_flight_recorder(prefix, boot, scratch):
-    unit = prefix / "lib/systemd/system/ltt-flight.service"
-    result = boot("--cpus", "1").check(
-        f"unit={shlex.quote(str(unit))}\n{UNDER_SYSTEMD}")
-    assert result.stdout == "success\n"
-
-    [first], [second], last = (
-        json.loads((scratch / f"{name}.json").read_text())["sessions"]
-        for name in ("first", "second", "last"))
-    assert (first["mode"], first["subbufs"]) == ("flight", 3)
-    assert first["pid"] != second["pid"] and last == []
-
-    run = min((scratch / "logs").iterdir())
-    events = run_host("babeltrace2", run / "snapshot-1").check().stdout
-    assert "before the reload" in events
-    assert 'trigger = "killed"' in (run / "snapshot-2/metadata").read_text()

@@ -137,7 +137,8 @@ def test_apply_gives_what_git_am_makes_of_the_export(checkout, tree, out, tmp_pa
     checkout.apply(tree)
 
     assert contents(tree, ignore=[".ltt-undo"]) == contents(mailed)
-    assert (tree / "kernel/ltt/flag.c").read_bytes() == (TOP / "kernel/flag.c").read_bytes()
+    assert ((tree / "kernel/ltt/builtin/flag.c").read_bytes()
+            == (TOP / "kernel/builtin/flag.c").read_bytes())
     assert (tree / "Documentation/trace/ltt.rst").exists()
     assert "\n   ltt\n" in (tree / "Documentation/trace/index.rst").read_text()
 
@@ -228,16 +229,16 @@ def test_undo_keeps_other_edits_and_files(checkout, tree):
     original = (tree / "fs/open.c").read_text()
     checkout.apply(tree)
     append(tree / "fs/open.c", "/* mine */\n")
-    (tree / "kernel/ltt/flag.o").touch()
+    (tree / "kernel/ltt/builtin/flag.o").touch()
     message = checkout.apply("--undo", tree)
     assert (tree / "fs/open.c").read_text() == original + "/* mine */\n"
-    assert [path.name for path in (tree / "kernel/ltt").iterdir()] == ["flag.o"]
+    assert [path.name for path in (tree / "kernel/ltt").rglob("*")] == ["builtin", "flag.o"]
     assert "fs/open.c" in message and "kernel/ltt/" in message
     checkout.apply(tree)
 
 
 @pytest.mark.parametrize("name, old", [("kernel/fork.c", "ltt_flag_inherit(p);"),
-                                       ("kernel/ltt/flag.c", "flag_users")])
+                                       ("kernel/ltt/builtin/flag.c", "flag_users")])
 def test_undo_refuses_to_lose_an_edit(checkout, tree, tmp_path, name, old):
     before = contents(tree)
     checkout.apply(tree)

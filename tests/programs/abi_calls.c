@@ -20,6 +20,12 @@ static void call(const char *kind, const struct gate *gate, long number, const l
 	note("call kind=%s abi=%s id=%ld ip=%lu ret=%ld", kind, gate->abi, number, ip, ret);
 }
 
+/* On x86-64, the two calls of the uprobe trampolines pass any filter. */
+static bool evades_seccomp(const struct gate *gate, long number)
+{
+	return !strcmp(gate->abi, "x86_64") && (number == 335 || number == 336);
+}
+
 int main(int argc, char **argv)
 {
 	/* A static program's strings have 32-bit addresses. */
@@ -39,7 +45,8 @@ int main(int argc, char **argv)
 
 	for (gate = gates; gate < gates + ARRAY_SIZE(gates); gate++) {
 		for (number = 0; number < NUMBERS; number++)
-			call("refused", gate, gate->first_number + number, args);
+			if (!evades_seccomp(gate, number))
+				call("refused", gate, gate->first_number + number, args);
 		call("openat", gate, gate->openat, open_args);
 		call("getpid", gate, gate->getpid, open_args);
 	}

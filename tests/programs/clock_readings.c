@@ -46,7 +46,8 @@ static void gaps(void)
 
 static void slew(long tick, long frequency)
 {
-	struct timex change = { .modes = ADJ_TICK | ADJ_FREQUENCY, .tick = tick, .freq = frequency };
+	struct timex change = { .modes = ADJ_TICK | ADJ_FREQUENCY, .tick = tick,
+				.freq = frequency };
 
 	must(adjtimex(&change));
 	read_often();

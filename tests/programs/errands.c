@@ -51,7 +51,8 @@ static void use_uring(void)
 	struct ring ring;
 
 	ring_open(&ring, 0);
-	ring_submit(&ring, REQUEST(IORING_OP_WRITE, .fd = fd, .addr = (uintptr_t)buffer, .len = 123));
+	ring_submit(&ring,
+		    REQUEST(IORING_OP_WRITE, .fd = fd, .addr = (uintptr_t)buffer, .len = 123));
 	must(ring_reap(&ring));
 	ring_close(&ring);
 }

@@ -51,7 +51,8 @@ static void note_table(void)
 		if (entry->d_name[0] != '.' && fd != dirfd(dir))
 			line = format("%s fd%d=%s", line, fd,
 				      quote(format("%lu %s", ino_of(fd),
-						   link_target(format("/proc/thread-self/fd/%d", fd)))));
+						   link_target(format("/proc/thread-self/fd/%d",
+								      fd)))));
 	}
 	closedir(dir);
 	note("table tid=%d time=%lld%s", gettid(), time, line);

@@ -45,6 +45,7 @@ static void writes(void)
 	expect_io("write", null, 50, 0, CALL(write, null, data, 50));
 	must(pipe(ends));
 	expect_io("write", ends[1], 8, -1, CALL(write, ends[1], data, 8));
+	expect_io("write", ends[1], 30, -1, CALL(writev, ends[1], parts, 3));
 	expect_io("write", ends[0], 8, -1, FAIL(EBADF, write, ends[0], data, 8));
 	FAIL(EBADF, write, 99, data, 1);
 }

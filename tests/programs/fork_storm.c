@@ -5,7 +5,8 @@
  * In each chain, a process or a thread makes its successor and ends. So one
  * that has the wrong TIF_KERNEL_TRACE hands it down for ever. The commands run
  * in the midst of this, and after each comes a window in which the chains note
- * their calls, and those that took the flag's slow path are counted.
+ * their calls, and those that took the flag's slow path are counted. With
+ * NO_FLAG in the environment, for a kernel without the flag, none are counted.
  */
 #include <linux/perf_event.h>
 #include <stdatomic.h>
@@ -116,7 +117,8 @@ int main(int argc, char **argv)
 		errx(2, "usage: fork_storm CHAINS COMMAND...");
 	storm = (void *)must(mmap(NULL, PAGE, PROT_READ | PROT_WRITE,
 				  MAP_SHARED | MAP_ANONYMOUS, -1, 0));
-	plant_counters();
+	if (!getenv("NO_FLAG"))
+		plant_counters();
 	reaper = must(fork());
 	if (!reaper) {
 		must(prctl(PR_SET_CHILD_SUBREAPER, 1));

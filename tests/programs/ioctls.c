@@ -36,6 +36,7 @@ static const unsigned int sessionless[] = {
 static const unsigned int on_session[] = {
 	LTT_IOC_ADD_RULE, LTT_IOC_SET_EVENTS, LTT_IOC_GET_EVENTS, LTT_IOC_START, LTT_IOC_STOP,
 	LTT_IOC_FLUSH, LTT_IOC_READ, LTT_IOC_METADATA, LTT_IOC_DUMP, LTT_IOC_STATS, LTT_IOC_TRIGGER,
+	LTT_IOC_PEEK, LTT_IOC_SAVE,
 };
 
 static int device = -1, failures;
@@ -105,7 +106,7 @@ static void test_catalog(void)
 
 	memset(&info, 0xff, sizeof(info));
 	EXPECT(0, LTT_IOC_INFO, &info);
-	CHECK(info.version == LTT_API_VERSION && !info.flags);
+	CHECK(info.version == LTT_API_VERSION && !(info.flags & ~LTT_INFO_STOCK));
 	printf("%u CPUs, a limit of %" PRIu64 "\n", info.nr_cpus, (uint64_t)info.memory_limit);
 
 	for (; event.index < info.nr_events; event.index++) {
@@ -240,6 +241,54 @@ static void test_states(void)
 	EXPECT(EFAULT, LTT_IOC_METADATA, &metadata);
 }
 
+/* With one packet unread, which must still be so afterwards. */
+static void try_to_save(void)
+{
+	const int file = memfd_create("sealed", MFD_ALLOW_SEALING);
+	struct ltt_packet header = { .cpu_id = 0 };
+	int ends[2];
+
+	EXPECT(0, LTT_IOC_PEEK, &header);
+	CHECK(header.magic == LTT_PACKET_MAGIC && header.event_count == 1);
+	EXPECT(EINVAL, LTT_IOC_PEEK, &(struct ltt_packet){ .cpu_id = info.nr_cpus });
+
+	CHECK(!pipe(ends) && !fcntl(file, F_ADD_SEALS, F_SEAL_WRITE));
+	EXPECT(EBADF, LTT_IOC_SAVE, &(struct ltt_save){ .fd = -1 });
+	EXPECT(EBADF, LTT_IOC_SAVE, &(struct ltt_save){ .fd = ends[0] });
+	EXPECT(ESPIPE, LTT_IOC_SAVE, &(struct ltt_save){ .fd = ends[1] });
+	EXPECT(EINVAL, LTT_IOC_SAVE, &(struct ltt_save){ .cpu = info.nr_cpus, .fd = file });
+	EXPECT(EINVAL, LTT_IOC_SAVE, &(struct ltt_save){ .fd = file, .offset = 1ULL << 63 });
+	EXPECT(EINVAL, LTT_IOC_SAVE, &(struct ltt_save){ .fd = file, .lost_earlier = 1 });
+	EXPECT(EPERM, LTT_IOC_SAVE, &(struct ltt_save){ .fd = file });
+}
+
+static int map_error(size_t size, int protection, int flags, unsigned int cpu)
+{
+	void *data = mmap(NULL, size, protection, flags, device, (off_t)cpu * getpagesize());
+
+	return data == MAP_FAILED ? errno : munmap(data, size);
+}
+
+/* CPU 0's first packet has a mark. Its buffer can be read, but never written. */
+static void try_to_map(void)
+{
+	const size_t size = LTT_SUBBUF_SIZE_MIN;
+	char *data = mmap(NULL, size, PROT_READ, MAP_SHARED, device, 0);
+
+	if (data == MAP_FAILED) {
+		/* The caches of 32-bit ARM may be indexed by virtual address. */
+		CHECK(errno == ENODEV && sizeof(long) == 4);
+		return;
+	}
+	CHECK(!!memmem(data, size, "hello", sizeof("hello")));
+	CHECK(mprotect(data, size, PROT_READ | PROT_WRITE) && errno == EACCES);
+	CHECK(map_error(size, PROT_READ | PROT_WRITE, MAP_SHARED, 0) == EACCES);
+	CHECK(map_error(size, PROT_READ | PROT_WRITE, MAP_PRIVATE, 0) == EACCES);
+	CHECK(map_error(size, PROT_READ, MAP_SHARED, info.nr_cpus) == EINVAL);
+	CHECK(map_error(1 << 24, PROT_READ, MAP_SHARED, 0) == EINVAL);
+	CHECK(!munmap(data, size));
+}
+
 static void test_read(void)
 {
 	const struct ltt_read good = { .data = (uintptr_t)buffer, .size = LTT_SUBBUF_SIZE_MIN };
@@ -262,6 +311,9 @@ static void test_read(void)
 	EXPECT(EINVAL, LTT_IOC_READ, &(struct ltt_read){ good.data, good.size, 0, 1 });
 	EXPECT(ENOSPC, LTT_IOC_READ, &(struct ltt_read){ good.data, good.size - 1, 0, 0 });
 	EXPECT(EFAULT, LTT_IOC_READ, &(struct ltt_read){ BAD_POINTER, good.size, 0, 0 });
+
+	try_to_save();
+	try_to_map();
 
 	size = EXPECT(0, LTT_IOC_READ, &good);
 	CHECK(packet->magic == LTT_PACKET_MAGIC && packet->packet_size == 8U * size);

@@ -24,7 +24,8 @@ static inline void note_irqs(const char *kind)
 		begin = now();
 		counts = read_text(format("%s/per_cpu_count", irqs.gl_pathv[i]));
 		note("%s irq=%s actions=%s counts=%s begin=%lld end=%lld", kind,
-		     strrchr(irqs.gl_pathv[i], '/') + 1, quote(actions), quote(counts), begin, now());
+		     strrchr(irqs.gl_pathv[i],
+			     '/') + 1, quote(actions), quote(counts), begin, now());
 	}
 }
 

@@ -81,12 +81,15 @@ static void touch(void)
 {
 	volatile char *memory = mmap(NULL, TOUCHED, PROT_READ | PROT_WRITE,
 				     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	long long begin = now();
+	long long begin;
 
 	must(memory);
+	/* A fault for each page. This fails, harmlessly, where there are no huge pages. */
+	madvise((void *)memory, TOUCHED, MADV_NOHUGEPAGE);
+	begin = now();
 	for (long offset = 0; offset < TOUCHED; offset += PAGE)
 		memory[offset] = 1;
-	report("touch", begin, now(), "");
+	report("touch", begin, now(), format(", \"faults\": %ld", TOUCHED / PAGE));
 }
 
 static void loopback(void)

@@ -50,6 +50,8 @@ union request {
 	struct ltt_rule rule;
 	struct ltt_event_set events;
 	struct ltt_read read;
+	struct ltt_packet packet;
+	struct ltt_save save;
 	struct ltt_buffer buffer;
 	struct ltt_stats stats;
 	struct ltt_trigger trigger;
@@ -178,6 +180,20 @@ static void fill_dump(union request *request)
 	request->number = PICK(dump_file, dump_file, pipe_ends[below(2)], devices[0], cgroup, -1);
 }
 
+static void fill_peek(union request *request)
+{
+	request->packet.cpu_id = below(info.nr_cpus + 1);
+}
+
+static void fill_save(union request *request)
+{
+	request->save = (struct ltt_save){
+		.cpu = below(info.nr_cpus),
+		.fd = PICK(dump_file, dump_file, dump_file, pipe_ends[1], devices[0], -1),
+		.lost_earlier = one_in(8),
+	};
+}
+
 static void fill_stats(union request *request)
 {
 	request->stats.cpu = below(info.nr_cpus + 1);
@@ -232,6 +248,9 @@ static long make_request(const struct call *call, int device)
 	memset(&request, 0, sizeof(request));
 	if (call->fill)
 		call->fill(&request);
+	/* Or these two would seldom find a packet that a read has not taken. */
+	if (call->command == LTT_IOC_PEEK || call->command == LTT_IOC_SAVE)
+		ioctl(device, LTT_IOC_FLUSH, LTT_FLUSH_EMPTY);
 	/* A small number could be the descriptor of this program's output. */
 	if (!size)
 		return ioctl(device, call->command, one_in(10) ? 1UL << 30 : request.number);
@@ -271,18 +290,21 @@ static long make_close(const struct call *, int device)
 	return close(fresh);
 }
 
-/* Few sessions get this far by chance: a flight recorder that the next fork triggers. */
+/* Few sessions get this far by chance. A flight recorder is triggered by the next fork. */
 static long make_recorder(const struct call *, int device)
 {
 	int fresh = must(open("/dev/ltt", O_RDWR), "/dev/ltt");
 	union request config, events = { .events = { } };
+	const struct ltt_rule trigger = { .type = LTT_RULE_KILLED };
+	const bool flight = one_in(2);
 	long result;
 
 	fill_config(&config);
-	config.config.flags |= LTT_SESSION_FLIGHT;
+	config.config.flags &= ~LTT_SESSION_FLIGHT;
+	config.config.flags |= flight ? LTT_SESSION_FLIGHT : 0;
 	fill_events(&events);
 	result = ioctl(fresh, LTT_IOC_CREATE, &config) ?:
-		 ioctl(fresh, LTT_IOC_ADD_RULE, &(struct ltt_rule){ .type = LTT_RULE_KILLED }) ?:
+		 (flight ? ioctl(fresh, LTT_IOC_ADD_RULE, &trigger) : 0) ?:
 		 ioctl(fresh, LTT_IOC_SET_EVENTS, &events) ?:
 		 ioctl(fresh, LTT_IOC_START, 0);
 	must(dup2(fresh, device), "dup2");
@@ -338,9 +360,15 @@ static long make_splice(const struct call *, int device)
 
 static long make_mmap(const struct call *, int device)
 {
-	void *map = mmap(NULL, 4096, PROT_READ, PICK(MAP_SHARED, MAP_PRIVATE), device, 0);
+	const size_t size = PICK(4096, 4096, 32768, 1 << 24);
+	volatile char *map = mmap(NULL, size, PICK(PROT_READ, PROT_READ, PROT_READ | PROT_WRITE),
+				  PICK(MAP_SHARED, MAP_PRIVATE), device, PICK(0, 0, 4096, 1 << 30));
 
-	return map == MAP_FAILED ? -1 : 0;
+	if (map == MAP_FAILED)
+		return -1;
+	/* Another thread may have closed the device by now. */
+	(void)map[size - 1];
+	return munmap((void *)map, size);
 }
 
 #define REQUEST(name, weight, fill)	{ #name, weight, make_request, LTT_IOC_##name, fill }
@@ -364,9 +392,11 @@ static const struct call calls[] = {
 	REQUEST(DUMP, 3, fill_dump),
 	REQUEST(STATS, 5, fill_stats),
 	REQUEST(TRIGGER, 5, NULL),
-	OTHER(unknown, 2), OTHER(close, 1), OTHER(recorder, 1), OTHER(fork, 3),
+	REQUEST(PEEK, 3, fill_peek),
+	REQUEST(SAVE, 6, fill_save),
+	OTHER(unknown, 2), OTHER(close, 1), OTHER(recorder, 2), OTHER(fork, 3),
 	OTHER(poll, 4), OTHER(epoll, 3), OTHER(read, 1), OTHER(write, 1), OTHER(splice, 1),
-	OTHER(mmap, 1),
+	OTHER(mmap, 4),
 };
 
 static atomic_uint counts[ARRAY_SIZE(calls)][ERRNOS];

@@ -34,7 +34,8 @@ static void converse(const char *name, struct address address, int protocol)
 	topic(name);
 	listener = CALL(socket, family, SOCK_STREAM | SOCK_CLOEXEC, protocol);
 	expect_socket(listener, family, SOCK_STREAM | SOCK_CLOEXEC, protocol);
-	expect_endpoint("net_bind", listener, address, CALL(bind, listener, &address, address.size));
+	expect_endpoint("net_bind", listener, address,
+			CALL(bind, listener, &address, address.size));
 	if (family != AF_UNIX)
 		address = address_of(listener);
 

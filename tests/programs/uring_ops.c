@@ -43,7 +43,8 @@ static bool kernel_has(int op)
 }
 
 #define FAILS(error, op, ...)						\
-	(step_begin(), step_end("any", __LINE__, error, perform(REQUEST(IORING_OP_##op, __VA_ARGS__))))
+	(step_begin(),							\
+	 step_end("any", __LINE__, error, perform(REQUEST(IORING_OP_##op, __VA_ARGS__))))
 #define RUN(...)		FAILS(0, __VA_ARGS__)
 
 /* A request's members mean different things to each operation; these are the common ones. */

@@ -85,9 +85,9 @@ def test_a_link_in_the_trace_directory_is_not_followed(guest, shared):
     result = guest.run(f"""
         cd {shared}; echo intact >file
         {SUDO} lttctl start -o t --flight -e ltt_mark >&2
-        {USER} ln -s ../file t/cpu0; lttctl stop >&2; cat file; stat -c %u file""")
-    assert "t/cpu0: File exists" in result.stderr
-    assert result.stdout == "intact\n0\n"
+        {USER} ln -s ../file t/cpu0; lttctl stop >&2; cat file; stat -c %u file
+        readlink t/cpu0.~1~; stat -c %F t/cpu0""")
+    assert result.stdout == "intact\n0\n../file\nregular file\n"
 
 
 def test_lockdown_forbids_tracing(lttvm, scratch, flavour):

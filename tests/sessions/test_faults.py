@@ -9,6 +9,7 @@ from harness import read_trace, run_host, target
 from harness.recording import (SHELL, TINY, counting, is_complete, marks,
                                numbers, packets, status, summary)
 from harness.trace import LOSS
+from harness.stock import build_nmi_module
 
 TAG = "x" * 200
 
@@ -227,14 +228,20 @@ def test_cpus_that_come_and_go_lose_nothing(guest, scratch, mode):
     assert [event.cpu for event in trace] == [1] * 300 + [0] * 300 + [1] * 300
 
 
+@pytest.fixture(scope="module")
+def raise_nmis(module_scratch):
+    """The command that loads the module which raises them."""
+    return build_nmi_module(module_scratch) if target.stock else "modprobe ltt_nmi_test"
+
+
 @target.needs(target.arch == "x86_64", "has no module that raises NMIs")
 @pytest.mark.parametrize("mode", ["", "--flight"])
-def test_an_event_from_an_nmi_is_recorded_or_counted(guest, scratch, mode):
+def test_an_event_from_an_nmi_is_recorded_or_counted(guest, scratch, raise_nmis, mode):
     result = guest.check(SHELL + f"""
         lttctl start -o /tmp/nmi -e ltt_mark {mode} --subbuf-size 16k \
             --subbufs 2048 >&2
         produce -c 1 -r ready n 0 & await '[ -e ready ]'
-        modprobe ltt_nmi_test cpu=1 count=500; kill $!; wait
+        {raise_nmis} cpu=1 count=500; kill $!; wait
         lttctl stop >&2; mv /tmp/nmi t""")
 
     # Too many events for read_trace().

@@ -92,6 +92,22 @@ def test_cgroup_keeps_a_subtree(guest, scratch):
     assert {event.context["pid"] for event in trace} == set(pids(result))
 
 
+def test_cgroup_follows_a_path_that_is_made_again(guest, scratch):
+    """As a service manager does at a restart. A like name elsewhere is not followed."""
+    result = guest.check(f"""
+        top=/sys/fs/cgroup/again; mkdir -p $top/web
+        run_in() {{ sh -c "echo 0 >$top/$1/cgroup.procs; exec produce seek 20"; }}
+        lttctl start {CALLS} --cgroup again/web >&2
+        run_in web
+        rmdir $top/web; mkdir $top/web $top/web2; run_in web; run_in web2 >&2
+        lttctl pause >&2; rmdir $top/web $top/web2 $top; mkdir -p $top/web/below $top/other/web
+        lttctl resume >&2; run_in web/below; run_in other/web >&2
+        lttctl stop >&2; rmdir $top/*/*/ $top/*/ $top""")
+    trace = read_trace(scratch / "t")
+    assert len(pids(result)) == 3
+    assert seeks(trace) == {pid: ALL for pid in pids(result)}
+
+
 def test_syscalls_keeps_entry_and_exit_together(guest, scratch):
     """Also for sigreturn and exec, which change the number on the way."""
     guest.check(f"lttctl record {CALLS} --follow "

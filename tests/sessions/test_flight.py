@@ -10,6 +10,7 @@ from harness.recording import (SHELL, TINY, counting, environment, is_complete,
                                marks, numbers, packets, status, summary)
 
 SMALL = "--subbuf-size 16k --subbufs 4"
+TAG = "x" * 200
 
 
 def test_stop_writes_the_newest_events_and_counts_the_rest(guest, scratch):
@@ -65,7 +66,7 @@ def test_large_buffers_are_saved_by_way_of_the_disk(guest, scratch):
                 "--subbufs 1024 produce -c 1 n 8000")
     assert numbers(read_trace(scratch / "t"), "n") == counting(1, 8000)
     assert {file.name for file in (scratch / "t").iterdir()} == {
-        "metadata", "cpu0", "cpu1"}
+        "metadata", ".checksums", "cpu0", "cpu1"}
 
 
 def test_only_a_flight_recorder_takes_snapshots(guest, scratch):
@@ -113,3 +114,43 @@ def test_triggered_snapshots_are_bounded(guest, scratch):
     assert status(guest)["sessions"][0]["snapshots"] == 2
     assert "after --max-snapshots" in guest.check("lttctl stop").stdout
     assert len(list((scratch / "t").glob("snapshot-*"))) == 2
+
+
+def on_a_full_disk(guest, scratch, script):
+    (scratch / "script").write_text(f"""
+        mkdir disk; mount -t tmpfs -o size=600k none disk
+        OPTIONS="-o disk/t --flight -e ltt_mark --subbuf-size 64k --subbufs 32"
+        WORK="produce -c 0 {TAG} 5000"
+        {script}""")
+    return guest.check("unshare --mount sh -e script")
+
+
+@pytest.mark.parametrize("fail", [
+    "lttctl start $OPTIONS; $WORK; lttctl stop", "lttctl record $OPTIONS -- $WORK"])
+def test_a_stop_that_cannot_write_keeps_the_events_for_a_snapshot(guest, scratch, fail):
+    result = on_a_full_disk(guest, scratch, f"""
+        {fail} || echo first $?; lttctl stop || echo again $?
+        lttctl mark overwriting; lttctl status
+        lttctl snapshot -o s; lttctl stop || echo last $?""")
+    assert all(f"{stop} 1\n" in result.stdout for stop in ("first", "again", "last"))
+    assert "No space left" in result.stderr and "save them with 'lttctl snapshot" in result.stderr
+    assert ": paused" in result.stdout and "warning   stop failed" in result.stdout
+    assert marks(read_trace(scratch / "s")) == [f"{TAG} {n}" for n in counting(1, 5000)]
+    assert status(guest)["sessions"] == []
+
+
+def test_or_for_another_stop_once_there_is_room(guest, scratch):
+    result = on_a_full_disk(guest, scratch, """
+        lttctl start $OPTIONS; $WORK; lttctl stop 2>/dev/null || echo failed
+        mount -o remount,size=8M disk; lttctl stop; cp -r disk/t t""")
+    assert "failed" in result.stdout and not result.stderr
+    assert is_complete(scratch / "t")
+    assert numbers(read_trace(scratch / "t"), TAG) == counting(1, 5000)
+    assert summary(result.stdout).events == 5000
+
+
+@pytest.mark.parametrize("end", ["lttctl stop --force || :", "kill $(daemon_of)"])
+def test_force_and_sigterm_end_it_all_the_same(guest, scratch, end):
+    on_a_full_disk(guest, scratch, SHELL + f"lttctl start $OPTIONS; $WORK; {end}; await_end")
+    after = status(guest)
+    assert (after["sessions"], after["memory_used"]) == ([], 0)

@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 """Rotation into chunks that open alone, and the cap on their size."""
 
+import pytest
+
 from harness import read_trace
 from harness.recording import (SHELL, TINY, counting, is_complete, numbers,
-                               packets, summary)
+                               packets, status, summary)
 
 TAG = "x" * 200
 
@@ -83,3 +85,30 @@ def test_each_loss_is_reported_by_exactly_one_chunk(guest, scratch):
     assert len(lost) >= 2
     assert sum(lost) == summary(result.stdout).lost
     assert sum(lost) + sum(map(len, traces)) == 1500
+
+
+LARGE_DUMP = f"""
+    long=/tmp/{"/".join(["d" * 250] * 12)}; mkdir -p $long
+    for n in $(seq 3 9); do eval "exec $n<$long"; done
+    for n in $(seq 8); do sleep 100 & done
+    exec 3<&- 4<&- 5<&- 6<&- 7<&- 8<&- 9<&-
+"""
+
+
+@pytest.mark.parametrize("cap, warned", [("1M", True), ("16M", False)])
+def test_dumps_that_will_take_most_of_the_cap_get_a_warning(guest, scratch, cap, warned):
+    started = guest.check(
+        f"{LARGE_DUMP} lttctl start -o t -e 'ltt_mark,statedump_*' --max-disk {cap}")
+    assert (1 << 20) / 8 < (scratch / "t/chunk-000001/state").stat().st_size < (16 << 20) / 8
+    for said in (started.stderr, status(guest)["sessions"][0]["warning"] or "",
+                 guest.check("lttctl stop").stderr):
+        assert ("take most of --max-disk" in said) == warned
+
+
+def test_so_do_those_of_chunks_that_time_cuts_short(guest):
+    started = guest.check(SHELL + f"""{LARGE_DUMP}
+        t=$(mktemp -d)/t
+        lttctl start -o $t -e 'statedump_*' --max-disk 2M --rotate-size 1M --rotate-time 10ms
+        await '[ ! -e $t/chunk-000001 ]'""")
+    assert not started.stderr
+    assert "take most of --max-disk" in guest.check("lttctl stop").stderr

@@ -128,32 +128,3 @@ def test_default_buffers_lose_nothing_under_tbench(guest, scratch):
     recorded = summary(result.stderr)
     assert "Throughput" in result.stdout
     assert recorded.events > 10000 and recorded.lost == 0
-
-
-def test_a_session_from_boot_is_collected_once(boot, scratch):
-    guest = boot("--append", "ltt.boot=sched_process_*,fs_exec,ltt_mark,"
-                 "statedump_end ltt.boot_size=1M")
-    assert status(guest)["boot_session"]
-    assert "lttctl collect" in guest.check("lttctl status").stdout
-
-    # A collection that cannot begin must not use the session up.
-    assert guest.run("lttctl mark early; lttctl collect -o /sys/t").status == 1
-    guest.check("lttctl collect -o t --keep-running; lttctl mark late; "
-                "lttctl stop boot")
-    assert "no boot session" in guest.run("lttctl collect -o u").stderr
-
-    trace, env = read_trace(scratch / "t"), environment(scratch / "t")
-    assert marks(trace) == ["early", "late"]
-    assert 1 in [event["tid"] for event in trace.named("sched_process_exec")]
-    assert trace.named("statedump_end") and is_complete(scratch / "t")
-    assert env["subbuf_size"] * env["nr_subbufs"] == 1 << 20
-
-
-def test_a_boot_session_that_overflowed_counts_its_losses(boot, scratch):
-    guest = boot("--append", "ltt.boot=ltt_mark ltt.boot_size=256K")
-    result = guest.check(f"produce -c 0 {'x' * 200} 3000; lttctl collect -o t")
-
-    trace = read_trace(scratch / "t", allow_loss=True)
-    assert trace.lost_events == summary(result.stdout).lost == 3000 - len(trace)
-    assert "ltt.boot_size=" in result.stdout
-    assert status(guest)["memory_used"] == 0

@@ -156,8 +156,8 @@ class Lane(Session):
 
 
 class Round:
-    def __init__(self, chance, directory):
-        self.directory = directory
+    def __init__(self, chance, directory, load_nmi_module):
+        self.directory, self.load_nmi_module = directory, load_nmi_module
         self.lanes = [Lane(chance, directory, f"lane{n}") for n in range(LANES)]
         self.witness = Session(chance, directory, "witness")
         self.counts = Counter()
@@ -178,7 +178,7 @@ class Round:
         return f"echo {int(cpu in self.online)} >/sys/devices/system/cpu/cpu{cpu}/online"
 
     def raise_nmis(self, cpu):
-        self.machine.append(f"modprobe ltt_nmi_test cpu={cpu} count={NMIS}; rmmod ltt_nmi_test")
+        self.machine.append(f"{self.load_nmi_module} cpu={cpu} count={NMIS}; rmmod ltt_nmi_test")
         self.counts["NMIs"] += NMIS
 
     def script(self):

@@ -12,7 +12,7 @@ KERNEL_ARGUMENTS = ["ltt.boot=ltt_mark", "ltt.boot_size=256K"]
 # dump's xarray meets them too, but asks that they not be logged.
 ALLOCATORS = {
     "ltt_session_hand_over", "ltt_session_create", "ltt_channel_create", "relay_open", "publish",
-    "ltt_metadata_write", "tracepoint_add_func", "ltt_hooks_attach",
+    "ltt_metadata_write", "tracepoint_add_func", "ltt_watchers_attach",
     "tracepoint_probe_unregister", "ltt_filter_create", "ltt_filter_add",
     "ltt_triggers_add", "ltt_triggers_start", "ltt_dump_to_file"}
 

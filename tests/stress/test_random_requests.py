@@ -25,13 +25,15 @@ ERRORS = {
     "DUMP": "ENXIO ENODATA EBADF EINVAL EAGAIN",
     "STATS": ON_SESSION + "EINVAL",
     "TRIGGER": ON_SESSION + "EAGAIN",
+    "PEEK": ON_SESSION + "EINVAL EAGAIN",
+    "SAVE": ON_SESSION + "EINVAL EAGAIN EBADF ESPIPE EFBIG",
     "unknown": "ENOTTY",
     "close": "", "fork": "", "poll": "",
     "recorder": "EINVAL E2BIG",
     "epoll": "EEXIST ENOENT",
-    "read": "EINVAL", "write": "EINVAL", "splice": "EINVAL", "mmap": "ENODEV",
+    "read": "EINVAL", "write": "EINVAL", "splice": "EINVAL", "mmap": "EINVAL EACCES",
 }
-NEVER_SUCCEED = {"ADOPT", "unknown", "read", "write", "splice", "mmap"}
+NEVER_SUCCEED = {"ADOPT", "unknown", "read", "write", "splice"}
 
 # How far a run gets depends on the host, so a slow one is given more of them.
 RUNS_MAX = 20

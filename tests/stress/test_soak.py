@@ -9,8 +9,9 @@ from collections import Counter
 
 import pytest
 
-from debug_kernel import LIFE_SECONDS, DebugGuest, DebugMachine
+from debug_kernel import LIFE_SECONDS, STEP_SECONDS, DebugGuest, DebugMachine
 from harness.recording import status
+from harness.stock import build_nmi_module
 from rounds import CPUS, Round
 
 MACHINE = ["--cpus", CPUS, "--memory", "768M"]
@@ -51,31 +52,31 @@ def operations(log):
     return {name: int(count) for name, count in rows}
 
 
-def soak(guest, scratch, seed, seconds, record_property):
+def soak(guest, scratch, seed, seconds, record_property, load_nmi_module="modprobe ltt_nmi_test"):
     """Returns stress-ng's log."""
     chance = random.Random(seed)
     totals = Counter()
 
     has_pmu = not guest.run("ls -d /sys/bus/event_source/devices/cpu*").status
     record_property("perf", "samples by NMI" if has_pmu else "no PMU, so samples by timer")
-    guest.check(LOAD)
+    guest.check(LOAD, STEP_SECONDS)
 
     began = time.monotonic()
     while not totals or time.monotonic() < began + seconds:
         totals["rounds"] += 1
         if totals["rounds"] == 2:
-            guest.check(HOLD)
+            guest.check(HOLD, STEP_SECONDS)
         directory = scratch / f"round-{totals['rounds']}"
         directory.mkdir()
-        plan = Round(chance, directory)
-        guest.check(plan.script())
+        plan = Round(chance, directory, load_nmi_module)
+        guest.check(plan.script(), STEP_SECONDS)
         totals += plan.check()
         shutil.rmtree(directory)
     record_property("seconds", round(time.monotonic() - began))
     for name, count in totals.items():
         record_property(name, count)
 
-    log = guest.check(END_OF_LOAD).stdout
+    log = guest.check(END_OF_LOAD, STEP_SECONDS).stdout
     if totals["rounds"] > 1:
         guest.check(RELEASE)
     record_property("stress-ng", operations(log))
@@ -106,3 +107,15 @@ def test_fast_soak(boot, scratch, seed, seconds, record_property):
     log = soak(guest, scratch, seed, seconds / 3, record_property)
     assert status(guest)["memory_used"] == 0
     assert_load_ran(log, seconds / 3)
+
+
+@pytest.mark.long
+def test_stock_soak(boot, scratch, seed, seconds, record_property):
+    """Debian's newest kernel, where a probe can be preempted and moved to another CPU."""
+    kernel = "7.3"
+    guest = boot(*MACHINE, "--stock", "--kernel", kernel, "--timeout", LIFE_SECONDS,
+                 "--append", "preempt=full rcupdate.rcu_cpu_stall_timeout=120")
+    log = soak(guest, scratch, seed, seconds, record_property, build_nmi_module(scratch, kernel))
+    assert status(guest)["memory_used"] == 0
+    guest.check("rmmod ltt")
+    assert_load_ran(log, seconds)

@@ -27,7 +27,14 @@ FIELD = re.compile(r"size = (\d+);[^_]*?(?:\{[^}]*\})? _(\w+);"
 EXTENDED = 255
 
 WORKLOADS = """fd_ops, file_io, path_ops, socket_ops, sysv_ops, signals, lives,
-    exec_cases, block_io, identities, uring_ops inline""".split(",")
+    exec_cases, block_io, identities, uring_ops inline, places, socket_ends,
+    new_identities""".split(",")
+
+RARE_EVENTS = """
+    modprobe ltt_nmi_test count=0; rmmod ltt_nmi_test
+    small=/sys/fs/cgroup/small; echo +memory >${small%/*}/cgroup.subtree_control
+    mkdir $small; echo 2M >$small/memory.max
+    sh -c "echo 0 >$small/cgroup.procs; exec tail /dev/zero" || rmdir $small"""
 
 
 def layouts(metadata):
@@ -73,8 +80,9 @@ def examine(directory):
             position += HEADER_SIZE
             for _ in range(packet.events):
                 extended = data[position] == EXTENDED
-                event, layout = classes[data[position + extended]]
-                position += 10 if extended else 4
+                number = data[position + 1:position + 3] if extended else [data[position]]
+                event, layout = classes[int.from_bytes(number, "little")]
+                position += 11 if extended else 4
                 seen[event] += 1
                 for name, kind, raw in fields(data, position, context + layout):
                     position += len(raw)
@@ -85,8 +93,8 @@ def examine(directory):
 
 
 @pytest.mark.parametrize("options, traces", [
-    ("--context tid,pid,comm,uid,cgroup", ["."]),
-    ("--flight", [".", "snapshot-1"])], ids=["streamed", "flight"])
+    pytest.param("--context tid,pid,comm,uid,cgroup", ["."], id="streamed"),
+    pytest.param("--flight", [".", "snapshot-1"], id="flight", marks=pytest.mark.long)])
 def test_no_poison_reaches_a_trace(poisoned, scratch, options, traces, record_property):
     """Long marks fill each CPU's buffer, and then every other event goes over them."""
     config = (TOP / "build/kernel/6.12-x86_64-debug/config").read_text()
@@ -94,14 +102,16 @@ def test_no_poison_reaches_a_trace(poisoned, scratch, options, traces, record_pr
     poisoned.check(f"""
         grep -qx 1 /sys/kernel/slab/names_cache/poison
         out=/tmp/{scratch.name}; mkdir -p $out/work; cd $out/work
+        mkfifo ready; recluse 3>ready & read -r _ <ready || :
         lttctl start -o $out/t -e 'ltt_mark,statedump_*' {options} \\
             --subbuf-size 256k --subbufs 16
         poison=$(printf %4000s | tr ' ' '\\{OURS:o}')
         for cpu in 0 1; do produce -c $cpu $poison 1100; done
         lttctl enable '*'
-        {"; ".join(f"(cd $(mktemp -d -p .); {name.strip()})" for name in WORKLOADS)}
+        {"; ".join(f"(cd $(mktemp -d -p .); chmod 755 .; {name.strip()})" for name in WORKLOADS)}
+        {RARE_EVENTS}
         {"lttctl snapshot" if len(traces) > 1 else ""}
-        lttctl stop; cp -r $out/t {scratch}; cd /; rm -r $out""")
+        lttctl stop; kill $!; wait; cp -r $out/t {scratch}; cd /; rm -r $out""")
 
     listed = json.loads(poisoned.check("lttctl list --json").stdout)["events"]
     for trace in traces:

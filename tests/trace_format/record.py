@@ -44,6 +44,10 @@ PACKET_SIZE = 9
 EXTENDED = 255
 
 
+def number(data):
+    return int.from_bytes(data, "little")
+
+
 def blocks(metadata):
     """Its blocks in the record's notation, with one line for each env key."""
     metadata = INTEGER.sub(
@@ -69,8 +73,8 @@ def ids(event):
 
 
 def classes(lines):
-    return {number: event for event in map(EVENT.match, lines) if event
-            for number in ids(event)}
+    return {each: event for event in map(EVENT.match, lines) if event
+            for each in ids(event)}
 
 
 def field_ends(data, at, declaration):
@@ -79,7 +83,7 @@ def field_ends(data, at, declaration):
             at += int(length) if kind else int(bits) // 8
             yield at
             continue
-        count = int.from_bytes(data[at - 4:at], "little") if length else 1
+        count = number(data[at - 4:at]) if length else 1
         for _ in range(count):
             at = data.index(0, at) + 1
             yield at
@@ -93,12 +97,12 @@ def stream_lines(data, metadata):
     while at < len(data):
         header = PACKET.unpack_from(data, at)
         yield " ".join(["packet", *map(bytes.hex, header)]), None
-        end = at + int.from_bytes(header[PACKET_SIZE], "little") // 8
+        end = at + number(header[PACKET_SIZE]) // 8
         at += PACKET.size
         while at < end:
             extended = data[at] == EXTENDED
-            event = events[data[at + extended]]
-            cuts = [at + n for n in ((0, 1, 2, 10) if extended else (0, 1, 4))]
+            cuts = [at + n for n in ((0, 1, 3, 11) if extended else (0, 1, 4))]
+            event = events[number(data[cuts[extended]:cuts[extended + 1]])]
             cuts += field_ends(data, cuts[-1], context + event[4])
             fields = (data[a:b].hex() for a, b in itertools.pairwise(cuts))
             yield " ".join([event[1], *fields]), event[0]
@@ -174,8 +178,8 @@ def facts(record):
                 yield from (event[1] + label for label in LABEL.findall(line))
             elif path.name != "metadata" and name != "packet":
                 place = int(words[0], 16) == EXTENDED
-                number = int(words[place], 16)
-                words[place] = f"form{ids(events[number]).index(number)}"
+                which = number(bytes.fromhex(words[place]))
+                words[place] = f"form{ids(events[which]).index(which)}"
                 yield f"{path}: {name} {' '.join(words)}"
             elif not GROWING.match(f"{path}: {line}"):
                 yield f"{path}: {line}"
@@ -200,7 +204,8 @@ def main():
     if path.exists() and (lost := broken(path.read_text(), record)):
         sys.exit("\n    ".join([
             f"This is no longer format {version(record)}. Undo the change, or "
-            "raise TRACE_FORMAT in kernel/metadata.c and in lttreport. Gone:",
+            "raise TRACE_FORMAT in kernel/schema/metadata.c and in "
+            "lttreport. Gone:",
             *lost]))
     path.write_text(record)
     print(f"{path} is up to date")

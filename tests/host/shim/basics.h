@@ -9,6 +9,7 @@ typedef __uint128_t u128;
 typedef __s16 s16;
 typedef __s32 s32;
 typedef __s64 s64;
+typedef s64 ktime_t;
 typedef u16 umode_t;
 typedef struct { u8 b[16]; } uuid_t;
 typedef int atomic_t;
@@ -18,7 +19,9 @@ typedef int atomic_t;
 #define __init
 #define __initconst
 #define __initdata
+#define __noclone		__attribute__((noclone))
 #define __percpu
+#define __read_mostly
 #define __ro_after_init
 #define __user
 #define ____cacheline_aligned	__attribute__((aligned(64)))
@@ -35,13 +38,16 @@ typedef int atomic_t;
 
 #define module_init(function)	int (*const host_module_init)(void) = function
 #define module_exit(function)
+#define module_param_array(...)
+#define MODULE_PARM_DESC(name, text)
 #define MODULE_DESCRIPTION(text)
 #define MODULE_LICENSE(text)
 extern int (*const host_module_init)(void);
 
 #define WARN_ON(condition)	({ assert(!(condition)); false; })
 #define WARN_ON_ONCE		WARN_ON
-#define WARN(condition, ...)	WARN_ON(condition)
+#define WARN(condition, ...)						\
+	({ (condition) ? (fprintf(stderr, __VA_ARGS__), abort()) : (void)0; false; })
 
 #define ERESTARTSYS		512
 #define ERR_PTR(error)		((void *)(long)(error))
@@ -52,9 +58,11 @@ extern int (*const host_module_init)(void);
 #define ZERO_SIZE_PTR		((void *)16)
 
 #define BITS_PER_BYTE		8
+#define BITS_PER_LONG		64
 #define PAGE_SHIFT		12
 #define SZ_128K			(128 << 10)
 #define SZ_256K			(256 << 10)
+#define U16_MAX			UINT16_MAX
 #define U32_MAX			UINT32_MAX
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
 #define BIT(n)			(1UL << (n))
@@ -66,7 +74,6 @@ extern int (*const host_module_init)(void);
 #define min(a, b)	({ __auto_type __a = (a); __auto_type __b = (b); __a < __b ? __a : __b; })
 #define max(a, b)	({ __auto_type __c = (a); __auto_type __d = (b); __c > __d ? __c : __d; })
 #define min_t(type, a, b) min((type)(a), (type)(b))
-#define mul_u64_u64_shr(a, b, shift)		((u64)((u128)(a) * (b) >> (shift)))
 #define container_of(p, type, member)		((type *)((void *)(p) - offsetof(type, member)))
 #define array_index_nospec(index, size)		(index)
 #define u64_to_user_ptr(value)			((void *)(value))
@@ -123,6 +130,9 @@ unsigned long load_unaligned_zeropad(const void *from)
 #define put_unaligned(value, to)					\
 	({ typeof(*(to)) __v = (value); host_step(); memcpy((void *)(to), &__v, sizeof(__v)); })
 
+#define get_unaligned(from)						\
+	({ typeof(*(from)) __w; memcpy(&__w, (void *)(from), sizeof(__w)); __w; })
+
 ssize_t strscpy(char *to, const char *from, size_t size);
 void *memchr_inv(const void *bytes, int value, size_t size);
 
@@ -134,8 +144,6 @@ struct seq_buf {
 #define seq_buf_init(buf, memory, capacity)	(*(buf) = (struct seq_buf){ memory, capacity })
 #define seq_buf_has_overflowed(buf)		((buf)->len >= (buf)->size)
 #define seq_buf_used(buf)			((buf)->len)
-#define seq_buf_putc(buf, c)			seq_buf_printf(buf, "%c", c)
-#define seq_buf_puts(buf, string)		seq_buf_printf(buf, "%s", string)
 void seq_buf_printf(struct seq_buf *buf, const char *format, ...);
 
 /* Memory that the kernel would not have cleared is filled with this. */
@@ -146,7 +154,6 @@ void *host_alloc(size_t size, u8 fill);
 #define vzalloc(size)			host_alloc(size, 0)
 #define kvmalloc(size, flags)		vmalloc(size)
 #define kzalloc(size, flags)		vzalloc(size)
-#define kzalloc_node(size, flags, node)	vzalloc(size)
 #define kfree				free
 #define kvfree				free
 #define vfree				free

@@ -23,15 +23,18 @@
 
 #define CONFIG_BLOCK			1
 #define CONFIG_CGROUPS			1
+#define CONFIG_CONTEXT_TRACKING_IDLE	1
 #define CONFIG_DCACHE_WORD_ACCESS	1
 #define CONFIG_IA32_EMULATION		1
 #define CONFIG_LTT_TRACEPOINTS		1
+#define CONFIG_MODULES			1
 #define CONFIG_NET			1
 #define CONFIG_X86_X32_ABI		1
 #define MODULE
 
-#define KERNEL_VERSION(major, minor, patch)	((major) * 1000 + (minor))
-#define LINUX_VERSION_CODE			KERNEL_VERSION(6, 12, 0)
+#ifdef HOST_CHECKED
+#define CONFIG_PROVE_LOCKING		1
+#endif
 
 #include "basics.h"
 #include "machine.h"

@@ -30,6 +30,14 @@ u64 rdtsc_ordered(void);
 #define smp_load_acquire(p)	READ_ONCE(*(p))
 #define smp_store_release(p, v)	WRITE_ONCE(*(p), v)
 #define data_race(expression)	(expression)
+#define cpu_relax()		host_step()
+#define cmpxchg(p, old, new)	({ host_step(); __sync_val_compare_and_swap(p, old, new); })
+
+typedef int atomic_t;
+#define atomic_read(p)		READ_ONCE(*(p))
+#define atomic_read_acquire	atomic_read
+#define atomic_set(p, v)	WRITE_ONCE(*(p), v)
+#define atomic_xchg(p, v)	__sync_lock_test_and_set(p, v)
 
 typedef long local_t;
 #define local_inc(p)		(++*(p))
@@ -48,8 +56,11 @@ extern bool host_irqs_off;
 extern struct task_struct *host_running[nr_cpu_ids];
 
 #define smp_processor_id()		host_cpu
+#define raw_smp_processor_id()		host_cpu
 #define current				host_running[host_cpu]
 #define in_task()			true
+#define in_nmi()			false
+#define in_hardirq()			true
 #define cpu_online(cpu)			true
 #define cpu_possible(cpu)		true
 #define num_present_cpus()		nr_cpu_ids
@@ -98,6 +109,16 @@ struct mutex { };
 void smp_call_function_single(unsigned int cpu, void (*function)(void *), void *data, bool wait);
 void on_each_cpu(void (*function)(void *), void *data, bool wait);
 
+/* A CPU is awake, and so must be interrupted, unless a test says otherwise. */
+enum { CT_STATE_IDLE = 1, CT_STATE_MASK = 3, CT_RCU_WATCHING };
+extern struct { atomic_t state; } host_tracking[nr_cpu_ids];
+extern bool host_nohz_full;
+#define context_tracking		host_tracking[0]
+#define tick_nohz_full_enabled()	host_nohz_full
+#define tick_nohz_full_cpu(cpu)		(host_nohz_full && (cpu))
+#define cpumask_first_and(a, b)		0
+#define synchronize_rcu()
+
 /* Every CPU is up from the start, and stays so. */
 enum cpuhp_state { CPUHP_BP_PREPARE_DYN };
 extern int (*host_cpu_up)(unsigned int cpu, struct hlist_node *node);
@@ -110,6 +131,9 @@ int cpuhp_state_add_instance(enum cpuhp_state state, struct hlist_node *node);
 typedef struct { } wait_queue_head_t;
 struct irq_work { };
 struct work_struct { };
+typedef struct { } call_single_data_t;
+#define INIT_CSD(csd, function, data)	((void)(function))
+#define smp_call_function_single_async(cpu, csd)	((void)(cpu), 0)
 #define init_waitqueue_head(queue)
 #define waitqueue_active(queue)		false
 #define wake_up_interruptible(queue)	((void)(queue))

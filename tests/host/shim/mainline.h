@@ -10,10 +10,16 @@ HOST_TRACEPOINT(cgroup_attach_task,
 	TP_ARGS(cgroup, path, task, group))
 HOST_TRACEPOINT(cgroup_mkdir,
 	TP_PROTO(struct cgroup *cgroup, const char *path), TP_ARGS(cgroup, path))
+HOST_TRACEPOINT(hrtimer_expire_entry,
+	TP_PROTO(struct hrtimer *timer, ktime_t *now), TP_ARGS(timer, now))
+HOST_TRACEPOINT(inet_sock_set_state,
+	TP_PROTO(const struct sock *sk, int from, int to), TP_ARGS(sk, from, to))
 HOST_TRACEPOINT(irq_handler_entry,
 	TP_PROTO(int irq, struct irqaction *action), TP_ARGS(irq, action))
 HOST_TRACEPOINT(irq_handler_exit,
 	TP_PROTO(int irq, struct irqaction *action, int handled), TP_ARGS(irq, action, handled))
+HOST_TRACEPOINT(mark_victim, TP_PROTO(struct task_struct *task, uid_t uid), TP_ARGS(task, uid))
+HOST_TRACEPOINT(module_load, TP_PROTO(struct module *module), TP_ARGS(module))
 HOST_TRACEPOINT(sched_process_exec,
 	TP_PROTO(struct task_struct *task, pid_t old_tid, struct linux_binprm *bprm),
 	TP_ARGS(task, old_tid, bprm))

@@ -15,12 +15,17 @@ typedef u32 kuid_t;
 
 struct cred { kuid_t uid; };
 struct cgroup_root { int hierarchy_id; };
-struct cgroup { u64 id; struct cgroup_root *root; };
+struct cgroup { u64 id; struct cgroup_root *root; int level; struct cgroup **ancestors; };
 struct css_set { struct cgroup *dfl_cgrp; };
 struct pid { int level; struct { int nr; } numbers[1]; struct task_struct *task; };
-struct pt_regs { unsigned long ip, user, nr, args[6]; };
-struct path { const char *name; };
-struct fs_struct { struct path pwd; };
+struct pt_regs {
+	unsigned long ip, user, nr;
+	union { unsigned long args[6]; struct { unsigned long di, si, dx, r10, r8, r9; }; };
+};
+
+struct path { const char *name; struct dentry *dentry; };
+struct fs_struct { struct path pwd, root; };
+struct module { char name[56]; };
 
 struct task_struct {
 	struct { u32 status; } thread_info;
@@ -34,6 +39,7 @@ struct task_struct {
 	struct pid *thread_pid;
 	struct task_struct *real_parent, *group_leader;
 	struct fs_struct *fs;
+	struct pt_regs irq_regs, regs;
 	void *files, *signal;
 };
 
@@ -64,13 +70,13 @@ struct pid *host_find_thread(int least);
 
 #define instruction_pointer(regs)	((regs)->ip)
 #define user_mode(regs)			((regs)->user & 1)
-#define current_pt_regs()		(&(struct pt_regs){ })
+#define get_irq_regs()			(&current->irq_regs)
+#define current_pt_regs()		(&current->regs)
 #define syscall_get_nr(task, regs)	((regs)->nr)
 #define syscall_get_arguments(task, regs, to)	memcpy(to, (regs)->args, sizeof((regs)->args))
 
 int cgroup_path(struct cgroup *cgroup, char *path, size_t size);
 #define cgroup_id(cgroup)		((cgroup)->id)
-#define cgroup_is_descendant(a, b)	((a) == (b))
 #define cgroup_get_from_fd(fd)		ERR_PTR(-EBADF)
 #define cgroup_put(cgroup)		((void)(cgroup))
 
@@ -94,7 +100,8 @@ struct open_how { u64 flags, mode; };
 struct kstat { u64 ino; s64 size; u32 dev; umode_t mode; };
 struct linux_binprm { const char *filename; };
 struct socket { struct file *file; };
-struct sock { struct socket *sk_socket; };
+struct sock { struct socket *sk_socket; int sk_err; };
+enum { TCP_ESTABLISHED = 1, TCP_SYN_SENT, TCP_CLOSE = 7 };
 
 struct file {
 	struct inode *f_inode;
@@ -107,6 +114,7 @@ struct file {
 #define file_inode(file)		((file)->f_inode)
 #define d_path(path, buffer, size)	((void)(buffer), (path)->name)
 #define fput(file)
+#define path_put(path)
 #define kernel_write(file, bytes, size, pos)				\
 	((void)(pos), fwrite(bytes, 1, size, (file)->output))
 int iterate_fd(void *files, unsigned int fd,
@@ -140,6 +148,7 @@ enum {
 };
 
 #define nr_irqs			1
+struct hrtimer { };
 struct irqaction { const char *name; };
 
 enum {
@@ -148,8 +157,9 @@ enum {
 };
 
 #undef sa_handler
+#undef si_addr
 #define SEND_SIG_NOINFO		((struct kernel_siginfo *)0)
 #define SEND_SIG_PRIV		((struct kernel_siginfo *)1)
 #define CLONE_THREAD		0x10000
-struct kernel_siginfo { int si_code; };
+struct kernel_siginfo { int si_code; unsigned long si_addr; };
 struct k_sigaction { struct { unsigned long sa_handler; } sa; };

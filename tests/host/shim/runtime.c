@@ -2,14 +2,16 @@
 /* The shim's variables and functions. */
 #include <stdarg.h>
 
-#include "crash.h"
-#include "session.h"
+#include "buffer/crash.h"
+#include "session/session.h"
 
 u8 host_poison;
 void (*host_disturb)(void);
 unsigned int host_cpu;
 bool host_irqs_off;
 struct task_struct *host_running[nr_cpu_ids];
+typeof(host_tracking) host_tracking = { { CT_RCU_WATCHING }, { CT_RCU_WATCHING } };
+bool host_nohz_full;
 int (*host_cpu_up)(unsigned int cpu, struct hlist_node *node);
 struct timekeeper host_timekeeper;
 struct notifier_block *host_on_update, *host_on_power;
@@ -133,8 +135,23 @@ int ltt_triggers_add(struct ltt_triggers *triggers, const struct ltt_rule *rule)
 int ltt_triggers_start(struct ltt_triggers *triggers) { return 0; }
 void ltt_triggers_stop(struct ltt_triggers *triggers) { }
 void ltt_triggers_destroy(struct ltt_triggers *triggers) { }
-int ltt_crash_publish_stream(struct ltt_stream *stream, const struct rchan_buf *buf) { return 0; }
+struct ltt_stream *ltt_crash_alloc_stream(unsigned int cpu)
+{
+	return vzalloc(sizeof(struct ltt_stream));
+}
+
+void ltt_crash_free_stream(struct ltt_stream *stream)
+{
+	free(stream);
+}
+
 void ltt_crash_withdraw(struct list_head *index) { }
+
+int ltt_crash_publish_stream(struct ltt_stream *stream, const uuid_t *session,
+			     const struct rchan_buf *buf)
+{
+	return 0;
+}
 
 int ltt_crash_publish_metadata(struct list_head *index, const uuid_t *session, const char *text,
 			       size_t size)

@@ -10,7 +10,7 @@ struct tracepoint {
 	struct host_probe {
 		void *function, *data;
 		int prio;
-	} probes[4];
+	} probes[8];
 };
 
 extern struct tracepoint *const __start_tracepoints[], *const __stop_tracepoints[];
