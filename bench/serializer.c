@@ -12,7 +12,7 @@
 #include <err.h>
 #include <time.h>
 
-#include "values.h"
+#include "schema/values.h"
 #include "world.h"
 
 #define BATCH		20000
@@ -22,7 +22,7 @@
 static struct ltt_session *session;
 static struct clocksource source = { .max_cycles = BIT(40) };
 static struct pt_regs regs = { .ip = 0x7f0102030405 };
-static struct filename name = { "/usr/lib/x86_64-linux-gnu/libc.so.6" };
+static const char name[] = "/usr/lib/x86_64-linux-gnu/libc.so.6";
 static struct open_how how = { O_CLOEXEC };
 static const struct file *file;
 
@@ -74,7 +74,7 @@ static void syscall_pair(void)
 
 static void fs_open(void)
 {
-	CALL_PROBE(fs_open, 3, AT_FDCWD, &name, &how, file);
+	CALL_PROBE(fs_open, 3, AT_FDCWD, name, &how, ltt_file_dev(file), ltt_file_ino(file));
 }
 
 static void counter_twice(void)

@@ -25,9 +25,11 @@ scratch=$(mktemp -d /dev/shm/ltt-bench-XXXXXX)
 trap 'rm -rf "$scratch"' EXIT
 """
 
+NATIVE_PROLOGUE = 'export PROGRAMS="$out/programs"\n'
+
 GUEST_PROLOGUE = """mkdir /tmp/bin /sys/fs/cgroup/empty
-cp measure /tmp/bin
-measure=/tmp/bin/measure
+cp programs/* /tmp/bin
+export PROGRAMS=/tmp/bin
 """
 
 # While a guest waits for a file of the host's, its clock jumps ahead and its timers
@@ -73,7 +75,8 @@ class Sample:
 class Machine:
     kernel: str = "6.12"
     arch: str = "x86_64"
-    unpatched: bool = False
+    stock: bool = False
+    unpatched: bool = False  # for a stock kernel: boot it without the module
     native: bool = False
     wall: bool = False
     cpus: int = 1           # each of which gets a job
@@ -83,7 +86,7 @@ class Machine:
         cpus = f"{self.cpus} CPU{'s' * (self.cpus > 1)}"
         if self.native:
             return f"this machine, Linux {os.uname().release}, {cpus}"
-        return f"Linux {self.kernel} on {self.arch} in QEMU, {cpus}"
+        return f"{'stock ' * self.stock}Linux {self.kernel} on {self.arch} in QEMU, {cpus}"
 
     def rounds(self, cell: Cell) -> int:
         divisor = TRACERS[cell.setup.tracer].divisor if cell.work.uniform else 1
@@ -91,10 +94,12 @@ class Machine:
 
     def execute(self, script: str, directory: Path, lttng: bool = False) -> int:
         if self.native:
-            return self.execute_here(PROLOGUE + "measure=$out/measure\n" + script, directory)
+            return self.execute_here(PROLOGUE + NATIVE_PROLOGUE + script, directory)
         (directory / "script").write_text(
             PROLOGUE + GUEST_PROLOGUE + (LOCALIZE if self.arch == "x86_64" else "") + script)
-        options = {"--unpatched": self.unpatched, "--icount": not self.wall, "--lttng": lttng}
+        options = {"--stock": self.stock, "--icount": not self.wall, "--lttng": lttng,
+                   "--append=modprobe.blacklist=ltt" if self.stock else "--unpatched":
+                   self.unpatched}
         return subprocess.run(
             [str(TOP / "build/bin/lttvm"), "--arch", self.arch, "--kernel", self.kernel,
              "--cpus", str(self.cpus), "--memory", f"{1024 + 64 * self.scale * self.cpus}M",
@@ -145,7 +150,7 @@ class Machine:
             cp -R "$out/{place.name}" "$scratch/cell"
             cd "$scratch/cell"
             {"mount --bind /tmp/symbols /proc/kallsyms" if hide else ""}
-            "$measure" {arguments} >times 2>log || {{
+            "$PROGRAMS/measure" {arguments} >times 2>log || {{
                 cat log >&2
                 {tracer.end} >/dev/null 2>&1 || :
                 exit 1
@@ -171,6 +176,10 @@ class Machine:
     def run(self, cells: list[Cell]) -> list[Sample]:
         """A guest does them all in one boot. Here, each trace goes before the next comes."""
         with tempfile.TemporaryDirectory(prefix="ltt-bench-") as name:
-            output_of("make", "-C", "bench", f"ARCH={self.arch}", f"OUT={name}")
+            programs = Path(name, "programs")
+            programs.mkdir()
+            bpf = any(cell.setup.tracer == "libbpf" for cell in cells)
+            output_of("make", "-C", "bench", f"ARCH={self.arch}", f"OUT={programs}",
+                      programs / "measure", *["ringbuf"] * bpf)
             return [sample for batch in ([[cell] for cell in cells] if self.native else [cells])
                     for sample in self.run_batch(batch, Path(name))]

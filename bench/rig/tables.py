@@ -11,6 +11,19 @@ from .work import CROWD, CROWDED, GETPPID, IDLE, TBENCH, Work
 
 Figures = dict[Cell, Figure]
 
+# A title, what is run, the field of its figure, the digits shown, and the most that ltt may take.
+Target = tuple[str, Work, str, str, str, int, int]
+PATCHED_TARGETS: list[Target] = [
+    ("added to getppid, into memory", GETPPID, "pair", "memory", "added", 0, 180),
+    ("the same to a file", GETPPID, "pair", "file", "added", 0, 240),
+    ("bytes for a getppid", GETPPID, "pair", "file", "size", 1, 20),
+    *((f"tbench's loss in %, {events}, to {sink}", TBENCH, events, sink, "loss", 1, most)
+      for events, most in (("pair", 4), ("default", 9)) for sink in ("memory", "file"))]
+STOCK_TARGETS: list[Target] = [
+    *((f"added to getppid, {events}, into memory", GETPPID, events, "memory", "added", 0, 200)
+      for events in ("pair", "default")),
+    ("tbench's loss in %, default, to file", TBENCH, "default", "file", "loss", 1, 12)]
+
 
 def by_tracer(title: str, figures: Figures, show: Callable[[Figure], str],
               untraced: bool = False, sink: str = "") -> None:
@@ -68,7 +81,7 @@ def unpatched(figures: Figures, reference: Figures) -> None:
                   f"{figures[cell].cost / before.cost:.3f}"] for cell, before in reference.items()))
 
 
-def targets(figures: Figures) -> None:
+def targets(machine: Machine, figures: Figures) -> None:
     """These are stated for instructions on x86-64."""
     def cell(work: Work, events: str, sink: str, tracer: str = "ltt") -> Cell:
         return Cell(Setup(tracer, events, sink), work)
@@ -76,11 +89,7 @@ def targets(figures: Figures) -> None:
     tracers = list(dict.fromkeys(one.setup.tracer for one in figures if one.setup != OFF))
     rows = []
     for title, work, events, sink, field, digits, target in (
-            ("added to getppid, into memory", GETPPID, "pair", "memory", "added", 0, 180),
-            ("the same to a file", GETPPID, "pair", "file", "added", 0, 240),
-            ("bytes for a getppid", GETPPID, "pair", "file", "size", 1, 20),
-            *((f"tbench's loss in %, {events}, to {sink}", TBENCH, events, sink, "loss", 1, most)
-              for events, most in (("pair", 4), ("default", 10)) for sink in ("memory", "file"))):
+            STOCK_TARGETS if machine.stock else PATCHED_TARGETS):
         values = {name: getattr(figures[key], field) for name in tracers
                   if (key := cell(work, events, sink, name)) in figures}
         if "ltt" in values:

@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from .common import output_of
+from .common import Failure, output_of
 
 # The same for all, in MiB for each CPU. It holds the whole of a workload at scale 1.
 BUFFER = 16
@@ -62,6 +62,7 @@ class Tracer:
     """As it stands, no tracer at all."""
 
     sinks: tuple[str, ...] = ("memory", "file")
+    event_sets: tuple[str, ...] = ("pair", "default")
     present = "true"        # succeeds if it can be used here
     end = ":"               # frees what is left, also after a failure
     divisor = 1             # of the rounds of a uniform workload
@@ -83,6 +84,15 @@ class Tracer:
         return Count(*self.read(directory, setup), wrapped=full and setup.sink == "memory")
 
 
+class Loaded(Tracer):
+    """ltt.ko without a session, in a guest that has booted without the module."""
+
+    sinks = ()
+
+    def start(self, setup: Setup) -> str:
+        return "modprobe ltt; test -c /dev/ltt"
+
+
 def ctf_events(trace: Path) -> int:
     return total(r"^ *(\d+) Event messages?$",
                  output_of("babeltrace2", trace, "-c", "sink.utils.counter", "-p", "step=+0"))
@@ -102,6 +112,11 @@ class Ltt(Tracer):
         return f"lttctl pause {SESSION}"
 
     def read(self, directory: Path, setup: Setup) -> tuple[int, int]:
+        # Events that a module could not hook would cost nothing.
+        for metadata in (directory / "trace").rglob("metadata"):
+            absent = re.search(r'events_without_hook = "(.+)"', metadata.read_text())
+            if absent and setup.events == "default":
+                raise Failure(f"this kernel gives ltt no hook for {absent[1]}")
         return (ctf_events(directory / "trace"),
                 total(r", (\d+) lost", (directory / "log").read_text()))
 
@@ -226,6 +241,56 @@ class Strace(Wrapper):
         return 2 * len(re.findall(rb"<[\d.]+>\n", (directory / "trace").read_bytes())), 0
 
 
+class Libbpf(Wrapper):
+    """The tracer in bench/ringbuf."""
+
+    event_sets = ("pair",)
+    present = "[ -e /sys/kernel/btf/vmlinux ] && command -v clang && pkg-config libbpf"
+
+    def start(self, setup: Setup) -> str:
+        return self.around(
+            f'"$PROGRAMS/ringbuf" "$PROGRAMS/probes.bpf.o" {BUFFER} {setup.sink} trace')
+
+    def read(self, directory: Path, setup: Setup) -> tuple[int, int]:
+        records = (directory / "trace").read_bytes()
+        count = offset = 0
+        while offset < len(records):
+            # The sizes of those in ringbuf/record.h.
+            offset += 16 if records[offset] & 1 else 24
+            count += 1
+        if offset != len(records):
+            raise Failure("the libbpf tracer's last record is cut short")
+        return count, total(r"^Lost (\d+) events", (directory / "log").read_text())
+
+
+class Bpftrace(Wrapper):
+    sinks = ("file",)
+    event_sets = ("pair",)
+    present = "[ -e /sys/kernel/btf/vmlinux ] && command -v bpftrace"
+    divisor = 4
+    # $1 is bpftrace itself, each of whose writes would give it more to write.
+    program = r"""
+        tracepoint:raw_syscalls:sys_enter /pid != $1/ { printf("> %llu %ld\n", nsecs, args->id) }
+        tracepoint:raw_syscalls:sys_exit /pid != $1/ { printf("< %llu %ld\n", nsecs, args->ret) }"""
+
+    def start(self, setup: Setup) -> str:
+        # Its -c knows no quotes, so the command goes into a file.
+        return f"""printf %s '{self.program}' >program
+            export BPFTRACE_PERF_RB_PAGES={BUFFER * 256}
+            record() {{
+                echo "$3" >command
+                sh -c 'exec bpftrace -B full -o trace -c "/bin/sh command" program $$'
+            }}
+            {self.around("record")}"""
+
+    def read(self, directory: Path, setup: Setup) -> tuple[int, int]:
+        text = (directory / "trace").read_text()
+        return (len(re.findall(r"^[<>] \d+ -?\d+$", text, re.M)),
+                total(r"^Lost (\d+) events", text + (directory / "log").read_text()))
+
+
 OFF = Setup("off")
-TRACERS = {"off": Tracer(), "ltt": Ltt(), "LTTng": Lttng(), "ftrace": Ftrace(), "perf": Perf(),
-           "strace": Strace()}
+LOADED = Setup("loaded")
+TRACERS = {"off": Tracer(), "loaded": Loaded(), "ltt": Ltt(), "LTTng": Lttng(),
+           "ftrace": Ftrace(), "perf": Perf(), "strace": Strace(), "libbpf": Libbpf(),
+           "bpftrace": Bpftrace()}
