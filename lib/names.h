@@ -11,6 +11,9 @@
 /* Readers skip hidden files. */
 #define NAME_NEW_METADATA	".metadata"
 #define NAME_CHECKSUMS		".checksums"
+/* lttreport adds these two. They are deleted with the trace. */
+#define NAME_INDEX		".index"
+#define NAME_FILES_INDEX	NAME_INDEX "-files"
 
 /* It follows the name of a stream. */
 #define SUFFIX_COMPRESSED	".packed.zst"

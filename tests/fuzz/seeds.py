@@ -143,7 +143,7 @@ def lttreport_model(directory):
         data = [number, dice.randrange(3), dice.randrange(128) * (number % 5 < 2) | 2, 0, 0]
         for name in dice.choices(types + 8 * common, k=120):
             chosen = known[name][-15:]
-            data += [4 + types.index(name), dice.randrange(64), len(chosen)]
+            data += [5 + types.index(name), dice.randrange(64), len(chosen)]
             for field in chosen:
                 data += [fields.index(field), value(field)]
         yield bytes(data)

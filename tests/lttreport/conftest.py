@@ -40,7 +40,8 @@ def inside(scratch_root):
                for source in base.glob(pattern)]
     flags = run_host("pkg-config", "--cflags", "--libs", "babeltrace2", "glib-2.0", "libzstd")
     run_host("gcc", "-Wall", "-Werror", "-D_GNU_SOURCE", "-I.", "-Itools/lttreport",
-             "-Ikernel/include/uapi", "-Wl,--wrap=main,--wrap=reader_open", "-o",
+             "-Ikernel/include/uapi", "-Wl,--wrap=main,--wrap=reader_open",
+             "-Wl,--wrap=trace_index_limit", "-o",
              scratch_root / "inside", "tests/lttreport/inside.c", *objects,
              *flags.check().stdout.split(), "-lm", cwd=TOP).check()
     return scratch_root / "inside"

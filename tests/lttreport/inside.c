@@ -5,15 +5,23 @@
  *   inside events DIR     every event and field that the reader gives, as lines of JSON
  *   inside crc32c SIZE... both ways' checksums of so many bytes of stdin, after its first
  *   inside COMMAND ...    lttreport, but it reads every event whatever the window
+ *   inside indexed ...    lttreport, but it makes an index of any trace, however small
  */
 #include "input/find.h"
 #include "input/inspect.h"
 #include "inside.h"
 #include "lib/crc32c.h"
 
+static bool indexed;
+
 struct reader *__wrap_reader_open(struct trace *trace, const struct window *window)
 {
-	return __real_reader_open(trace, NULL);
+	return __real_reader_open(trace, indexed ? window : NULL);
+}
+
+u64 __wrap_trace_index_limit(const struct trace *trace)
+{
+	return indexed ? G_MAXUINT64 : 0;
 }
 
 static void print_hex(const char *text)
@@ -85,11 +93,12 @@ static void print_checksums(char **sizes)
 
 int __wrap_main(int argc, char **argv)
 {
+	indexed = !strcmp(argv[1], "indexed");
 	if (!strcmp(argv[1], "events"))
 		print_events(argv + 2);
 	else if (!strcmp(argv[1], "crc32c"))
 		print_checksums(argv + 2);
 	else
-		return __real_main(argc, argv);
+		return __real_main(argc - indexed, argv + indexed);
 	return 0;
 }

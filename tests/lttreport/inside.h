@@ -7,6 +7,7 @@
 
 struct reader *__real_reader_open(struct trace *trace, const struct window *window);
 struct reader *__wrap_reader_open(struct trace *trace, const struct window *window);
+u64 __wrap_trace_index_limit(const struct trace *trace);
 int __real_main(int argc, char **argv);
 int __wrap_main(int argc, char **argv);
 

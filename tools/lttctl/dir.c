@@ -256,6 +256,8 @@ int dir_remove_trace(const struct dir *parent, const char *name)
 	unlinkat(dirfd(list), NAME_NEW_METADATA, 0);
 	unlinkat(dirfd(list), NAME_METADATA, 0);
 	unlinkat(dirfd(list), NAME_CHECKSUMS, 0);
+	unlinkat(dirfd(list), NAME_INDEX, 0);
+	unlinkat(dirfd(list), NAME_FILES_INDEX, 0);
 	for (const char *file = dir_next(list); file; file = dir_next(list))
 		if (name_is_stream(file) && unlinkat(dirfd(list), file, 0) && errno != ENOENT &&
 		    errno != EISDIR)

@@ -54,6 +54,15 @@ static __always_inline GString *text_add_len(GString *out, const char *text, siz
 	return out;
 }
 
+/* Lengthens @out, whose new bytes are undefined. */
+static __always_inline void text_grow(GString *out, size_t length)
+{
+	if (G_UNLIKELY(out->len + length >= out->allocated_len))
+		g_string_set_size(out, out->len + length);
+	else
+		out->len += length;
+}
+
 static __always_inline GString *text_add(GString *out, const char *text)
 {
 	return text_add_len(out, text, strlen(text));

@@ -79,6 +79,8 @@
 
 enum event_type {
 	EV_OTHER,
+	/* From an index, which leaves out most switches: event.tid is running by now. */
+	EV_RESUME,
 	/* From the reader: one of ltt's packets began just as the last one ended. */
 	EV_PACKET,
 	/* Also from it: nothing is known of the CPU between these two. */
@@ -145,6 +147,7 @@ struct member {
 struct event_class {
 	const char *name;	/* interned */
 	enum event_type type;
+	u16 id;			/* in one of ltt's traces */
 	bool big_endian;
 	u8 nr_segments;
 	u32 sizes[MAX_SEGMENTS];	/* without the string or array at the end of each */

@@ -9,6 +9,10 @@
 struct window {
 	u64 from, to;
 	bool files;		/* descriptors and names matter too */
+
+	/* For an index. Without one, both are 0. */
+	u64 step;		/* it may have a seek point at each multiple of this after the begin */
+	u64 start;		/* no event before this is needed */
 };
 
 enum item {

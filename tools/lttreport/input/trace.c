@@ -3,6 +3,9 @@
 #include "trace.h"
 
 #define MAX_DAMAGE_NAMED	5
+#define MIN_INDEXED_EVENTS	100000
+/* An index that has reached this holds about a tenth of the events. */
+#define INDEX_BYTES_PER_EVENT	5
 
 struct trace *trace_new(const char *path, const char *host)
 {
@@ -84,6 +87,11 @@ s64 trace_time_of_day(const struct trace *trace, u64 time)
 			step = era->step;
 	}
 	return (s64)(time + trace->epoch + step);
+}
+
+u64 trace_index_limit(const struct trace *trace)
+{
+	return trace->events < MIN_INDEXED_EVENTS ? 0 : trace->events * INDEX_BYTES_PER_EVENT;
 }
 
 void trace_set_epoch(struct trace *trace, s64 epoch)

@@ -66,6 +66,9 @@ static inline bool trace_is_complete(const struct trace *trace)
 	return !trace->incomplete && !trace->first_damage->len;
 }
 
+/* The size in bytes beyond which an index would save too little; 0 if any would. */
+u64 trace_index_limit(const struct trace *trace);
+
 /* Puts its times on a clock that read 0 at @epoch, which is no later than its own did. */
 void trace_set_epoch(struct trace *trace, s64 epoch);
 /* In ns since 1970. */

@@ -158,6 +158,11 @@ struct file *fd_file(const struct thread *thread, int fd)
 	return *binding->file->path ? binding->file : NULL;
 }
 
+bool descriptors_are_shared(const struct thread *thread)
+{
+	return !thread->files || thread->files->users > 1;
+}
+
 s64 fd_flags(const struct thread *thread, int fd)
 {
 	return fd_file(thread, fd) ? binding_of(thread, fd)->flags : -1;

@@ -22,6 +22,8 @@ struct file *fd_file_of(struct model *model, struct thread *thread, int fd,
 GArray *fd_list(const struct thread *thread);
 /* A descriptor of this socket, which is likely to be @guess; or -1. */
 int fd_of_socket(struct model *model, const struct thread *thread, u64 ino, int guess);
+/* Whether another thread may use the descriptors of @thread. */
+bool descriptors_are_shared(const struct thread *thread);
 /* The flags with which @fd was opened, or -1. */
 s64 fd_flags(const struct thread *thread, int fd);
 /*

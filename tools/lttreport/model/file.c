@@ -11,6 +11,7 @@ struct inodes {
 	GHashTable *files;
 	struct file *recent[NR_RECENT];	/* a cache of those, by inode number */
 	GTree *by_path;		/* those with a full path, so that a directory's lie together */
+	u64 deletions;
 };
 
 /* The file types in a mode are the same on every architecture. */
@@ -306,6 +307,12 @@ void inodes_delete(struct inodes *inodes, const char *path)
 		file->deleted = strlen(path);
 		relabel(file);
 	}
+	inodes->deletions += found->len;
+}
+
+u64 inodes_deletions(const struct inodes *inodes)
+{
+	return inodes->deletions;
 }
 
 void inodes_forget_directories(struct inodes *inodes)

@@ -38,6 +38,8 @@ void inodes_rename_each(struct inodes *inodes, const char *top,
 /* Whether both are open, and are one file. */
 bool inodes_are_linked(struct inodes *inodes, const char *one, const char *other);
 void inodes_delete(struct inodes *inodes, const char *path);
+/* How many files that has found so far. */
+u64 inodes_deletions(const struct inodes *inodes);
 /* For a rename whose names are not known: any directory may have moved. */
 void inodes_forget_directories(struct inodes *inodes);
 

@@ -312,6 +312,12 @@ void schedule_event(struct model *model, struct cpu *cpu, const struct event *ev
 		if (model->sees_switches)
 			filter_changed(model, cpu, event);
 		break;
+	case EV_RESUME:
+		if (event->tid == cpu->current->key)
+			break;
+		cpu_vacate(model, cpu);
+		cpu_occupy(model, cpu, thread_on(model, cpu, event->tid, TID_UNKNOWN));
+		break;
 	case EV_PACKET:
 		/* The last switch of a CPU that goes offline shows only here. */
 		if (model->sees_switches && event->tid != cpu->current->key)

@@ -161,7 +161,7 @@ void model_step(struct model *model, const struct event *event)
 	}
 
 	cpu = cpu_get(model, event->cpu);
-	if (G_UNLIKELY(type == EV_PACKET)) {
+	if (G_UNLIKELY(type == EV_PACKET || type == EV_RESUME)) {
 		schedule_event(model, cpu, event);
 		return;
 	}

@@ -12,7 +12,6 @@
  * name tells what it was called then.
  */
 #include "hindsight.h"
-#include "input/reader.h"
 #include "model/descriptors.h"
 #include "model/names.h"
 #include "model/presence.h"
@@ -169,14 +168,13 @@ static int by_due(const void *a, const void *b)
 	return compare(x->due, y->due) ?: compare(x->kind, y->kind);
 }
 
-struct hindsight *hindsight_gather(struct model *model, const struct window *window)
+struct hindsight *hindsight_gather(struct model *model, struct splice *splice)
 {
 	struct hindsight *hindsight = g_new0(struct hindsight, 1);
 	struct trace *trace = model->trace;
 	struct model *scout = model_new(trace, trace->begin, trace->end,
 					NEEDS_DEAD | (model->track_files ? NEEDS_FILES : 0));
 	GArray *unnamed = g_array_new(false, true, sizeof(struct fact));
-	struct reader *reader = reader_open(trace, window);
 	const struct event *event;
 
 	scout->shows_progress = true;
@@ -184,7 +182,7 @@ struct hindsight *hindsight_gather(struct model *model, const struct window *win
 	hindsight->held = g_ptr_array_new_with_free_func((GDestroyNotify)file_put);
 	hindsight->changed_mounts = g_hash_table_new(NULL, NULL);
 	hindsight->changed_sockets = g_hash_table_new(NULL, NULL);
-	while (!scout->dump_ended && (event = reader_next(reader))) {
+	while (!scout->dump_ended && (event = splice_next(splice))) {
 		if (model->track_files)
 			note_files(hindsight, model, scout, event);
 		if (event->cpu != CPU_NONE && scout->sees_switches)
@@ -194,7 +192,6 @@ struct hindsight *hindsight_gather(struct model *model, const struct window *win
 	g_array_unref(unnamed);
 	g_hash_table_unref(hindsight->changed_mounts);
 	g_hash_table_unref(hindsight->changed_sockets);
-	reader_close(reader);
 
 	/* Where tables were shared unexpectedly, a change may have gone to the wrong one. */
 	for (unsigned int i = 0; i < hindsight->facts->len; i++) {

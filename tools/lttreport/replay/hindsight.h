@@ -2,12 +2,13 @@
 #ifndef LTTREPORT_HINDSIGHT_H
 #define LTTREPORT_HINDSIGHT_H
 
+#include "input/splice.h"
 #include "model/model.h"
 
 struct hindsight;
 
-/* Reads the trace up to the end of its first dump, for the benefit of @model. */
-struct hindsight *hindsight_gather(struct model *model, const struct window *window);
+/* Reads @splice up to the end of its first dump, for the benefit of @model. */
+struct hindsight *hindsight_gather(struct model *model, struct splice *splice);
 /* Gives the model what held by now. Returns the sequence number that is next due. */
 u64 hindsight_apply(struct hindsight *hindsight, struct model *model);
 void hindsight_free(struct hindsight *hindsight);

@@ -339,6 +339,7 @@ static void parse_event(struct parser *parser)
 	if (parser->problem)
 		return;
 	class = event_class_new(name, event_type_find(name), parser->abi, layout->big_endian);
+	class->id = id;
 	layout->classes->pdata[id] = class;
 	add_members(parser, class, parser->context);
 	add_members(parser, class, members);

@@ -2,7 +2,7 @@
 #include "skim.h"
 
 /* Only then does a thread keep its CPU, and stay in user mode, between the events that we see. */
-static bool shows_every_call(const struct trace *trace)
+bool skim_is_possible(const struct trace *trace)
 {
 	return trace->has[EV_sched_switch] && trace->has[EV_kernel_arch_syscall_entry] &&
 	       trace->has[EV_kernel_arch_syscall_exit] && !trace->filter_syscalls;
@@ -13,15 +13,27 @@ static bool is_seamless(const struct trace *trace, const struct window *window)
 {
 	const struct chunk *last = trace->chunks->pdata[trace->chunks->len - 1];
 
-	/* The CPUs always end at slightly different times. */
-	return trace->seamless_until >= MIN(window->to, last->first_end + trace->shift) &&
+	/* An index must serve any window. The CPUs always end at slightly different times. */
+	return trace->seamless_until >= MIN(window->step ? trace->end : window->to,
+					    last->first_end + trace->shift) &&
 	       trace->seamless_until > window->from;
 }
 
-static void set_passing(struct skim *skim, enum event_type first, enum event_type last)
+bool skim_passes(const struct trace *trace, enum event_type type, bool files)
 {
-	for (enum event_type type = first; type <= last; type++)
-		skim->passing[type] = true;
+	static const bool harmless[NR_EVENT_TYPES] = {
+		[EV_OTHER] = true, [EV_fs_place] = true, [EV_fs_resolved] = true,
+		[EV_fs_lookup] = true, [EV_fs_stat] = true, [EV_fs_access] = true,
+		[EV_fs_sendfile] = true, [EV_fs_splice] = true, [EV_fs_dup] = true,
+		[EV_fs_pipe] = true, [EV_fs_mkdir] = true, [EV_fs_link] = true,
+		[EV_fs_symlink] = true, [EV_fs_chmod] = true, [EV_fs_chown] = true,
+		[EV_fs_truncate] = true, [EV_net_send] = true, [EV_net_recv] = true,
+	};
+
+	return harmless[type] ||
+	       (type >= EV_kernel_arch_syscall_entry && type <= EV_softirq_exit) ||
+	       (type >= EV_fs_place && !files) ||
+	       (type == EV_fs_open && trace->has[EV_fs_fd_install]);
 }
 
 static void fill_strides(struct skim *skim, const struct layout *layout)
@@ -41,25 +53,21 @@ static void fill_strides(struct skim *skim, const struct layout *layout)
 void skim_init(struct skim *skim, const struct trace *trace, const struct layout *layout,
 	       const struct window *window)
 {
-	static const enum event_type harmless[] = {
-		EV_OTHER, EV_fs_place, EV_fs_resolved, EV_fs_lookup, EV_fs_stat, EV_fs_access,
-		EV_fs_sendfile, EV_fs_splice, EV_fs_dup, EV_fs_pipe, EV_fs_mkdir, EV_fs_link,
-		EV_fs_symlink, EV_fs_chmod, EV_fs_chown, EV_fs_truncate, EV_net_send, EV_net_recv,
-	};
-
 	*skim = (struct skim){ .to = G_MAXUINT64 };
-	if (!window || !shows_every_call(trace))
+	if (!window || !skim_is_possible(trace))
 		return;
 	skim->from = window->from - trace->shift;
 	skim->to = window->to - trace->shift;
 	skim->files = window->files;
-	set_passing(skim, EV_kernel_arch_syscall_entry, EV_softirq_exit);
-	for (size_t i = 0; i < G_N_ELEMENTS(harmless); i++)
-		skim->passing[harmless[i]] = true;
-	if (!window->files)
-		set_passing(skim, EV_fs_place, EV_ipc_shm_create);
-	else if (is_seamless(trace, window))
-		set_passing(skim, EV_fs_read, EV_fs_write);
+	skim->begin = trace->begin - trace->shift;
+	skim->step = window->step;
+	skim->start = window->start - MIN(window->start, trace->shift);
+	for (int type = 0; type < NR_EVENT_TYPES; type++)
+		skim->passing[type] = skim_passes(trace, type, window->files);
+	if (is_seamless(trace, window)) {
+		skim->passing[EV_fs_read] = true;
+		skim->passing[EV_fs_write] = true;
+	}
 	fill_strides(skim, layout);
 }
 
@@ -75,18 +83,45 @@ static bool follows_changes(const struct trace *trace)
 	for (size_t i = 0; i < G_N_ELEMENTS(needed); i++)
 		if (!trace->has[needed[i]])
 			return false;
-	return shows_every_call(trace);
+	return skim_is_possible(trace);
 }
 
-/* The first dump, the last, the two before the window, and those within it. */
-bool skim_needs_dump(const struct trace *trace, const struct window *window, unsigned int index)
+/* Every window needs the first dump, the last two, and any that a gap precedes. */
+static bool dump_is_optional(const struct trace *trace, unsigned int index)
 {
 	struct chunk *const *chunks = (struct chunk *const *)trace->chunks->pdata;
 
-	if (!window || !index || index + 2 >= trace->chunks->len || !follows_changes(trace) ||
-	    trace->seamless_until < chunks[index + 1]->begin)
-		return true;
+	return index && index + 2 < trace->chunks->len && follows_changes(trace) &&
+	       trace->seamless_until >= chunks[index + 1]->begin;
+}
+
+/* It is one of the two before the window, or lies within it. */
+static bool dump_is_near(const struct trace *trace, const struct window *window, unsigned int index)
+{
+	struct chunk *const *chunks = (struct chunk *const *)trace->chunks->pdata;
+
 	return chunks[index + 2]->begin > window->from && chunks[index]->begin <= window->to;
+}
+
+bool skim_needs_dump(const struct trace *trace, const struct window *window, unsigned int index)
+{
+	return !window || !dump_is_optional(trace, index) || dump_is_near(trace, window, index);
+}
+
+void skim_cover_dumps(const struct trace *trace, const struct window *window, u64 *from, u64 *to)
+{
+	for (unsigned int i = 0; i < trace->chunks->len; i++) {
+		const struct chunk *chunk = trace->chunks->pdata[i];
+
+		if (!dump_is_optional(trace, i) || !dump_is_near(trace, window, i))
+			continue;
+		for_each_file(file, chunk) {
+			if (file->mapping->name.id != LTT_STREAM_STATEDUMP || !file->summary.count)
+				continue;
+			*from = MIN(*from, file->summary.begin + trace->shift);
+			*to = MAX(*to, file->summary.end + trace->shift);
+		}
+	}
 }
 
 static bool may_be_skipped(const struct event *entry)
@@ -131,7 +166,7 @@ static void stride(const struct skim *skim, struct decoder *ahead, struct decode
 	decoder_move(exit, exit_at, exit_time, exit_left);
 }
 
-void skim_calls(const struct skim *skim, struct decoder *decoder)
+void skim_calls(struct skim *skim, struct decoder *decoder)
 {
 	struct decoder ahead = *decoder;
 	struct event event;
@@ -139,6 +174,12 @@ void skim_calls(const struct skim *skim, struct decoder *decoder)
 	/* The decoder stops at this time. */
 	if (ahead.time < skim->from)
 		ahead.limit = MIN(ahead.limit, skim->from - 1);
+	if (skim->step) {
+		if (ahead.time >= skim->next_point)
+			skim->next_point = ahead.time + skim->step -
+					   (ahead.time - skim->begin) % skim->step;
+		ahead.limit = MIN(ahead.limit, skim->next_point - 1);
+	}
 	for (;;) {
 		stride(skim, &ahead, decoder);
 		if (!decoder_next(&ahead, &event))

@@ -43,9 +43,12 @@ static bool give_damage(struct native *native, const char *damage, u64 time)
 static bool begin_events(struct native *native)
 {
 	const struct ltt_packet *header = &native->packets.packet.header;
-	const char *damage = packets_open(&native->packets, native->layout, &native->decoder);
 	struct event *event = &native->stream.event;
+	const char *damage = NULL;
 
+	native->decoder = (struct decoder){ 0 };
+	if (header->timestamp_end >= native->skim.start)
+		damage = packets_open(&native->packets, native->layout, &native->decoder);
 	if (damage)
 		return give_damage(native, damage, header->timestamp_begin);
 	/* The first event may be a descriptor whose true name was at the end of the lost packet. */
@@ -105,7 +108,7 @@ static bool advance(struct stream *stream)
 static bool advance_skimming(struct stream *stream)
 {
 	struct native *native = (struct native *)stream;
-	const struct skim *skim = &native->skim;
+	struct skim *skim = &native->skim;
 
 	if (stream->item == ITEM_EVENT && stream->event.type == EV_kernel_arch_syscall_exit &&
 	    (native->decoder.time < skim->from || native->decoder.time > skim->to))
