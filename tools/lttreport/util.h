@@ -54,13 +54,14 @@ static __always_inline GString *text_add_len(GString *out, const char *text, siz
 	return out;
 }
 
-/* Lengthens @out, whose new bytes are undefined. */
-static __always_inline void text_grow(GString *out, size_t length)
+/* Lengthens @out, and returns the new bytes. They are undefined, and no NUL follows. */
+static __always_inline char *text_grow(GString *out, size_t length)
 {
 	if (G_UNLIKELY(out->len + length >= out->allocated_len))
 		g_string_set_size(out, out->len + length);
 	else
 		out->len += length;
+	return out->str + out->len - length;
 }
 
 static __always_inline GString *text_add(GString *out, const char *text)

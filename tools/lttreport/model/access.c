@@ -278,9 +278,8 @@ static void mapped(struct access_decoder *decoder)
 {
 	const struct machine *machine = decoder->model->machine;
 	const char *name = full_path(decoder);
-	u64 flags = event_int(decoder->event, F_flags), prot = event_int(decoder->event, F_prot);
-	bool shared = machine_has_flag(machine, FLAGS_MAP, flags, "MAP_SHARED") ||
-		      machine_has_flag(machine, FLAGS_MAP, flags, "MAP_SHARED_VALIDATE");
+	const u64 prot = event_int(decoder->event, F_prot);
+	const bool shared = machine_maps_shared(machine, event_int(decoder->event, F_flags));
 
 	emit(decoder, ACCESS_LOAD, name, result(decoder));
 	if (shared && machine_has_flag(machine, FLAGS_PROT, prot, "PROT_WRITE"))

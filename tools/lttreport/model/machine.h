@@ -54,4 +54,11 @@ static inline int result_error(s64 ret)
 	return ret < 0 && ret >= -MAX_ERROR ? -ret : 0;
 }
 
+/* For the flags of an mmap. */
+static inline bool machine_maps_shared(const struct machine *machine, u64 flags)
+{
+	return machine_has_flag(machine, FLAGS_MAP, flags, "MAP_SHARED") ||
+	       machine_has_flag(machine, FLAGS_MAP, flags, "MAP_SHARED_VALIDATE");
+}
+
 #endif /* LTTREPORT_MACHINE_H */

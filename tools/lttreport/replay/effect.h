@@ -6,6 +6,8 @@
 #include "model/model.h"
 
 enum effect {
+	EFFECT_NONE,
+	EFFECT_TIMES,		/* it only tells in which state some thread spends its time */
 	EFFECT_PASSES,		/* once its thread is at rest again, nothing is left of it */
 	EFFECT_OPENS,		/* the same once the descriptor is closed */
 	EFFECT_CLOSES,
@@ -13,7 +15,11 @@ enum effect {
 	EFFECT_DEPENDS,		/* on the exact state of other threads and their files */
 };
 
-/* Call it before the model takes the event in. @thread is running, on a covered CPU. */
-enum effect effect_of(struct model *model, const struct thread *thread, const struct event *event);
+struct judge;
+
+struct judge *judge_new(struct model *model);
+void judge_free(struct judge *judge);
+/* Call it for every event, before the model takes that in. */
+enum effect judge_event(struct judge *judge, const struct event *event);
 
 #endif /* LTTREPORT_EFFECT_H */

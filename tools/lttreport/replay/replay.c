@@ -7,7 +7,7 @@
 #include "sieve.h"
 
 /* More seek points make a larger index, and fewer make a window read more than it needs. */
-#define MAX_SEEK_POINTS		1024
+#define MAX_SEEK_POINTS		256
 #define EVENTS_PER_SEEK_POINT	1000
 
 struct feed {

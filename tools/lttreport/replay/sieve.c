@@ -6,12 +6,13 @@
  * falls into "pieces", each from one rest to the next. A piece has the thread's own events,
  * and the switches and wake-ups that name it. Most pieces leave the model as they found it,
  * and are dropped. A piece that opens a file is held back. It is dropped together with the
- * piece that closes the file, unless a piece between them is kept.
+ * piece that closes the file, unless a piece between them is kept. Of a piece that is kept,
+ * the interrupts, faults, switches and wake-ups are still dropped, since they only tell times.
  *
  * The model of a later reading thus loses track of where each thread is. EV_RESUME tells it
- * who is running wherever that matters. A "flush" keeps every unfinished piece, and so makes
- * that model exact again. There is one at each seek point, and before any event whose effect
- * depends on other threads.
+ * who is running wherever that matters. A "flush" keeps the whole of every unfinished piece,
+ * and so makes that model exact again. There is one at each seek point, and before any event
+ * whose effect depends on other threads.
  */
 #include "effect.h"
 #include "input/index/write.h"
@@ -30,7 +31,6 @@
 struct record {
 	u64 order;
 	int running;		/* the thread on its CPU */
-	u32 unused;
 	struct index_entry entry;
 };
 
@@ -44,9 +44,11 @@ struct piece {
 	unsigned int slot;
 	GString *records;	/* those of the held pieces, and then its own */
 	size_t start;		/* of its own */
-	bool keep;
+	GString *times;		/* its records that have EFFECT_TIMES */
+	enum { KEEP_NOTHING, KEEP_EFFECTS, KEEP_ALL } keep;
+	bool in_call;
 	int opened, closed;	/* a descriptor, or NO_FD */
-	struct traits traits;	/* at its begin */
+	struct traits traits;	/* as the kept records would leave them */
 	struct held {
 		int fd;
 		size_t size;
@@ -56,6 +58,7 @@ struct piece {
 
 struct sieve {
 	struct model *model;
+	struct judge *judge;
 	struct index_writer *writer;	/* NULL once it has failed */
 	u64 step, next_point;
 	GPtrArray *slots;	/* the piece of each thread that has had an event since the flush */
@@ -63,8 +66,6 @@ struct sieve {
 	GString *kept;		/* records, in no order */
 	GString *scratch;
 	size_t waiting;
-	/* Hindsight takes a thread's name from the first switch after a gap, so that is kept. */
-	bool has_switched[MAX_CPUS];
 };
 
 struct sieve *sieve_new(struct model *model, const struct index_place *place, u64 step)
@@ -76,6 +77,7 @@ struct sieve *sieve_new(struct model *model, const struct index_place *place, u6
 		return NULL;
 	sieve = g_new0(struct sieve, 1);
 	sieve->model = model;
+	sieve->judge = judge_new(model);
 	sieve->writer = writer;
 	sieve->step = step;
 	sieve->next_point = model->trace->begin + step;
@@ -88,8 +90,8 @@ struct sieve *sieve_new(struct model *model, const struct index_place *place, u6
 
 static void write_event(struct sieve *sieve, const struct event *event)
 {
-	index_encode(text_clear(sieve->scratch), event, sieve->model->trace->begin);
-	index_writer_add(sieve->writer, (const struct index_entry *)sieve->scratch->str);
+	index_writer_add(sieve->writer, index_encode(text_clear(sieve->scratch), 0, event,
+						     sieve->model->trace->begin));
 }
 
 static void write_resume(struct sieve *sieve, u64 time, unsigned int cpu, int tid)
@@ -111,7 +113,7 @@ static void write_kept(struct sieve *sieve)
 		struct record *record = (struct record *)(sieve->kept->str + at);
 
 		g_ptr_array_add(records, record);
-		at += offsetof(struct record, entry) + entry_length(&record->entry);
+		at += offsetof(struct record, entry) + entry_length(record->entry.size);
 	}
 	g_ptr_array_sort(records, by_order);
 	for (unsigned int i = 0; i < records->len; last = records->pdata[i++]) {
@@ -135,6 +137,10 @@ static void keep_piece(struct sieve *sieve, struct piece *piece)
 	text_add_len(sieve->kept, piece->records->str, piece->records->len);
 	piece->records->len = 0;
 	piece->nr_held = 0;
+	if (piece->keep != KEEP_ALL)
+		return;
+	text_add_len(sieve->kept, piece->times->str, piece->times->len);
+	piece->times->len = 0;
 }
 
 static void flush(struct sieve *sieve)
@@ -146,9 +152,11 @@ static void flush(struct sieve *sieve)
 	for (unsigned int i = 0; i < sieve->pieces->len; i++) {
 		struct piece *piece = sieve->pieces->pdata[i];
 
+		piece->keep = KEEP_ALL;
 		keep_piece(sieve, piece);
 		sieve->slots->pdata[piece->slot] = NULL;
 		g_string_free(piece->records, true);
+		g_string_free(piece->times, true);
 		g_free(piece);
 	}
 	g_ptr_array_set_size(sieve->pieces, 0);
@@ -167,7 +175,12 @@ static struct piece *piece_new(struct sieve *sieve, unsigned int slot)
 	struct piece *piece = g_new(struct piece, 1);
 
 	/* It goes on from one that the last flush kept. */
-	*piece = (struct piece){ .slot = slot, .records = g_string_new(NULL), .keep = true };
+	*piece = (struct piece){
+		.slot = slot,
+		.records = g_string_new(NULL),
+		.times = g_string_new(NULL),
+		.keep = KEEP_ALL,
+	};
 	*array_slot(sieve->slots, slot) = piece;
 	g_ptr_array_add(sieve->pieces, piece);
 	return piece;
@@ -182,15 +195,16 @@ static inline struct piece *piece_of(struct sieve *sieve, const struct thread *t
 	return *array_slot(sieve->slots, slot) ?: piece_new(sieve, slot);
 }
 
-static inline void add_record(struct sieve *sieve, struct piece *piece, const struct event *event,
-			      int running)
+static __always_inline void add_record(struct sieve *sieve, GString *records,
+				       const struct event *event, int running)
 {
-	const struct record record = { .order = sieve->model->sequence, .running = running };
-	const size_t before = piece->records->len;
+	const size_t before = records->len;
+	struct record *record = index_encode(records, offsetof(struct record, entry), event,
+					     sieve->model->trace->begin);
 
-	text_add_len(piece->records, (const char *)&record, offsetof(struct record, entry));
-	index_encode(piece->records, event, sieve->model->trace->begin);
-	sieve->waiting += piece->records->len - before;
+	record->order = sieve->model->sequence;
+	record->running = running;
+	sieve->waiting += records->len - before;
 }
 
 /* Drops the held piece that opened @fd. False if there is none. */
@@ -213,16 +227,33 @@ static bool drop_held(struct sieve *sieve, struct piece *piece, int fd)
 	return false;
 }
 
-static void end_piece(struct sieve *sieve, struct piece *piece, const struct thread *thread)
+static void drop_times(struct sieve *sieve, struct piece *piece)
 {
-	struct traits traits = { "", thread->kernel, thread->from_user, thread->charged };
+	sieve->waiting -= piece->times->len;
+	piece->times->len = 0;
+}
 
-	memcpy(traits.comm, thread->comm, COMM_SIZE);
-	if (piece->keep || thread->exiting || memcmp(&traits, &piece->traits, sizeof(traits)) ||
-	    (piece->opened != NO_FD && piece->nr_held == MAX_HELD) ||
+/* Notes the traits that @thread has now, and returns whether they are new. */
+static inline bool update_traits(struct traits *traits, const struct thread *thread)
+{
+	if (!memcmp(traits->comm, thread->comm, COMM_SIZE) && traits->kernel == thread->kernel &&
+	    traits->from_user == thread->from_user && traits->charged == thread->charged)
+		return false;
+	*traits = (struct traits){ "", thread->kernel, thread->from_user, thread->charged };
+	memcpy(traits->comm, thread->comm, COMM_SIZE);
+	return true;
+}
+
+static void end_piece(struct sieve *sieve, struct piece *piece, const struct thread *thread,
+		      const struct event *last)
+{
+	/* Without its times, a piece must still lead to a rest. */
+	if (update_traits(&piece->traits, thread) ||
+	    (last->type != EV_kernel_arch_syscall_exit && piece->in_call))
+		piece->keep = KEEP_ALL;
+	if (piece->keep || (piece->opened != NO_FD && piece->nr_held == MAX_HELD) ||
 	    (piece->closed != NO_FD && !drop_held(sieve, piece, piece->closed))) {
 		keep_piece(sieve, piece);
-		piece->traits = traits;
 	} else if (piece->opened != NO_FD) {
 		piece->held[piece->nr_held++] =
 			(struct held){ piece->opened, piece->records->len - piece->start };
@@ -230,44 +261,72 @@ static void end_piece(struct sieve *sieve, struct piece *piece, const struct thr
 		sieve->waiting -= piece->records->len - piece->start;
 		piece->records->len = piece->start;
 	}
+	drop_times(sieve, piece);
 	piece->start = piece->records->len;
-	piece->keep = false;
+	piece->keep = KEEP_NOTHING;
+	piece->in_call = false;
 	piece->opened = NO_FD;
 	piece->closed = NO_FD;
 }
 
-static void note_effect(struct piece *piece, enum effect effect, const struct event *event)
+/* For an event of @thread that is more than passing. The model takes it in. */
+static void step_with_effect(struct sieve *sieve, struct piece *piece, const struct thread *thread,
+			     const struct event *event, enum effect effect)
 {
 	if (effect == EFFECT_LASTS || piece->opened != NO_FD || piece->closed != NO_FD)
-		piece->keep = true;
+		piece->keep = MAX(piece->keep, KEEP_EFFECTS);
 	else
 		*(effect == EFFECT_OPENS ? &piece->opened : &piece->closed) = event_int(event, F_fd);
+	if (update_traits(&piece->traits, thread))
+		piece->keep = KEEP_ALL;
+	model_step(sieve->model, event);
+	update_traits(&piece->traits, thread);
 }
 
-/* The event goes into a piece, or two. The model takes it in. */
-static void sift(struct sieve *sieve, struct cpu *cpu, const struct event *event,
-		 enum effect effect)
+/* A switch is in the pieces of both threads. It ends the last piece of one that dies. */
+static struct piece *sift_switch(struct sieve *sieve, const struct cpu *cpu,
+				 const struct event *event)
+{
+	const int tid = event_int(event, F_next_tid), running = cpu->current->key;
+	struct piece *piece = piece_of(sieve, cpu->current, cpu->id);
+
+	if (event_task_state(event, F_prev_state) == TASK_DEAD) {
+		add_record(sieve, piece->records, event, running);
+		keep_piece(sieve, piece);
+		drop_times(sieve, piece);
+	} else {
+		add_record(sieve, piece->times, event, running);
+	}
+	piece = piece_of(sieve, tid ? thread_find(sieve->model, tid) : &cpu->idle, cpu->id);
+	add_record(sieve, piece->times, event, running);
+	return piece;
+}
+
+/* The event goes into a piece, and the model takes it in. */
+static void sift(struct sieve *sieve, const struct event *event, enum effect effect)
 {
 	struct model *model = sieve->model;
+	const struct cpu *cpu = cpu_get(model, event->cpu);
 	const bool wakes = event->type >= EV_sched_waking && event->type <= EV_sched_wakeup_new;
-	const struct thread *woken = wakes ? thread_find(model, event_int(event, F_tid)) : NULL;
-	struct piece *piece = piece_of(sieve, woken ?: cpu->current, cpu->id);
-	const int running = cpu->current->key;
-	const struct thread *thread;
+	const struct thread *thread =
+		(wakes ? thread_find(model, event_int(event, F_tid)) : NULL) ?: cpu->current;
+	struct piece *piece;
 
-	add_record(sieve, piece, event, running);
-	if (effect != EFFECT_PASSES)
-		note_effect(piece, effect, event);
 	if (event->type == EV_sched_switch) {
-		const int tid = event_int(event, F_next_tid);
-
-		piece = piece_of(sieve, tid ? thread_find(model, tid) : &cpu->idle, cpu->id);
-		add_record(sieve, piece, event, running);
+		piece = sift_switch(sieve, cpu, event);
+	} else {
+		piece = piece_of(sieve, thread, cpu->id);
+		add_record(sieve, effect == EFFECT_TIMES ? piece->times : piece->records, event,
+			   cpu->current->key);
+		piece->in_call |= event->type == EV_kernel_arch_syscall_entry;
 	}
-	model_step(model, event);
+	if (effect > EFFECT_PASSES)
+		step_with_effect(sieve, piece, thread, event, effect);
+	else
+		model_step(model, event);
 	thread = cpu->current;
 	if (!wakes && !thread->depth && !thread->call.active && thread->since == model->now)
-		end_piece(sieve, piece, thread);
+		end_piece(sieve, piece, thread, event);
 }
 
 static void pass_seek_point(struct sieve *sieve, u64 time)
@@ -284,26 +343,12 @@ static void pass_seek_point(struct sieve *sieve, u64 time)
 		index_writer_close(g_steal_pointer(&sieve->writer), false);
 }
 
-static enum effect judge(struct sieve *sieve, const struct cpu *cpu, const struct event *event)
-{
-	if (event->type == EV_GAP_END)
-		sieve->has_switched[cpu->id] = false;
-	if (event->type == EV_sched_switch && !sieve->has_switched[cpu->id]) {
-		sieve->has_switched[cpu->id] = true;
-		return EFFECT_DEPENDS;
-	}
-	if (sieve->model->uncovered || cpu->current == &cpu->nobody)
-		return EFFECT_DEPENDS;
-	return effect_of(sieve->model, cpu->current, event);
-}
-
 void sieve_step(struct sieve *sieve, const struct event *event)
 {
 	struct model *model = sieve->model;
 	const bool deletes = event->type == EV_fs_unlink || event->type == EV_fs_rmdir;
 	const u64 deletions = deletes ? inodes_deletions(model->inodes) : 0;
-	enum effect effect = EFFECT_DEPENDS;
-	struct cpu *cpu = NULL;
+	enum effect effect;
 
 	if (event->time >= sieve->next_point && sieve->writer)
 		pass_seek_point(sieve, event->time);
@@ -311,18 +356,15 @@ void sieve_step(struct sieve *sieve, const struct event *event)
 		model_step(model, event);
 		return;
 	}
-	if (event->cpu != CPU_NONE && !event_is_dump(event)) {
-		cpu = cpu_get(model, event->cpu);
-		effect = judge(sieve, cpu, event);
-	}
+	effect = judge_event(sieve->judge, event);
 	if (effect == EFFECT_DEPENDS) {
 		flush(sieve);
 		write_event(sieve, event);
 		model_step(model, event);
-	} else if (event->type == EV_PACKET) {
+	} else if (effect == EFFECT_NONE) {
 		model_step(model, event);
 	} else {
-		sift(sieve, cpu, event, effect);
+		sift(sieve, event, effect);
 	}
 	if (sieve->waiting > MAX_WAITING || (deletes && deletions != inodes_deletions(model->inodes)))
 		flush(sieve);
@@ -335,6 +377,7 @@ void sieve_finish(struct sieve *sieve)
 		/* A reading that used the index could not tell of the damage. */
 		index_writer_close(sieve->writer, trace_is_complete(sieve->model->trace));
 	}
+	judge_free(sieve->judge);
 	g_ptr_array_unref(sieve->slots);
 	g_ptr_array_unref(sieve->pieces);
 	g_string_free(sieve->kept, true);

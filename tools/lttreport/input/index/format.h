@@ -41,9 +41,10 @@ struct index_entry {
 	u32 size;
 };
 
-static inline size_t entry_length(const struct index_entry *entry)
+/* With the @size bytes of its event. */
+static inline size_t entry_length(size_t size)
 {
-	return sizeof(*entry) + ((size_t)entry->size + ENTRY_ALIGN - 1) / ENTRY_ALIGN * ENTRY_ALIGN;
+	return sizeof(struct index_entry) + (size + ENTRY_ALIGN - 1) / ENTRY_ALIGN * ENTRY_ALIGN;
 }
 
 /* Whether the reader makes up events of this type, which therefore have no class. */

@@ -152,6 +152,6 @@ const struct event *index_next(struct index *index)
 	if (left < sizeof(*entry) || entry->size > left - sizeof(*entry) || !decode(index, entry))
 		die("the index of %s does not fit the trace; delete its " NAME_INDEX "* files",
 		    index->trace->path);
-	index->at += entry_length(entry);
+	index->at += entry_length(entry->size);
 	return &index->event;
 }

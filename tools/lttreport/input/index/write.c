@@ -58,7 +58,7 @@ static void end_block(struct index_writer *writer, enum block_end end, u64 time)
 
 void index_writer_add(struct index_writer *writer, const struct index_entry *entry)
 {
-	text_add_len(writer->block, (const char *)entry, entry_length(entry));
+	text_add_len(writer->block, (const char *)entry, entry_length(entry->size));
 	if (writer->block->len >= MAX_BLOCK)
 		end_block(writer, BLOCK_GOES_ON, 0);
 }

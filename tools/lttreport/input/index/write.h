@@ -17,24 +17,26 @@ bool index_writer_has_failed(const struct index_writer *writer);
 /* The file appears only now, and only if @publish is set. */
 void index_writer_close(struct index_writer *writer, bool publish);
 
-/* Appends @event to @out as an entry. @begin is the trace's. */
-static inline void index_encode(GString *out, const struct event *event, u64 begin)
+/* Appends @event to @out as an entry, after @margin bytes. Returns where those are. */
+static __always_inline void *index_encode(GString *out, size_t margin, const struct event *event,
+					   u64 trace_begin)
 {
 	const struct event_class *class = event->class;
-	struct index_entry entry = { event->time - begin, event->cpu, event->tid, event->type, 0, 0 };
-	const size_t start = out->len;
+	const unsigned int last = class ? class->nr_segments - 1 : 0;
+	const u32 size = class ? event->segments[last] + class->sizes[last] - event->segments[0] : 0;
+	char *start = text_grow(out, margin + entry_length(size));
+	struct index_entry *entry = (struct index_entry *)(start + margin);
 
-	if (class) {
-		const unsigned int last = class->nr_segments - 1;
-
-		entry.id = class->id;
-		entry.size = event->segments[last] + class->sizes[last] - event->segments[0];
-	}
-	text_grow(out, entry_length(&entry));
 	memset(out->str + out->len - ENTRY_ALIGN, 0, ENTRY_ALIGN);
-	memcpy(out->str + start, &entry, sizeof(entry));
-	if (class)
-		memcpy(out->str + start + sizeof(entry), event->segments[0], entry.size);
+	entry->time = event->time - trace_begin;
+	entry->cpu = event->cpu;
+	entry->tid = event->tid;
+	entry->type = event->type;
+	entry->id = class ? class->id : 0;
+	entry->size = size;
+	if (size)
+		memcpy(entry + 1, event->segments[0], size);
+	return start;
 }
 
 #endif /* LTTREPORT_INDEX_WRITE_H */

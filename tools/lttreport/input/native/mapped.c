@@ -33,8 +33,10 @@ static bool map(struct mapped_file *mapped, bool first)
 		return false;
 	if (fd < 0 || fstat(fd, &file))
 		die("cannot read %s: %s", mapped->path, strerror(errno));
-	if (first)
+	if (first) {
 		mapped->size = file.st_size;
+		mapped->inode = file.st_ino;
+	}
 	if (mapped->size > SIZE_MAX)
 		die("cannot read %s: it is too large for a 32-bit lttreport", mapped->path);
 	if (mapped->size && (u64)file.st_size >= mapped->size) {
@@ -47,6 +49,31 @@ static bool map(struct mapped_file *mapped, bool first)
 	}
 	close(fd);
 	return (u64)file.st_size >= mapped->size;
+}
+
+void mapped_stop_peeking(struct mapped_file *mapped)
+{
+	if (mapped->fd >= 0)
+		close(mapped->fd);
+	mapped->fd = -1;
+}
+
+/* Leaves the descriptor at -1 if the file has been deleted or replaced. */
+static void open_again(struct mapped_file *mapped)
+{
+	struct stat file;
+
+	mapped->fd = open(mapped->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	if (mapped->fd >= 0 && (fstat(mapped->fd, &file) || file.st_ino != mapped->inode))
+		mapped_stop_peeking(mapped);
+}
+
+void mapped_peek(struct mapped_file *mapped, u64 offset, void *to, size_t size)
+{
+	if (!offset && mapped->fd < 0 && mapped->size > DROP_STEP)
+		open_again(mapped);
+	if (mapped->fd < 0 || pread(mapped->fd, to, size, offset) != (ssize_t)size)
+		memcpy(to, mapped->data + offset, size);
 }
 
 static void unmap(struct mapped_file *mapped)
@@ -62,6 +89,7 @@ struct mapped_file *mapped_open(const char *directory, const char *name)
 {
 	struct mapped_file *mapped = g_new0(struct mapped_file, 1);
 
+	mapped->fd = -1;
 	mapped->path = g_build_filename(directory, name, NULL);
 	name_parse_stream(name, &mapped->name);
 	if (map(mapped, true))
@@ -74,6 +102,7 @@ void mapped_close(void *data)
 {
 	struct mapped_file *mapped = data;
 
+	mapped_stop_peeking(mapped);
 	unmap(mapped);
 	g_free(mapped->path);
 	g_free(mapped);
@@ -91,6 +120,7 @@ void mapped_drop(struct mapped_file *mapped, u64 offset)
 
 void mapped_rest(struct mapped_file *mapped)
 {
+	mapped_stop_peeking(mapped);
 	if (nr_mapped > MAX_RESTING)
 		unmap(mapped);
 	mapped_drop(mapped, mapped->size);

@@ -40,13 +40,14 @@ static const char *skip_frame(const struct mapped_file *file, u64 *offset, u64 m
 }
 
 /* Sets packet->raw and packet->events; or returns why not. */
-static const char *load_header(const struct mapped_file *file, struct packet *packet)
+static const char *load_header(struct mapped_file *file, struct packet *packet)
 {
 	const u8 *at = file->data + packet->offset;
 	const u64 left = file->size - packet->offset;
 	const char *damage;
 
-	if (!memcmp(at, "\0\0\0", MIN(left, sizeof(packet->raw.magic))))
+	mapped_peek(file, packet->offset, &packet->raw, MIN(left, HEADER_SIZE));
+	if (!packet->raw.magic)
 		return "zeroes in place of a packet";
 	packet->events = packet->offset;
 	if (file->name.compressed) {
@@ -56,7 +57,6 @@ static const char *load_header(const struct mapped_file *file, struct packet *pa
 	}
 	if (left < HEADER_SIZE)
 		return truncated;
-	memcpy(&packet->raw, at, HEADER_SIZE);
 	packet->events += HEADER_SIZE;
 	return NULL;
 }
@@ -64,7 +64,7 @@ static const char *load_header(const struct mapped_file *file, struct packet *pa
 /* Why there is no packet at @offset that can follow the current one, or NULL. */
 static const char *packet_at(const struct packets *packets, u64 offset, struct packet *packet)
 {
-	const struct mapped_file *file = packets->file;
+	struct mapped_file *file = packets->file;
 	struct ltt_packet *header = &packet->header;
 	const char *damage;
 
@@ -127,8 +127,10 @@ bool packets_next(struct packets *packets)
 	if (is_at_end(file, offset))
 		return false;
 	skipped->damage = packet_at(packets, offset, &packet);
-	if (skipped->damage)
+	if (skipped->damage) {
 		skipped->torn = packet;
+		mapped_stop_peeking(file);
+	}
 	while (skipped->damage) {
 		const u8 *next = memchr(file->data + offset + 1, first, file->size - offset - 1);
 
