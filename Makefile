@@ -12,7 +12,7 @@
 #   make test-debian [TESTS='-k debian13']
 #                           the packages, on Debian 12 and 13 in a guest
 #   make stress [SEED=N] [DURATION=30min] [TESTS='pytest arguments']
-#   make stress-short       the part of it that CI runs
+#   make stress-short       the part of it that test-all runs
 #   make export [OUT=DIR] [KDIR=DIR] [SIGNOFF=1]
 #                           the series, for "git am"
 #   make apply KDIR=DIR     patch a kernel tree; "unapply" undoes it
