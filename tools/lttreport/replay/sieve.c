@@ -14,8 +14,8 @@
  * and so makes that model exact again. There is one at each seek point, and before any event
  * whose effect depends on other threads.
  */
-#include "effect.h"
 #include "input/index/write.h"
+#include "judge.h"
 #include "model/file.h"
 #include "model/registry.h"
 #include "model/schedule.h"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sys/stat.h>
 
-#include "effect.h"
 #include "input/native/skim.h"
+#include "judge.h"
 #include "model/descriptors.h"
 #include "model/names.h"
 #include "model/registry.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* How long an event matters to the model, and to the reports of a window elsewhere. */
-#ifndef LTTREPORT_EFFECT_H
-#define LTTREPORT_EFFECT_H
+#ifndef LTTREPORT_JUDGE_H
+#define LTTREPORT_JUDGE_H
 
 #include "model/model.h"
 
@@ -22,4 +22,4 @@ void judge_free(struct judge *judge);
 /* Call it for every event, before the model takes that in. */
 enum effect judge_event(struct judge *judge, const struct event *event);
 
-#endif /* LTTREPORT_EFFECT_H */
+#endif /* LTTREPORT_JUDGE_H */
