@@ -2,7 +2,7 @@
 /*
  * migrations COUNT
  *
- * Workers each make COUNT writes, whose sizes count up from 1. Meanwhile a
+ * Workers each make at least COUNT writes, whose sizes count up from 1. Meanwhile a
  * real-time thread on each CPU keeps preempting them, and moves them elsewhere.
  */
 #include <stdatomic.h>
@@ -10,23 +10,29 @@
 #include "truth.h"
 
 #define WORKERS	6
+/* Only about one move in five catches a worker inside a call, so they go on until this many. */
+#define MOVES	80
+#define MAX_WRITES	100000
 
 static long count;
 static int cpus;
 static pid_t workers[WORKERS];
+static long writes[WORKERS];
 static atomic_int started, finished;
 static atomic_long moves;
 
 static void *work(void *slot)
 {
 	int null = must(open("/dev/null", O_WRONLY));
-	char *data = malloc(count);
+	char *data = malloc(count + MAX_WRITES);
+	long size = 0;
 
 	*(pid_t *)slot = gettid();
 	for (started++; started < WORKERS;)
 		sched_yield();
-	for (long size = 1; size <= count; size++)
-		must(write(null, data, size));
+	while (size < count || (moves < MOVES && size < MAX_WRITES))
+		must(write(null, data, ++size));
+	writes[(pid_t *)slot - workers] = size;
 	finished++;
 	return NULL;
 }
@@ -67,7 +73,7 @@ int main(int argc, char **argv)
 	pthread_join(last, NULL);
 
 	for (i = 0; i < WORKERS; i++)
-		note("worker tid=%d", workers[i]);
+		note("worker tid=%d writes=%ld", workers[i], writes[i]);
 	note("moved times=%ld", (long)moves);
 	return 0;
 }

@@ -37,10 +37,10 @@ def test_each_event_is_kept_once_and_in_order(guest_of_four, names):
         for worker in run.truth["worker"]:
             events = trace.of(worker.tid).named(ENTRY, "fs_write", EXIT)
             first = [event.name for event in events].index("fs_write") - 1
-            calls = [events[at:at + 3] for at in range(first, first + 3 * WRITES, 3)]
+            calls = [events[at:at + 3] for at in range(first, first + 3 * worker.writes, 3)]
             assert [(entry["syscall_id"].label, write["count"], leave.name, leave["ret"])
                     for entry, write, leave in calls] == [
-                ("write", size, EXIT, size) for size in range(1, WRITES + 1)]
+                ("write", size, EXIT, size) for size in range(1, worker.writes + 1)]
             moved += sum(entry.cpu != leave.cpu for entry, _, leave in calls)
         # Debian's kernel for arm64 preempts only in user mode.
         if {"PREEMPT", "PREEMPT_DYNAMIC", "PREEMPT_RT"} & target.config.keys():
