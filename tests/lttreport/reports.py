@@ -19,6 +19,14 @@ def text(command, trace, *options):
     return run_host("lttreport", command, *options, trace).check().stdout
 
 
+def windows(trace, dice, count):
+    """The options for windows of 2%: so many at random, then the first and the last."""
+    info = report("info", trace)
+    first, length = info["begin_ns"], info["duration_ns"]
+    return [(f"--begin=@{first + begin}", f"--end=@{first + begin + length // 50}") for begin in
+            [*(dice.randrange(length) for _ in range(count)), 0, length - length // 50]]
+
+
 def refusal(*arguments, status=1):
     """The message of a run that must fail, and print nothing else."""
     done = run_host("lttreport", *arguments)

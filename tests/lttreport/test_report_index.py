@@ -9,7 +9,7 @@ import pytest
 
 from forge import Forge
 from harness import read_trace, run_host
-from reports import report, text
+from reports import report, text, windows
 from simulation import Simulation
 from test_report_properties import ltt_trace
 
@@ -23,11 +23,8 @@ def indexes(trace):
 
 
 def assert_windows_agree(inside, trace, dice, commands, count):
-    info = report("info", trace)
-    first, length = info["begin_ns"], info["duration_ns"]
     made = None
-    for begin in [*(dice.randrange(length) for _ in range(count)), 0, length - length // 50]:
-        window = f"--begin=@{first + begin}", f"--end=@{first + begin + length // 50}"
+    for window in windows(trace, dice, count):
         for command in dice.sample(commands, len(commands)):
             whole = run_host(inside, command, "--json", *window, trace).check()
             assert run_host(inside, "indexed", command, "--json", *window, trace) == whole, window

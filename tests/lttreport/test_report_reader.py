@@ -9,7 +9,7 @@ import pytest
 
 from forge import Forge, crc32c
 from harness import TOP, read_trace, run_host
-from reports import one, refusal, report, text
+from reports import one, refusal, report, text, windows
 from simulation import Simulation
 from test_report_properties import ltt_trace
 
@@ -78,10 +78,7 @@ def test_both_ways_to_a_checksum_give_crc32c(inside):
 
 
 def assert_windows_agree(inside, trace, dice, commands, count):
-    info = report("info", trace)
-    first, length = info["begin_ns"], info["duration_ns"]
-    for begin in [0, length - length // 50, *(dice.randrange(length) for _ in range(count))]:
-        window = f"--begin=@{first + begin}", f"--end=@{first + begin + length // 50}"
+    for window in windows(trace, dice, count):
         for command in commands:
             whole = run_host(inside, command, "--json", *window, trace).check()
             assert run_host("lttreport", command, "--json", *window, trace) == whole, window

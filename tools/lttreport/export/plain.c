@@ -135,7 +135,7 @@ static void export_chunk(struct export *export, const struct chunk *chunk, const
 	export->packets = 0;
 	for_each_file(file, chunk) {
 		/* A dump is true only at its own time, and a part of one would mislead. */
-		if (file->mapping->name.id == LTT_STREAM_STATEDUMP &&
+		if (!file_is_cpu(file) &&
 		    (file->summary.begin < export->from || file->summary.end > export->to))
 			continue;
 		complete &= !export_stream(export, file);

@@ -12,6 +12,12 @@ struct chunk_file {
 	struct summary summary;
 };
 
+/* Otherwise it is the state dump's. */
+static inline bool file_is_cpu(const struct chunk_file *file)
+{
+	return file->mapping->name.id != LTT_STREAM_STATEDUMP;
+}
+
 /* A directory with a metadata file: a whole trace, or a part of a rotated one. */
 struct chunk {
 	char *path;

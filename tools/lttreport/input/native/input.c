@@ -4,11 +4,6 @@
 #include "skim.h"
 #include "stream.h"
 
-static bool is_cpu(const struct chunk_file *file)
-{
-	return file->mapping->name.id != LTT_STREAM_STATEDUMP;
-}
-
 /* Compares the streams with the sizes that the consumer gave when it finished. */
 static void check_complete(struct trace *trace, const struct chunk *chunk)
 {
@@ -78,12 +73,12 @@ static void add_file(struct trace *trace, struct chunk *chunk, const struct chun
 	trace->lost += summary->lost;
 	if (!summary->count) {
 		/* In a complete trace, this is a CPU that was never online. */
-		if (is_cpu(file) && !trace_is_complete(trace))
+		if (file_is_cpu(file) && !trace_is_complete(trace))
 			g_array_append_val(trace->silent_cpus, file->mapping->name.id);
 		return;
 	}
 	chunk->begin = MIN(chunk->begin, summary->begin);
-	if (!is_cpu(file)) {
+	if (!file_is_cpu(file)) {
 		trace->has_dump = true;
 		return;
 	}
@@ -197,9 +192,9 @@ static u64 find_first_gap(const struct trace *trace)
 			const u32 cpu = file->mapping->name.id;
 			u64 *end;
 
-			if (!is_cpu(file))
+			if (!file_is_cpu(file))
 				dump = i ? dump : summary->begin;
-			if (!is_cpu(file) || !summary->count)
+			if (!file_is_cpu(file) || !summary->count)
 				continue;
 			g_array_set_size(ends, MAX(ends->len, cpu + 1));
 			end = &g_array_index(ends, u64, cpu);
@@ -237,7 +232,7 @@ static unsigned int open_chunk(struct trace *trace, unsigned int index, const st
 
 	skim_init(&skim, trace, chunk->layout, window);
 	for_each_file(file, chunk)
-		if (file->summary.count && (is_cpu(file) || skim_needs_dump(trace, window, index)))
+		if (file->summary.count && (file_is_cpu(file) || skim_needs_dump(trace, window, index)))
 			g_ptr_array_add(streams, native_stream_open(trace, chunk, file, &skim));
 	return index + 1;
 }

@@ -116,7 +116,7 @@ void skim_cover_dumps(const struct trace *trace, const struct window *window, u6
 		if (!dump_is_optional(trace, i) || !dump_is_near(trace, window, i))
 			continue;
 		for_each_file(file, chunk) {
-			if (file->mapping->name.id != LTT_STREAM_STATEDUMP || !file->summary.count)
+			if (file_is_cpu(file) || !file->summary.count)
 				continue;
 			*from = MIN(*from, file->summary.begin + trace->shift);
 			*to = MAX(*to, file->summary.end + trace->shift);
