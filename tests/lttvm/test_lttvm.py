@@ -230,10 +230,13 @@ def test_a_last_moment_warning_fails_a_successful_command(lttvm):
 
 OUT_OF_MEMORY = """(echo 1000 >/proc/self/oom_score_adj
     exec dd if=/dev/zero of=/dev/null bs=500M count=1); echo status $?"""
+CALL_TRACE = "echo '<4>Call Trace:' >/dev/kmsg"
+# About one victim in fifty prints this by itself.
+NO_PAGE = f"echo '<4>dd: page allocation failure: order:0' >/dev/kmsg; {CALL_TRACE}"
 
 
-@pytest.mark.parametrize("then, status", [
-    ("exit 3", 3), ("echo '<4>Call Trace:' >/dev/kmsg", 125)])
+@pytest.mark.parametrize("then, status", [(f"{NO_PAGE}; exit 3", 3), (CALL_TRACE, 125)],
+                         ids=["alone", "then a fault"])
 def test_an_oom_kill_is_no_failure_and_hides_none(lttvm, then, status):
     result = lttvm("--memory", "384M", "--", "sh", "-c", f"""
         echo 1 >/proc/sys/vm/overcommit_memory

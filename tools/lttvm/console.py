@@ -16,6 +16,8 @@ HARMLESS = "WARNING: nvram corruption detected"
 
 # The OOM killer's report has a call trace, though the kernel has done nothing wrong.
 OOM_BEGINS = " invoked oom-killer: "
+# So has the report of its victim, if that then finds no page in the kernel's reserves.
+NO_PAGE = ": page allocation failure: "
 OOM_KILL = re.compile(r"Killed process (\d+) \((.*)\) total-vm:")
 CALL_TRACE = re.compile(r"Call [Tt]race:")
 
@@ -50,7 +52,7 @@ class Console:
 
     def take_oom(self, line: str) -> bool:
         """Whether the line is from the OOM killer, and so no sign of trouble."""
-        if OOM_BEGINS in line:
+        if OOM_BEGINS in line or (self.oom_victims and NO_PAGE in line):
             self.in_oom_report = True
             return True
         if kill := OOM_KILL.search(line):
