@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from forge import Forge
+from forge import RUNNING, SLEEPING, Forge
 from harness import read_trace, run_host
 from reports import report, text, windows
 from simulation import Simulation
@@ -68,6 +68,26 @@ CHURN = """
 def test_files_that_change_while_others_have_them_open(inside, guest, scratch, options):
     guest.check("set +e;" + CHURN.format(options=options))
     assert_windows_agree(inside, scratch / "t", random.Random(2), WITH_FILES + WITHOUT_FILES, 8)
+
+
+@pytest.mark.parametrize("waking, window", [
+    (5_000_000, ("--begin=2000us", "--end=2100us")),
+    (3_000_000, ("--begin=4900us", "--end=5100us"))], ids=["after", "before"])
+def test_an_interrupt_outside_the_window_is_named_as_the_waker(inside, scratch, waking, window):
+    forge = Forge()
+    sleeper, busy = forge.packet(0, 0, 6_000_000, tid=5), forge.packet(1, 0, 6_000_000, tid=7)
+    sleeper.enter(10, "read").switch(1_000_000, 5, SLEEPING, 0)
+    sleeper.wake(5_000_500, 5).switch(5_000_600, 0, RUNNING, 5).leave(5_000_700)
+    for time in range(0, 6_000_000, 500):
+        if time == waking:
+            busy.add(time, "kernel_irq_entry").add(time + 1, "irq_handler_entry", name="disk")
+            busy.add(time + 2, "sched_waking", tid=5, waker_tid=0)
+            busy.add(time + 3, "irq_handler_exit").add(time + 4, "kernel_irq_exit")
+        busy.enter(time + 10, "getppid").leave(time + 20)
+    trace = forge.write(scratch / "trace")
+    for _ in "making the index", "using it":
+        stalls = run_host(inside, "indexed", "stalls", "--pid=5", *window, trace).check()
+        assert "irq disk" in stalls.stdout and indexes(trace)
 
 
 def calls(directory, count):

@@ -13,11 +13,7 @@ void splice_open(struct splice *splice, struct trace *trace, const struct window
 		return;
 	}
 	splice->window = *window;
-	/*
-	 * A wake-up within the window may have begun just before it, in an interrupt.
-	 * The index has the sched_waking then, but may lack the name of the interrupt.
-	 */
-	*start = window->from - MIN(window->from, window->step);
+	*start = window->from;
 	splice->stop = window->to;
 	skim_cover_dumps(trace, window, start, &splice->stop);
 	index_leave_out(index, start, &splice->stop);

@@ -56,6 +56,11 @@ bool state_is_measured(const struct model *model, enum state state)
 	}
 }
 
+bool is_interrupted(const struct thread *thread)
+{
+	return thread->depth && thread->frames[thread->depth - 1] >= FRAME_IRQ;
+}
+
 void times_add(struct times *sum, const struct times *times)
 {
 	for (int state = 0; state < NR_STATES; state++)

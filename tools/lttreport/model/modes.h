@@ -8,6 +8,8 @@
 const char *state_name(enum state state);
 /* False if the kernel could not give the events that mark this state. */
 bool state_is_measured(const struct model *model, enum state state);
+/* Whether it is serving an interrupt or a softirq. */
+bool is_interrupted(const struct thread *thread);
 void times_add(struct times *sum, const struct times *times);
 
 /* The rest is for the model itself. */

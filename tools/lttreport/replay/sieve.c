@@ -13,10 +13,14 @@
  * who is running wherever that matters. A "flush" keeps the whole of every unfinished piece,
  * and so makes that model exact again. There is one at each seek point, and before any event
  * whose effect depends on other threads.
+ *
+ * Only the piece of the thread that it interrupted can name an interrupt that wakes another.
+ * So that piece is kept if the sleep which the interrupt ends crosses a seek point.
  */
 #include "input/index/write.h"
 #include "judge.h"
 #include "model/file.h"
+#include "model/modes.h"
 #include "model/registry.h"
 #include "model/schedule.h"
 #include "model/step.h"
@@ -47,6 +51,8 @@ struct piece {
 	GString *times;		/* its records that have EFFECT_TIMES */
 	enum { KEEP_NOTHING, KEEP_EFFECTS, KEEP_ALL } keep;
 	bool in_call;
+	struct piece *waker;	/* between a sched_waking of its thread and the sched_wakeup */
+	unsigned int wakes;	/* the pieces whose waker it is; until those wake, it cannot end */
 	int opened, closed;	/* a descriptor, or NO_FD */
 	struct traits traits;	/* as the kept records would leave them */
 	struct held {
@@ -302,6 +308,19 @@ static struct piece *sift_switch(struct sieve *sieve, const struct cpu *cpu,
 	return piece;
 }
 
+static void follow_wake(struct sieve *sieve, struct piece *piece, const struct thread *woken,
+			const struct cpu *cpu, bool begins)
+{
+	if (piece->waker)
+		g_steal_pointer(&piece->waker)->wakes--;
+	if (!begins || !is_interrupted(cpu->current))
+		return;
+	piece->waker = piece_of(sieve, cpu->current, cpu->id);
+	piece->waker->wakes++;
+	if (woken->since < sieve->next_point - sieve->step)
+		piece->waker->keep = KEEP_ALL;
+}
+
 /* The event goes into a piece, and the model takes it in. */
 static void sift(struct sieve *sieve, const struct event *event, enum effect effect)
 {
@@ -319,13 +338,16 @@ static void sift(struct sieve *sieve, const struct event *event, enum effect eff
 		add_record(sieve, effect == EFFECT_TIMES ? piece->times : piece->records, event,
 			   cpu->current->key);
 		piece->in_call |= event->type == EV_kernel_arch_syscall_entry;
+		if (wakes)
+			follow_wake(sieve, piece, thread, cpu, event->type == EV_sched_waking);
 	}
 	if (effect > EFFECT_PASSES)
 		step_with_effect(sieve, piece, thread, event, effect);
 	else
 		model_step(model, event);
 	thread = cpu->current;
-	if (!wakes && !thread->depth && !thread->call.active && thread->since == model->now)
+	if (!wakes && !piece->wakes && !thread->depth && !thread->call.active &&
+	    thread->since == model->now)
 		end_piece(sieve, piece, thread, event);
 }
 
