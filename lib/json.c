@@ -28,8 +28,7 @@ int utf8_decode(const char *text, uint32_t *code)
 	return length;
 }
 
-/* Whether @s begins with text that a reader would take for a byte in the form \xNN. */
-static bool imitates_byte(const char *s)
+bool json_imitates_byte(const char *s)
 {
 	if (s[0] != '\\' || s[1] != 'x' || !s[2] || !s[3])
 		return false;
@@ -51,7 +50,7 @@ static int write_special(const struct json_writer *writer, void *out, const char
 
 	if (!length && writer->bytes == JSON_REPLACE)
 		snprintf(form, sizeof(form), "\\ufffd");
-	else if (!length || (writer->bytes == JSON_SPELL && imitates_byte(text)))
+	else if (!length || (writer->bytes == JSON_SPELL && json_imitates_byte(text)))
 		snprintf(form, sizeof(form), "\\\\x%02x", (unsigned char)*text);
 	else if (code == '"' || code == '\\')
 		snprintf(form, sizeof(form), "\\%c", *text);

@@ -18,6 +18,9 @@ enum json_bytes {
 	JSON_SPELT,	/* the same, for text in which every backslash is escaped already */
 };
 
+/* Whether @s begins with text that a reader would take for a byte in the form \xNN. */
+bool json_imitates_byte(const char *s);
+
 struct json_writer {
 	void (*put)(void *out, const char *text, size_t length);
 	/* Asked of '<' and of all but printable ASCII. The others become \uNNNN. */

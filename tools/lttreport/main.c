@@ -39,7 +39,7 @@ static const struct command {
 	{ "syscalls", "DIR...", "counts, errors and latencies of each syscall",
 	  OPT_TABLES | OPT_HISTOGRAM | OPT_USED, &syscalls_report, NULL },
 	{ "log", "DIR...", "a line for each syscall of every process, in the manner of strace",
-	  OPT_JSON | OPT_SELECT | OPT_FAILED | OPT_RAW, NULL, log_main },
+	  OPT_JSON | OPT_SELECT | OPT_LINES | OPT_STAMPS | OPT_RAW, NULL, log_main },
 	{ "files", "DIR...", "bytes, calls and time for each file and socket",
 	  OPT_TABLES, &files_report, NULL },
 	{ "net", "DIR...",

@@ -3,6 +3,7 @@
 #include <getopt.h>
 #include <time.h>
 
+#include "call_set.h"
 #include "lib/values.h"
 #include "options.h"
 
@@ -11,29 +12,41 @@
 static const struct {
 	const char *name, *argument, *help;
 	unsigned int bit;
+	char letter;
 } known[] = {
-	{ "json", NULL, "print one JSON object, for scripts", OPT_JSON },
-	{ "host", "NAME", "only this host's trace; may be repeated", OPT_HOST },
-	{ "pid", "PID,...", "only these processes or threads; also -p", OPT_PID },
-	{ "comm", "NAME", "only processes or threads of this name; may be repeated", OPT_COMM },
-	{ "begin", "TIME", "from 1.5 or 20ms into the trace, -2s, 14:03:59.2 or @NS", OPT_BEGIN },
-	{ "end", "TIME", "up to that time", OPT_END },
-	{ "top", "N", "at most N rows in a table; 0 for all", OPT_TOP },
-	{ "output", "PATH", "where to write; also -o", OPT_OUTPUT },
-	{ "format", "FORMAT", "ctf, lttng, perfetto or svg", OPT_FORMAT },
-	{ "failed", NULL, "only calls that failed", OPT_FAILED },
-	{ "raw", NULL, "values as they were recorded", OPT_RAW },
-	{ "histogram", NULL, "a histogram for each syscall", OPT_HISTOGRAM },
-	{ "used", NULL, "just the names of the calls used, for each ABI", OPT_USED },
-	{ "help", NULL, "this text", OPT_HELP },
+	{ "json", NULL, "print one JSON object, for scripts", OPT_JSON, 0 },
+	{ "csv", NULL, "print comma-separated values, for a spreadsheet", OPT_CSV, 0 },
+	{ "host", "NAME", "only this host's trace; may be repeated", OPT_HOST, 0 },
+	{ "pid", "PID,...", "only these processes or threads", OPT_PID, 'p' },
+	{ "comm", "NAME", "only processes or threads of this name; may be repeated", OPT_COMM, 0 },
+	{ "begin", "TIME", "from 1.5 or 20ms into the trace, -2s, 14:03:59.2 or @NS", OPT_BEGIN, 0 },
+	{ "end", "TIME", "up to that time", OPT_END, 0 },
+	{ "top", "N", "at most N rows in a table; 0 for all", OPT_TOP, 0 },
+	{ "output", "PATH", "where to write", OPT_OUTPUT, 'o' },
+	{ "format", "FORMAT", "ctf, lttng, perfetto, sqlite or svg", OPT_FORMAT, 0 },
+	{ "trace", "CALL,...", "only these calls, such as openat or %network", OPT_CALLS, 'e' },
+	{ "path", "PATH", "only calls on this file, or below this DIRECTORY/", OPT_PATH, 'P' },
+	{ "failed", NULL, "only calls that failed", OPT_FAILED, 'Z' },
+	{ "successful", NULL, "only calls that succeeded", OPT_SUCCEEDED, 'z' },
+	{ "error", "NAME,...", "only calls that failed with one of these, such as ENOENT",
+	  OPT_ERROR, 0 },
+	{ "slower", "TIME", "only calls that took at least this long, such as 10ms", OPT_SLOWER, 0 },
+	{ "time-of-day", NULL, "stamp lines with it; twice for microseconds", OPT_STAMPS, 't' },
+	{ "raw", NULL, "values as they were recorded", OPT_RAW, 0 },
+	{ "histogram", NULL, "a histogram for each syscall", OPT_HISTOGRAM, 0 },
+	{ "used", NULL, "just the names of the calls used, for each ABI", OPT_USED, 0 },
+	{ "help", NULL, "this text", OPT_HELP, 'h' },
 };
 
 void options_help(unsigned int allowed)
 {
-	for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
-		if (known[i].bit & allowed)
-			printf("  --%s %-*s%s\n", known[i].name, 16 - (int)strlen(known[i].name),
-			       known[i].argument ?: "", known[i].help);
+	for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
+		if (!(known[i].bit & allowed))
+			continue;
+		printf("  --%s %-*s%s", known[i].name, 16 - (int)strlen(known[i].name),
+		       known[i].argument ?: "", known[i].help);
+		printf(known[i].letter ? "; also -%c\n" : "\n", known[i].letter);
+	}
 }
 
 static int parse_number(const char *option, const char *text)
@@ -72,9 +85,63 @@ static const char *parse_output(const char *text)
 	return g_intern_string(path);
 }
 
-static void store(struct options *options, unsigned int bit, char *value)
+/* The kernel's name for a file has no links, and a program's may be relative. */
+static void parse_path(GPtrArray *paths, const char *text)
 {
-	options->given |= bit;
+	g_autofree char *path = value_expand_path(text);
+	g_autofree char *full = path ? g_canonicalize_filename(path, NULL) : NULL;
+
+	if (!path)
+		die("out of memory");
+	if (!*path)
+		die_usage("--path needs a value");
+	g_ptr_array_add(paths, g_strconcat(full, g_str_has_suffix(path, "/") && full[1] ? "/" : "",
+					   NULL));
+	g_ptr_array_add(paths, g_strdup(path));
+}
+
+static void parse_errors(GPtrArray *errors, const char *text)
+{
+	g_autofree char *copy = g_ascii_strup(text, -1);
+	unsigned int before = errors->len;
+	char *list = copy, *word;
+
+	while ((word = value_next_word(&list)))
+		g_ptr_array_add(errors, g_strdup(word));
+	if (errors->len == before)
+		die_usage("--error needs a name such as ENOENT");
+}
+
+static u64 parse_duration(const char *option, const char *text)
+{
+	uint64_t ns;
+
+	if (value_parse_duration(text, NSEC_PER_SEC, &ns))
+		die_usage("--%s needs a time such as 10ms or 1.5s, not '%s'", option, text);
+	return ns;
+}
+
+/* What strace takes after -e. */
+static void parse_expression(struct options *options, const char *text)
+{
+	const size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz-");
+	g_autofree char *qualifier = text[length] == '=' ? g_strndup(text, length) : NULL;
+	const char *value = qualifier ? text + length + 1 : text;
+
+	if (!qualifier || !strcmp(qualifier, "trace") || !strcmp(qualifier, "t")) {
+		options->given |= OPT_CALLS;
+		g_ptr_array_add(options->calls, call_set_parse(value));
+	} else if (!strcmp(text, "status=failed") || !strcmp(text, "status=successful")) {
+		options->given |= *value == 'f' ? OPT_FAILED : OPT_SUCCEEDED;
+	} else {
+		die_usage("strace's '-e %s' is not supported; there are trace=, status=failed and status=successful",
+			  text);
+	}
+}
+
+void options_store(struct options *options, unsigned int bit, char *value)
+{
+	options->given |= bit & ~OPT_CALLS;
 	if (bit == OPT_PID)
 		parse_pids(options->pids, value);
 	else if (bit == OPT_COMM)
@@ -91,13 +158,35 @@ static void store(struct options *options, unsigned int bit, char *value)
 		options->output = parse_output(value);
 	else if (bit == OPT_FORMAT)
 		options->format = value;
+	else if (bit == OPT_CALLS)
+		parse_expression(options, value);
+	else if (bit == OPT_PATH)
+		parse_path(options->paths, value);
+	else if (bit == OPT_ERROR)
+		parse_errors(options->errors, value);
+	else if (bit == OPT_SLOWER)
+		options->slower = parse_duration("slower", value);
+	else if (bit == OPT_STAMPS)
+		options->stamps++;
 }
 
-static size_t index_of(unsigned int bit)
+void options_init(struct options *options)
+{
+	*options = (struct options){
+		.pids = g_array_new(false, false, sizeof(int)),
+		.comms = g_ptr_array_new(),
+		.hosts = g_ptr_array_new(),
+		.calls = g_ptr_array_new(),
+		.paths = g_ptr_array_new(),
+		.errors = g_ptr_array_new(),
+	};
+}
+
+static size_t index_of(char letter)
 {
 	size_t i = 0;
 
-	while (known[i].bit != bit)
+	while (known[i].letter != letter)
 		i++;
 	return i;
 }
@@ -112,24 +201,19 @@ void options_parse(struct options *options, int argc, char **argv, unsigned int 
 	for (i = 0; i < G_N_ELEMENTS(known); i++)
 		longs[i] = (struct option){ known[i].name, !!known[i].argument, NULL,
 					    FIRST_LONG + i };
-	*options = (struct options){
-		.pids = g_array_new(false, false, sizeof(int)),
-		.comms = g_ptr_array_new(),
-		.hosts = g_ptr_array_new(),
-	};
+	options_init(options);
 
-	while ((c = getopt_long(argc, argv, ":ho:p:", longs, NULL)) != -1) {
+	while ((c = getopt_long(argc, argv, ":ho:p:e:P:Zzt", longs, NULL)) != -1) {
 		if (c == ':')
 			die_usage("%s needs a value", argv[optind - 1]);
 		if (c == '?' && optopt > 0 && optopt < FIRST_LONG)
 			die_usage("unknown option '-%c'", optopt);
 		if (c == '?')
 			die_usage("unknown option '%s'", argv[optind - 1]);
-		i = c >= FIRST_LONG ? (size_t)c - FIRST_LONG :
-		    index_of(c == 'o' ? OPT_OUTPUT : c == 'p' ? OPT_PID : OPT_HELP);
+		i = c >= FIRST_LONG ? (size_t)c - FIRST_LONG : index_of(c);
 		if (!(known[i].bit & (allowed | OPT_HELP)))
 			die_usage("'%s' does not take --%s", argv[0], known[i].name);
-		store(options, known[i].bit, optarg);
+		options_store(options, known[i].bit, optarg);
 	}
 	if (options->given & OPT_HELP)
 		return;

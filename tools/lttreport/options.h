@@ -19,8 +19,17 @@ enum {
 	OPT_USED	= 1 << 11,
 	OPT_HOST	= 1 << 12,
 	OPT_HELP	= 1 << 13,
+	OPT_CALLS	= 1 << 14,
+	OPT_PATH	= 1 << 15,
+	OPT_SUCCEEDED	= 1 << 16,
+	OPT_ERROR	= 1 << 17,
+	OPT_SLOWER	= 1 << 18,
+	OPT_STAMPS	= 1 << 19,
+	OPT_CSV		= 1 << 20,
 
 	OPT_SELECT	= OPT_HOST | OPT_PID | OPT_COMM | OPT_BEGIN | OPT_END,
+	/* Those that choose among the lines of a log. */
+	OPT_LINES	= OPT_CALLS | OPT_PATH | OPT_FAILED | OPT_SUCCEEDED | OPT_ERROR | OPT_SLOWER,
 };
 
 struct options {
@@ -31,6 +40,11 @@ struct options {
 	unsigned int top;
 	GArray *pids;
 	GPtrArray *comms, *hosts;
+
+	GPtrArray *calls;	/* of struct call_set */
+	GPtrArray *paths, *errors;
+	u64 slower;
+	unsigned int stamps;	/* how often -t was given */
 };
 
 /* What times on the command line are relative to; as in struct trace. */
@@ -42,6 +56,9 @@ struct extent {
 
 /* @argv starts with the command's name. */
 void options_parse(struct options *options, int argc, char **argv, unsigned int allowed);
+/* For a command that has options of its own: the two steps of that. @value may be NULL. */
+void options_init(struct options *options);
+void options_store(struct options *options, unsigned int bit, char *value);
 void options_help(unsigned int allowed);
 void options_window(const struct options *options, const struct extent *extent,
 		    u64 *from, u64 *to);

@@ -9,15 +9,18 @@
 #define PROGRESS_DELAY_US	(500 * 1000)
 #define PROGRESS_PERIOD_US	(100 * 1000)
 
+const char *program_name = "lttreport";
 static bool progress_visible;
 static s64 progress_due;
 
 static G_GNUC_PRINTF(2, 0) void message(FILE *file, const char *format, va_list args)
 {
 	char *raw = g_strdup_vprintf(format, args);
-	GString *line = g_string_new(file == stderr ? "lttreport: " : "");
+	GString *line = g_string_new(NULL);
 
 	progress_clear();
+	if (file == stderr)
+		g_string_printf(line, "%s: ", program_name);
 	text_escape(line, raw);
 	fprintf(file, "%s\n", line->str);
 	g_string_free(line, true);
@@ -59,7 +62,7 @@ void die_usage(const char *format, ...)
 	va_start(args, format);
 	message(stderr, format, args);
 	va_end(args);
-	fputs("Try 'lttreport --help'.\n", stderr);
+	fprintf(stderr, "Try '%s --help'.\n", program_name);
 	exit(EXIT_USAGE);
 }
 

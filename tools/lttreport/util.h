@@ -26,6 +26,8 @@ typedef __s64 s64;
 /* For qsort(): -1, 0 or 1. */
 #define compare(a, b)	(((a) > (b)) - ((a) < (b)))
 
+extern const char *program_name;
+
 /* Messages are escaped, so they may quote names from a trace as they are. */
 void say(const char *format, ...) G_GNUC_PRINTF(1, 2);	/* on stdout */
 void warn(const char *format, ...) G_GNUC_PRINTF(1, 2);

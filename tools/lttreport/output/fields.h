@@ -6,5 +6,6 @@
 
 /* Appends "name=value, ..." for every field, in the base that the trace gives. */
 void event_format(GString *out, const struct event *event);
+void event_format_json(GString *out, const struct event *event);
 
 #endif /* LTTREPORT_FIELDS_H */

@@ -15,7 +15,8 @@ struct column {
 
 struct output {
 	FILE *file;
-	enum output_format format;
+	enum output_format format;	/* OUTPUT_JSON for lines of it too */
+	bool lines;
 	u64 origin;
 	unsigned int usual_rows, max_rows;
 	GString *value;		/* the one being put */
@@ -38,7 +39,8 @@ struct output *output_open(FILE *file, enum output_format format, u64 origin,
 	struct output *out = g_new0(struct output, 1);
 
 	out->file = file;
-	out->format = format;
+	out->lines = format == OUTPUT_JSON_LINES;
+	out->format = out->lines ? OUTPUT_JSON : format;
 	out->origin = origin;
 	out->usual_rows = max_rows;
 	out->value = g_string_new(NULL);
@@ -53,7 +55,7 @@ struct output *output_open(FILE *file, enum output_format format, u64 origin,
 
 void output_close(struct output *out)
 {
-	if (out->format == OUTPUT_JSON)
+	if (out->format == OUTPUT_JSON && !out->lines)
 		fputs("\n}\n", out->file);
 	g_string_free(out->value, true);
 	g_string_free(out->line, true);
@@ -69,10 +71,20 @@ static void flush_line(struct output *out)
 	text_clear(out->line);
 }
 
+void output_end_line(struct output *out)
+{
+	if (!out->lines)
+		return;
+	fputs("}\n", out->file);
+	out->started = false;
+}
+
 static void json_key(struct output *out, const char *key)
 {
 	if (out->in_table)
 		text_add(out->line, out->column++ ? ", \"" : "\"");
+	else if (out->lines)
+		text_add(out->line, out->started ? ", \"" : "{\"");
 	else
 		text_add(out->line, out->started ? ",\n\"" : "\n\"");
 	out->started = true;
@@ -99,7 +111,7 @@ static void add_cell(struct output *out, const char *heading, bool left)
 	column->heading = heading;
 	column->left |= left;
 	if (out->rows == 1)
-		column->width = strlen(heading);
+		column->width = text_width(heading);
 	/* No text is wider than it is long. */
 	if (MIN(out->value->len, MAX_PADDING) > column->width) {
 		const unsigned int width = text_width(out->value->str);
@@ -164,11 +176,14 @@ void table_show_all(struct output *out)
 
 bool table_row(struct output *out)
 {
+	if (!out->in_table)
+		return true;
 	if (out->hidden || (++out->rows > out->max_rows && out->max_rows))
 		return false;
 	out->column = 0;
 	if (out->format == OUTPUT_JSON) {
-		text_add(out->line, out->rows > 1 ? "},\n  {" : "\n  {");
+		text_add(out->line, out->rows > 1 ? "}," : "");
+		text_add(out->line, out->lines ? "{" : "\n  {");
 		flush_line(out);
 	}
 	return true;
@@ -217,8 +232,8 @@ static void print_table(struct output *out)
 		element(out, "h3", NULL, out->title);
 		text_add(out->line, "<table>\n");
 	} else {
-		g_string_append_printf(out->line, "%s%s\n", out->started ? "\n" : "",
-				       out->title);
+		g_string_append_printf(out->line, "%s%s%s", out->started ? "\n" : "", out->title,
+				       *out->title ? "\n" : "");
 	}
 	out->started = true;
 	if (*g_array_index(out->columns, struct column, 0).heading)
@@ -235,7 +250,7 @@ static void print_table(struct output *out)
 void table_end(struct output *out)
 {
 	if (out->format == OUTPUT_JSON && !out->hidden)
-		text_add(out->line, out->rows ? "}\n]" : "]");
+		text_add(out->line, !out->rows ? "]" : out->lines ? "}]" : "}\n]");
 	else if (out->cells->len)
 		print_table(out);
 	flush_line(out);
@@ -268,6 +283,11 @@ void put_none(struct output *out, const char *key, const char *heading)
 void put_json(struct output *out, const char *key, const char *json)
 {
 	put_literal(out, key, NULL, json, "");
+}
+
+void put_number(struct output *out, const char *key, const char *heading, const char *number)
+{
+	put_literal(out, key, heading, number, number);
 }
 
 void put_bool(struct output *out, const char *key, const char *heading, bool value)
@@ -362,13 +382,16 @@ void put_text(struct output *out, const char *key, const char *heading,
 	emit(out, key, heading, true);
 }
 
-void put_escaped(struct output *out, const char *key, const char *escaped)
+void put_escaped(struct output *out, const char *key, const char *heading, const char *escaped)
 {
 	if (!escaped) {
-		put_none(out, key, NULL);
-	} else if (wanted(out, key, NULL)) {
-		text_json_escaped(out->value, escaped);
-		emit(out, key, NULL, true);
+		put_none(out, key, heading);
+	} else if (wanted(out, key, heading)) {
+		if (out->format == OUTPUT_JSON)
+			text_json_escaped(out->value, escaped);
+		else
+			text_add(out->value, escaped);
+		emit(out, key, heading, true);
 	}
 }
 

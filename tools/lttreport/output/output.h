@@ -12,7 +12,12 @@
 
 #include "util.h"
 
-enum output_format { OUTPUT_TEXT, OUTPUT_JSON, OUTPUT_HTML };
+enum output_format {
+	OUTPUT_TEXT,
+	OUTPUT_JSON,
+	OUTPUT_JSON_LINES,	/* any number of objects, each on one line */
+	OUTPUT_HTML,
+};
 
 struct output;
 
@@ -25,6 +30,8 @@ struct count {
 struct output *output_open(FILE *file, enum output_format format, u64 origin,
 			   unsigned int max_rows);
 void output_close(struct output *out);
+/* Ends an object of OUTPUT_JSON_LINES. In the other formats it does nothing. */
+void output_end_line(struct output *out);
 
 void table_begin(struct output *out, const char *key, const char *title);
 /* Lifts the limit on rows, for this table. */
@@ -37,6 +44,8 @@ void table_end(struct output *out);
 struct output *known_if(struct output *out, bool known);
 
 void put_none(struct output *out, const char *key, const char *heading);
+/* A number that is text already, in a form that JSON allows. */
+void put_number(struct output *out, const char *key, const char *heading, const char *number);
 void put_bool(struct output *out, const char *key, const char *heading, bool value);
 void put_int(struct output *out, const char *key, const char *heading, s64 value);
 void put_unsigned(struct output *out, const char *key, const char *heading, u64 value);
@@ -50,8 +59,8 @@ void put_time(struct output *out, const char *key, const char *heading, u64 ns);
 /* NULL is for what is not known. */
 void put_text(struct output *out, const char *key, const char *heading,
 	      const char *raw);
-/* For JSON only: text whose names are already escaped for people. */
-void put_escaped(struct output *out, const char *key, const char *escaped);
+/* For text whose names are already escaped for people. */
+void put_escaped(struct output *out, const char *key, const char *heading, const char *escaped);
 /* For JSON only: a value that is JSON already. */
 void put_json(struct output *out, const char *key, const char *json);
 void put_words(struct output *out, const char *key, const char *heading,

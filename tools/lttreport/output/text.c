@@ -52,6 +52,11 @@ void text_escape(GString *out, const char *raw)
 	escape(out, raw, "\\");
 }
 
+void text_reveal(GString *out, const char *text)
+{
+	escape(out, text, "\0");
+}
+
 void text_quote(GString *out, const char *raw)
 {
 	g_string_append_c(out, '"');
@@ -80,6 +85,19 @@ void text_json_escaped(GString *out, const char *escaped)
 {
 	json_write_string(&(struct json_writer){ put, is_visible_in_json, JSON_SPELT }, out,
 			  escaped);
+}
+
+void text_utf8(GString *out, const char *raw)
+{
+	uint32_t c;
+
+	for (int length; *raw; raw += length ?: 1) {
+		length = json_imitates_byte(raw) ? 0 : utf8_decode(raw, &c);
+		if (length)
+			text_add_len(out, raw, length);
+		else
+			g_string_append_printf(out, "\\x%02x", (u8)*raw);
+	}
 }
 
 /* For HTML and SVG; @raw has been through text_escape() if it needs to. */

@@ -10,6 +10,10 @@ void text_quote(GString *out, const char *raw);
 void text_json(GString *out, const char *raw);
 void text_markup(GString *out, const char *raw);
 
+/* As text_escape(), but it leaves backslashes alone, so it does not change escaped text. */
+void text_reveal(GString *out, const char *text);
+/* Valid UTF-8: the string that a JSON parser would get from text_json(). */
+void text_utf8(GString *out, const char *raw);
 void text_json_escaped(GString *out, const char *escaped);
 void text_int(GString *out, s64 value);
 /* As "%#llx" and "%#llo" would. */

@@ -38,6 +38,23 @@ void call_text_reset(struct call_text *text)
 	text->finished = false;
 }
 
+void call_text_copy(struct call_text *to, const struct call_text *from)
+{
+	text_set(to->description.args, from->description.args->str);
+	text_set(to->description.path, from->description.path->str);
+	to->rank = from->rank;
+	to->signature = from->signature;
+	for (to->count = 0; to->count < from->count; to->count++) {
+		struct argument *copy = &to->arguments[to->count];
+		GString *text = copy->text;
+
+		*copy = from->arguments[to->count];
+		copy->text = text_set(text, copy->text->str);
+		copy->string = g_strdup(copy->string);
+		copy->path = g_strdup(copy->path);
+	}
+}
+
 void call_text_free(struct call_text *text)
 {
 	call_text_reset(text);

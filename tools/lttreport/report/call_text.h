@@ -27,6 +27,8 @@ struct call_text {
 struct call_text *call_text_new(void);
 void call_text_free(struct call_text *text);
 void call_text_reset(struct call_text *text);
+/* Copies the arguments. @to has been reset, and @from is not finished. */
+void call_text_copy(struct call_text *to, const struct call_text *from);
 
 /* Whether an event of this type can add to a call's text. */
 bool call_text_takes(enum event_type type);

@@ -1,15 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 /* An entry of the log, as text or as JSON. */
+#include <time.h>
+
 #include "disk.h"
 #include "line.h"
 #include "output/text.h"
 
-static const char *const outcomes[] = {
-	[CALL_RETURNED] = "returned",
-	[CALL_DIED] = "died",
-	[CALL_CUT] = "unknown",
-	[CALL_PENDING] = "pending",
-};
+const char *outcome_name(enum call_outcome outcome)
+{
+	static const char *const names[] = {
+		[CALL_RETURNED] = "returned",
+		[CALL_DIED] = "died",
+		[CALL_CUT] = "unknown",
+		[CALL_PENDING] = "pending",
+	};
+
+	return names[outcome];
+}
 
 static const char *error_name(const struct host *host, const struct line *line)
 {
@@ -38,13 +45,15 @@ static void write_json(struct printer *printer, const struct host *host, const s
 	table_row(out);
 	put_host(out, host);
 	put_time(out, "time_ns", NULL, line->time);
+	if (printer->options->stamps)
+		put_int(out, "time_of_day_ns", NULL, trace_time_of_day(host->trace, line->time));
 	put_id(out, "tid", NULL, line->thread ? line->thread->tid : TID_UNKNOWN);
 	put_id(out, "pid", NULL, line->thread ? thread_pid(line->thread) : TID_UNKNOWN);
 	put_text(out, "comm", NULL, line->thread ? line->thread->comm : NULL);
 	put_text(out, "kind", NULL, line->kind);
 	put_text(out, "name", NULL, line->name);
 	put_text(out, "abi", NULL, line->abi);
-	put_escaped(out, "args", line->args);
+	put_escaped(out, "args", NULL, line->args);
 	put_arguments(printer, line->text);
 	put_text(out, "path", NULL, line->path && *line->path ? line->path : NULL);
 	if (line->has_ret)
@@ -54,11 +63,14 @@ static void write_json(struct printer *printer, const struct host *host, const s
 	if (line->global_pid)
 		put_int(out, "ret_global_pid", NULL, line->global_pid);
 	put_text(out, "error", NULL, error_name(host, line));
-	put_text(out, "outcome", NULL, call ? outcomes[call->outcome] : NULL);
+	put_text(out, "outcome", NULL, call ? outcome_name(call->outcome) : NULL);
 	if (call && call->entered && call->outcome == CALL_RETURNED)
 		put_duration(out, "elapsed_ns", NULL, call->end - call->begin);
 	else
 		put_none(out, "elapsed_ns", NULL);
+	if (line->lost)
+		put_unsigned(out, "lost", NULL, line->lost);
+	output_end_line(out);
 }
 
 static void align(GString *text, size_t from, size_t width)
@@ -69,14 +81,35 @@ static void align(GString *text, size_t from, size_t width)
 		g_string_insert_len(text, from, spaces, width - (text->len - from));
 }
 
+/* As strace has it for -t, -tt and -ttt. */
+static void append_time_of_day(GString *text, unsigned int stamps, s64 ns)
+{
+	const time_t seconds = MAX(ns, 0) / NSEC_PER_SEC;
+	struct tm tm;
+
+	if (stamps > 2) {
+		text_int(text, seconds);
+	} else {
+		localtime_r(&seconds, &tm);
+		g_string_append_printf(text, "%02d:%02d:%02d", tm.tm_hour, tm.tm_min, tm.tm_sec);
+	}
+	if (stamps > 1)
+		g_string_append_printf(text, ".%06llu", MAX(ns, 0) % NSEC_PER_SEC / NSEC_PER_USEC);
+}
+
 static void begin_text(struct printer *printer, const struct host *host, const struct line *line)
 {
 	GString *text = printer->text;
 	size_t from;
 
 	text_clear(text);
-	text_fixed(text, (line->time - host->fleet->extent.begin) / NSEC_PER_USEC, 6);
-	align(text, 0, 10);
+	if (printer->options->stamps) {
+		append_time_of_day(text, printer->options->stamps,
+				   trace_time_of_day(host->trace, line->time));
+	} else {
+		text_fixed(text, (line->time - host->fleet->extent.begin) / NSEC_PER_USEC, 6);
+		align(text, 0, 10);
+	}
 	g_string_append_c(text, ' ');
 	if (printer->host_width) {
 		from = text->len;
@@ -104,14 +137,15 @@ static bool returns_address(const struct call *call)
 
 static void append_result(struct printer *printer, const struct host *host, const struct line *line)
 {
+	const bool raw = printer->options->given & OPT_RAW;
 	GString *text = printer->text;
 
 	text_add(text, " = ");
 	if (!line->has_ret)
 		g_string_append_c(text, '?');
-	else if (line->error && !printer->raw)
+	else if (line->error && !raw)
 		text_add(text_add(text, "-1 "), error_name(host, line));
-	else if (!printer->raw && line->ret > G_MAXUINT16 && returns_address(line->call))
+	else if (!raw && line->ret > G_MAXUINT16 && returns_address(line->call))
 		text_hex(text, line->ret);
 	else
 		text_int(text, line->ret);
@@ -141,7 +175,7 @@ static void append_call(struct printer *printer, const struct host *host, const 
 		return;
 
 	if (call->outcome == CALL_PENDING) {
-		text_add(text, " <unfinished>");
+		text_add(text, line_is_waiting(line) ? " <waiting>" : " <unfinished>");
 	} else if (call->outcome == CALL_CUT) {
 		text_add(text, " <exit not seen>");
 	} else if (!call->entered) {
@@ -152,21 +186,19 @@ static void append_call(struct printer *printer, const struct host *host, const 
 	}
 }
 
-void line_write(struct printer *printer, const struct host *host, const struct line *line,
-		const char *frame)
+void line_write(struct printer *printer, const struct host *host, const struct line *line)
 {
-	if (printer->failed_only && line->thread && !line->error)
-		return;
 	if (printer->json) {
 		write_json(printer, host, line);
 		return;
 	}
 	begin_text(printer, host, line);
-	if (frame)
-		g_string_append_printf(printer->text, "%s %s %s", frame, line->args, frame);
+	if (line->frame)
+		g_string_append_printf(printer->text, "%s %s %s", line->frame, line->args,
+				       line->frame);
 	else
 		append_call(printer, host, line);
 	g_string_append_c(printer->text, '\n');
-	if (fwrite_unlocked(printer->text->str, printer->text->len, 1, stdout) != 1)
-		file_close(stdout, "the output");
+	if (fwrite_unlocked(printer->text->str, printer->text->len, 1, printer->file) != 1)
+		file_close(printer->file, "the output");
 }
