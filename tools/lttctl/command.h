@@ -16,7 +16,7 @@ struct command {
 
 extern const struct command cmd_start, cmd_stop, cmd_record, cmd_status, cmd_list, cmd_snapshot,
 			    cmd_mark, cmd_pause, cmd_resume, cmd_enable, cmd_disable, cmd_collect,
-			    cmd_recover;
+			    cmd_recover, cmd_prepare;
 
 int command_run(const struct command *command, int argc, char **argv);
 void command_help(const struct command *command);

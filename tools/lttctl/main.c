@@ -25,6 +25,7 @@ static const struct command *const commands[] = {
 	&cmd_disable,
 	&cmd_collect,
 	&cmd_recover,
+	&cmd_prepare,
 };
 
 static void print_commands(FILE *out)

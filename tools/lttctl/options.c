@@ -35,23 +35,27 @@
 	"  --max-disk SIZE          delete the oldest chunks to stay below this\n"	\
 	"  --compress               write the streams with zstd; lttreport reads them\n"
 
+#define CONTENT_HELP \
+	"Events:\n" \
+	"  -e, --events GLOB,...    exactly these; also 'default', 'all', and -GLOB to leave out\n" \
+	"  --raw-args               add the six registers of every syscall\n" \
+	"  --no-argv                leave out the arguments of programs\n" \
+	"  --context FIELD,...      add tid, pid, comm, uid or cgroup to every event\n" \
+	"\nFilters:\n" \
+	"  -p, --pid PID,...        only these processes\n" \
+	"  -f, --follow             and their descendants; with record, CMD and its own\n" \
+	"  --uid USER,...           only tasks with these real uids\n" \
+	"  --cgroup PATH            only tasks in or below this cgroup\n" \
+	"  --syscalls NAME,...      only these syscalls\n" \
+	"\nBuffers, per CPU:\n" \
+	"  --subbuf-size SIZE       16k to 8M (512k)\n" \
+	"  --subbufs N              at least 2 (8)\n"
+
 const char session_options_help[] =
 	"Output:\n"
 	OUTPUT_HELP
-	"\nEvents:\n"
-	"  -e, --events GLOB,...    exactly these; also 'default', 'all', and -GLOB to leave out\n"
-	"  --raw-args               add the six registers of every syscall\n"
-	"  --no-argv                leave out the arguments of programs\n"
-	"  --context FIELD,...      add tid, pid, comm, uid or cgroup to every event\n"
-	"\nFilters:\n"
-	"  -p, --pid PID,...        only these processes\n"
-	"  -f, --follow             and their descendants; with record, CMD and its own\n"
-	"  --uid USER,...           only tasks with these real uids\n"
-	"  --cgroup PATH            only tasks in or below this cgroup\n"
-	"  --syscalls NAME,...      only these syscalls\n"
-	"\nBuffers, per CPU:\n"
-	"  --subbuf-size SIZE       16k to 8M (512k)\n"
-	"  --subbufs N              at least 2 (8)\n"
+	"\n"
+	CONTENT_HELP
 	"\nFlight recorder:\n"
 	"  --flight                 keep the newest events in memory until stop\n"
 	"  --trigger-slow TIME[:SYSCALL,...]\n"
@@ -59,6 +63,8 @@ const char session_options_help[] =
 	"  --trigger-killed SIGNAL,...|any\n"
 	"                           take one when a signal kills a process\n"
 	"  --max-snapshots N        limit on triggered snapshots (10)\n";
+
+const char prepare_options_help[] = CONTENT_HELP;
 
 const char collect_options_help[] =
 	"  --keep-running           go on recording, as the session 'boot'\n"
@@ -97,19 +103,22 @@ enum {
 	{ "max-disk", required_argument, NULL, OPT_MAX_DISK },			\
 	{ "compress", no_argument, NULL, OPT_COMPRESS }
 
+#define CONTENT_OPTIONS								\
+	{ "events", required_argument, NULL, OPT_EVENTS },			\
+	{ "raw-args", no_argument, NULL, OPT_RAW_ARGS },			\
+	{ "no-argv", no_argument, NULL, OPT_NO_ARGV },				\
+	{ "context", required_argument, NULL, OPT_CONTEXT },			\
+	{ "pid", required_argument, NULL, OPT_PID },				\
+	{ "follow", no_argument, NULL, OPT_FOLLOW },				\
+	{ "uid", required_argument, NULL, OPT_UID },				\
+	{ "cgroup", required_argument, NULL, OPT_CGROUP },			\
+	{ "syscalls", required_argument, NULL, OPT_SYSCALLS },			\
+	{ "subbuf-size", required_argument, NULL, OPT_SUBBUF_SIZE },		\
+	{ "subbufs", required_argument, NULL, OPT_SUBBUFS }
+
 static const struct option session_options[] = {
 	OUTPUT_OPTIONS,
-	{ "events", required_argument, NULL, OPT_EVENTS },
-	{ "raw-args", no_argument, NULL, OPT_RAW_ARGS },
-	{ "no-argv", no_argument, NULL, OPT_NO_ARGV },
-	{ "context", required_argument, NULL, OPT_CONTEXT },
-	{ "pid", required_argument, NULL, OPT_PID },
-	{ "follow", no_argument, NULL, OPT_FOLLOW },
-	{ "uid", required_argument, NULL, OPT_UID },
-	{ "cgroup", required_argument, NULL, OPT_CGROUP },
-	{ "syscalls", required_argument, NULL, OPT_SYSCALLS },
-	{ "subbuf-size", required_argument, NULL, OPT_SUBBUF_SIZE },
-	{ "subbufs", required_argument, NULL, OPT_SUBBUFS },
+	CONTENT_OPTIONS,
 	{ "flight", no_argument, NULL, OPT_FLIGHT },
 	{ "trigger-slow", required_argument, NULL, OPT_TRIGGER_SLOW },
 	{ "trigger-killed", required_argument, NULL, OPT_TRIGGER_KILLED },
@@ -120,6 +129,11 @@ static const struct option session_options[] = {
 static const struct option collect_options[] = {
 	OUTPUT_OPTIONS,
 	{ "keep-running", no_argument, NULL, OPT_KEEP_RUNNING },
+	{ }
+};
+
+static const struct option prepare_options[] = {
+	CONTENT_OPTIONS,
 	{ }
 };
 
@@ -452,6 +466,10 @@ static void take_operands(struct options *options, enum options_for command, int
 		if (optind == argc)
 			usage_error("there is no command to run: lttctl record -- CMD");
 		break;
+	case FOR_PREPARE:
+		if (optind == argc)
+			usage_error("there is no program to run: lttctl prepare -- PROGRAM");
+		break;
 	case FOR_COLLECT:
 		no_operands(argc, argv);
 		set_name(options, "boot");
@@ -466,8 +484,10 @@ void options_parse(struct options *options, enum options_for command, int argc, 
 		[FOR_START] = ":o:e:p:f",
 		[FOR_RECORD] = "+:o:e:p:f",
 		[FOR_COLLECT] = ":o:",
+		[FOR_PREPARE] = "+:e:p:f",
 	};
-	const struct option *known = command == FOR_COLLECT ? collect_options : session_options;
+	const struct option *known = command == FOR_COLLECT ? collect_options :
+				     command == FOR_PREPARE ? prepare_options : session_options;
 	struct parser parser = { .options = options };
 	int option;
 

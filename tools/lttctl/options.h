@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The options of start, record and collect. These functions die on a mistake. */
+/* The options of start, record, collect and prepare. These functions die on a mistake. */
 #ifndef LTTCTL_OPTIONS_H
 #define LTTCTL_OPTIONS_H
 
@@ -34,12 +34,13 @@ struct options {
 	u32 max_snapshots;
 };
 
-enum options_for { FOR_START, FOR_RECORD, FOR_COLLECT };
+enum options_for { FOR_START, FOR_RECORD, FOR_COLLECT, FOR_PREPARE };
 
 extern const char session_options_help[];
 extern const char collect_options_help[];
+extern const char prepare_options_help[];
 
-/* For record, leaves optind at CMD, and the session without a name. */
+/* For record and prepare, leaves optind at CMD, and the session without a name. */
 void options_parse(struct options *options, enum options_for command, int argc, char **argv);
 
 void options_add_rule(struct options *options, u32 type, u64 value);

@@ -13,6 +13,7 @@
 #include <linux/magic.h>
 
 #include "error.h"
+#include "lib/offset.h"
 #include "session.h"
 #include "text.h"
 
@@ -105,6 +106,13 @@ static int add_rule(struct session *session, const struct rule *wanted)
 	return fail("cannot set a filter or trigger: %m");
 }
 
+static int set_offset(char **metadata, int64_t offset)
+{
+	if (metadata_set_offset(metadata, offset))
+		return fail("cannot put the time of day into the trace's metadata: %m");
+	return 0;
+}
+
 static int fetch_metadata(struct session *session)
 {
 	struct ltt_buffer buffer = { };
@@ -119,7 +127,7 @@ static int fetch_metadata(struct session *session)
 		return -1;
 	}
 	/* The kernel's text always has the offset from when the session was created. */
-	if (session->metadata && metadata_set_offset(&text, metadata_offset(session->metadata))) {
+	if (session->metadata && set_offset(&text, metadata_offset(session->metadata))) {
 		free(text);
 		return -1;
 	}
@@ -128,29 +136,30 @@ static int fetch_metadata(struct session *session)
 	return 0;
 }
 
-static int configure_and_start(struct session *session, const struct options *options)
+int session_prepare(struct session *session, const struct options *options)
 {
+	*session = (struct session){ .config = options->config, .running = options->adopt };
+	if (device_open(&session->device))
+		return -1;
+	if (options->adopt)
+		return adopt_session(session);
+	if (create_session(session))
+		return -1;
 	for (size_t i = 0; i < options->nr_rules; i++)
 		if (add_rule(session, &options->rules[i]))
 			return -1;
-	if (session_set_events(session, &options->events))
-		return -1;
-	return session_set_running(session, true);
+	return session_set_events(session, &options->events);
 }
 
 int session_open(struct session *session, const struct options *options)
 {
-	*session = (struct session){ .config = options->config, .running = options->adopt };
-	if (device_open(&session->device) ||
-	    (options->adopt ? adopt_session(session) : create_session(session)))
+	if (session_prepare(session, options))
 		return -1;
 
 	session->packet = malloc(session->config.subbuf_size);
 	if (!session->packet)
 		return fail("out of memory");
-	if (!options->adopt && configure_and_start(session, options))
-		return -1;
-	if (fetch_metadata(session))
+	if (session_set_running(session, true) || fetch_metadata(session))
 		return -1;
 	wallclock_open(&session->clock, options->adopt ? NULL : session->metadata);
 	return 0;
@@ -159,7 +168,7 @@ int session_open(struct session *session, const struct options *options)
 int session_date_metadata(struct session *session)
 {
 	wallclock_update(&session->clock);
-	return metadata_set_offset(&session->metadata, session->clock.offset);
+	return set_offset(&session->metadata, session->clock.offset);
 }
 
 void session_close(struct session *session)

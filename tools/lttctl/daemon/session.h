@@ -27,6 +27,8 @@ static inline bool session_is_flight(const struct session *session)
 
 /* Create or adopt a session, and leave it running. Close it even after a failure. */
 int session_open(struct session *session, const struct options *options);
+/* The first half of that: a new session has its filters and events, and has not started. */
+int session_prepare(struct session *session, const struct options *options);
 void session_close(struct session *session);
 
 /* Give the metadata the present offset of the time of day, for a trace that begins now. */

@@ -7,6 +7,7 @@
 #include <sys/eventfd.h>
 
 #include "error.h"
+#include "lib/offset.h"
 #include "streamer.h"
 
 #define NEVER		UINT64_MAX

@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "error.h"
+#include "lib/offset.h"
 #include "wallclock.h"
 
 #define SECOND			((int64_t)NSEC_PER_SEC)
@@ -17,9 +18,6 @@
 
 /* Later than the kernel lets the clock be set to. */
 #define NEVER_SECONDS		9000000000LL
-
-#define OFFSET_SECONDS		"\toffset_s = "
-#define OFFSET_NANOSECONDS	";\n\toffset = "
 
 /* False if we were interrupted in every try. */
 static bool measure_offset(int64_t *offset)
@@ -75,47 +73,4 @@ void wallclock_env(const struct wallclock *clock, int64_t step, char *env)
 	snprintf(env, WALLCLOCK_ENV_SIZE,
 		 "\tclock_step = %" PRId64 ";\n\tclock_step_time = %" PRIu64 ";\n",
 		 step, clock->step_time);
-}
-
-/* The two assignments lie from *@begin up to *@end. Without them, *@begin is NULL. */
-static int64_t find_offset(const char *metadata, const char **begin, char **end)
-{
-	int64_t seconds;
-
-	*end = NULL;
-	*begin = strstr(metadata, OFFSET_SECONDS);
-	if (!*begin)
-		return 0;
-	seconds = strtoll(*begin + strlen(OFFSET_SECONDS), end, 10);
-	if (!strncmp(*end, OFFSET_NANOSECONDS, strlen(OFFSET_NANOSECONDS)))
-		return seconds * SECOND + strtoll(*end + strlen(OFFSET_NANOSECONDS), end, 10);
-	*begin = NULL;
-	return 0;
-}
-
-int64_t metadata_offset(const char *metadata)
-{
-	const char *begin;
-	char *end;
-
-	return find_offset(metadata, &begin, &end);
-}
-
-int metadata_set_offset(char **metadata, int64_t offset)
-{
-	int64_t nanoseconds = (offset % SECOND + SECOND) % SECOND;
-	const char *begin;
-	char *end, *text;
-
-	if (find_offset(*metadata, &begin, &end) == offset)
-		return 0;
-	if (!begin)
-		return fail("the kernel's metadata does not give the clock's offset");
-	if (asprintf(&text, "%.*s" OFFSET_SECONDS "%" PRId64 OFFSET_NANOSECONDS "%" PRId64 "%s",
-		     (int)(begin - *metadata), *metadata, (offset - nanoseconds) / SECOND,
-		     nanoseconds, end) < 0)
-		return fail("out of memory");
-	free(*metadata);
-	*metadata = text;
-	return 0;
 }

@@ -30,8 +30,4 @@ void wallclock_update(struct wallclock *clock);
 /* Lines for a trace's env block, which say that the time of day last moved by @step. */
 void wallclock_env(const struct wallclock *clock, int64_t step, char *env);
 
-/* The offset in the text of metadata. Changing it replaces the text. */
-int64_t metadata_offset(const char *metadata);
-int metadata_set_offset(char **metadata, int64_t offset);
-
 #endif
