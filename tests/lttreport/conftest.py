@@ -38,7 +38,8 @@ def inside(scratch_root):
     objects = [TOP / "build/obj/lttreport" / source.relative_to(base).with_suffix(".o")
                for base, pattern in [(TOP / "tools/lttreport", "**/*.c"), (TOP, "lib/*.c")]
                for source in base.glob(pattern)]
-    flags = run_host("pkg-config", "--cflags", "--libs", "babeltrace2", "glib-2.0", "libzstd")
+    flags = run_host("pkg-config", "--cflags", "--libs", "babeltrace2", "glib-2.0", "libzstd",
+                     "sqlite3")
     run_host("gcc", "-Wall", "-Werror", "-D_GNU_SOURCE", "-I.", "-Itools/lttreport",
              "-Ikernel/include/uapi", "-Wl,--wrap=main,--wrap=reader_open",
              "-Wl,--wrap=trace_index_limit", "-o",

@@ -5,6 +5,9 @@
 
 #include "util.h"
 
+/* The file call_classes.txt. */
+extern const char call_classes[];
+
 struct call_set {
 	bool negated;
 	GPtrArray *globs;

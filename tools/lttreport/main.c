@@ -7,24 +7,28 @@
 #include "export/export.h"
 #include "lib/values.h"
 #include "repair/repair.h"
+#include "report/diff.h"
 #include "report/report.h"
+#include "sql/sql.h"
 
 #define OPT_TABLES	(OPT_JSON | OPT_SELECT | OPT_TOP)
 
 static void export_main(const struct options *options)
 {
 	if (!options->format)
-		die_usage("'export' needs --format ctf, lttng, perfetto or svg");
+		die_usage("'export' needs --format ctf, lttng, perfetto, sqlite or svg");
 	else if (!g_ascii_strcasecmp(options->format, "ctf"))
 		plain_main(options);
 	else if (!g_ascii_strcasecmp(options->format, "lttng"))
 		lttng_main(options);
 	else if (!g_ascii_strcasecmp(options->format, "perfetto"))
 		perfetto_main(options);
+	else if (!g_ascii_strcasecmp(options->format, "sqlite"))
+		sqlite_main(options);
 	else if (!g_ascii_strcasecmp(options->format, "svg"))
 		svg_main(options);
 	else
-		die_usage("unknown format '%s'; there are ctf, lttng, perfetto and svg",
+		die_usage("unknown format '%s'; there are ctf, lttng, perfetto, sqlite and svg",
 			  options->format);
 }
 
@@ -51,10 +55,14 @@ static const struct command {
 	  OPT_TABLES, &stalls_report, NULL },
 	{ "info", "DIR...", "what the trace holds, and whether any of it was lost",
 	  OPT_TABLES, &info_report, NULL },
+	{ "sql", "QUERY DIR...", "the answer to a query in SQL",
+	  OPT_TABLES | OPT_CSV, NULL, sql_main },
+	{ "diff", "BEFORE AFTER", "what changed between two traces, program by program",
+	  OPT_JSON | OPT_HOST | OPT_COMM | OPT_BEGIN | OPT_END | OPT_TOP, NULL, diff_main },
 	{ "html", "DIR... -o FILE", "one page with a zoomable timeline and all the tables",
 	  OPT_SELECT | OPT_TOP | OPT_OUTPUT, NULL, html_main },
 	{ "export", "--format FORMAT DIR... -o PATH",
-	  "the trace as plain CTF, for Perfetto or LTTng's readers, or as a picture",
+	  "the trace as plain CTF, for Perfetto, SQLite or LTTng's readers, or as a picture",
 	  OPT_SELECT | OPT_TOP | OPT_OUTPUT | OPT_FORMAT, NULL, export_main },
 	{ "repair", "DIR -o NEW", "copy what can be read of a damaged trace",
 	  OPT_HOST | OPT_OUTPUT, NULL, repair_main },
@@ -74,6 +82,8 @@ static void command_usage(const struct command *command)
 	printf("Usage: lttreport %s [OPTION...] %s\n\n%c%s.\n\n", command->name,
 	       command->operands, g_ascii_toupper(command->help[0]), command->help + 1);
 	options_help(command->options);
+	if (command->main == sql_main)
+		sql_list_tables();
 }
 
 static const struct command *command_find(const char *name)
@@ -133,6 +143,11 @@ static void run_command(int argc, char **argv)
 	const struct command *command = command_find(argv[0]);
 	static struct options options;
 
+	/* A query may begin with a comment, which is no option. */
+	for (int i = 1; command->main == sql_main && i < argc; i++)
+		if (g_str_has_prefix(argv[i], "--") && strchr(argv[i], '\n') &&
+		    !g_ascii_isalpha(argv[i][2]))
+			argv[i] = strchr(argv[i], '\n');
 	options_parse(&options, argc, argv, command->options);
 	if (options.output && !value_is_stdout(options.output))
 		refuse_output_in_trace(options.output);

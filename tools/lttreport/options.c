@@ -19,7 +19,8 @@ static const struct {
 	{ "host", "NAME", "only this host's trace; may be repeated", OPT_HOST, 0 },
 	{ "pid", "PID,...", "only these processes or threads", OPT_PID, 'p' },
 	{ "comm", "NAME", "only processes or threads of this name; may be repeated", OPT_COMM, 0 },
-	{ "begin", "TIME", "from 1.5 or 20ms into the trace, -2s, 14:03:59.2 or @NS", OPT_BEGIN, 0 },
+	{ "begin", "TIME", "from 1.5 or 20ms into the trace, -2s, 14:03:59.2 or @NS", OPT_BEGIN,
+	  0 },
 	{ "end", "TIME", "up to that time", OPT_END, 0 },
 	{ "top", "N", "at most N rows in a table; 0 for all", OPT_TOP, 0 },
 	{ "output", "PATH", "where to write", OPT_OUTPUT, 'o' },
@@ -30,7 +31,8 @@ static const struct {
 	{ "successful", NULL, "only calls that succeeded", OPT_SUCCEEDED, 'z' },
 	{ "error", "NAME,...", "only calls that failed with one of these, such as ENOENT",
 	  OPT_ERROR, 0 },
-	{ "slower", "TIME", "only calls that took at least this long, such as 10ms", OPT_SLOWER, 0 },
+	{ "slower", "TIME", "only calls that took at least this long, such as 10ms", OPT_SLOWER,
+	  0 },
 	{ "time-of-day", NULL, "stamp lines with it; twice for microseconds", OPT_STAMPS, 't' },
 	{ "raw", NULL, "values as they were recorded", OPT_RAW, 0 },
 	{ "histogram", NULL, "a histogram for each syscall", OPT_HISTOGRAM, 0 },
@@ -49,7 +51,7 @@ void options_help(unsigned int allowed)
 	}
 }
 
-static int parse_number(const char *option, const char *text)
+int options_number(const char *option, const char *text)
 {
 	uint64_t value;
 
@@ -66,7 +68,7 @@ static void parse_pids(GArray *pids, const char *text)
 	char *list = copy, *word;
 
 	while ((word = value_next_word(&list))) {
-		int pid = parse_number("pid", word);
+		int pid = options_number("pid", word);
 
 		g_array_append_val(pids, pid);
 	}
@@ -112,7 +114,7 @@ static void parse_errors(GPtrArray *errors, const char *text)
 		die_usage("--error needs a name such as ENOENT");
 }
 
-static u64 parse_duration(const char *option, const char *text)
+u64 options_duration(const char *option, const char *text)
 {
 	uint64_t ns;
 
@@ -153,7 +155,7 @@ void options_store(struct options *options, unsigned int bit, char *value)
 	else if (bit == OPT_END)
 		options->end = value;
 	else if (bit == OPT_TOP)
-		options->top = parse_number("top", value);
+		options->top = options_number("top", value);
 	else if (bit == OPT_OUTPUT)
 		options->output = parse_output(value);
 	else if (bit == OPT_FORMAT)
@@ -165,7 +167,7 @@ void options_store(struct options *options, unsigned int bit, char *value)
 	else if (bit == OPT_ERROR)
 		parse_errors(options->errors, value);
 	else if (bit == OPT_SLOWER)
-		options->slower = parse_duration("slower", value);
+		options->slower = options_duration("slower", value);
 	else if (bit == OPT_STAMPS)
 		options->stamps++;
 }

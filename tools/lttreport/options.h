@@ -29,7 +29,8 @@ enum {
 
 	OPT_SELECT	= OPT_HOST | OPT_PID | OPT_COMM | OPT_BEGIN | OPT_END,
 	/* Those that choose among the lines of a log. */
-	OPT_LINES	= OPT_CALLS | OPT_PATH | OPT_FAILED | OPT_SUCCEEDED | OPT_ERROR | OPT_SLOWER,
+	OPT_LINES	= OPT_CALLS | OPT_PATH | OPT_FAILED | OPT_SUCCEEDED | OPT_ERROR |
+		OPT_SLOWER,
 };
 
 struct options {
@@ -59,6 +60,9 @@ void options_parse(struct options *options, int argc, char **argv, unsigned int 
 /* For a command that has options of its own: the two steps of that. @value may be NULL. */
 void options_init(struct options *options);
 void options_store(struct options *options, unsigned int bit, char *value);
+/* These read the value of --@option, or die. */
+int options_number(const char *option, const char *text);
+u64 options_duration(const char *option, const char *text);
 void options_help(unsigned int allowed);
 void options_window(const struct options *options, const struct extent *extent,
 		    u64 *from, u64 *to);

@@ -64,7 +64,7 @@ static bool export_stream(struct export *export, const struct chunk_file *file)
 	bool damaged = false;
 	u64 lost_earlier = 0;
 
-	copy_begin_stream(copy, file->mapping);
+	copy_begin_stream(copy, file->mapping->name.id);
 	packets_begin(&packets, file->mapping, &copy->chunk->checksums);
 	while (packets_next(&packets)) {
 		struct ltt_packet header = packets.packet.header;

@@ -28,6 +28,12 @@ s64 chunk_env_int(const struct chunk *chunk, const char *key)
 	return g_ascii_strtoll(chunk_env(chunk, key), NULL, 10);
 }
 
+u64 chunk_epoch(const struct chunk *chunk)
+{
+	return (u64)chunk_env_int(chunk, "offset_s") * NSEC_PER_SEC +
+	       chunk_env_int(chunk, "offset");
+}
+
 const char *chunk_abi(const struct chunk *chunk)
 {
 	return g_intern_string(*chunk_env(chunk, "abi") ? chunk_env(chunk, "abi") : "native");
@@ -225,17 +231,37 @@ static bool is_readable(const struct chunk *chunk, const char *text, const char 
 	return false;
 }
 
-struct chunk *chunk_open(const char *path, const char **problem)
+static struct chunk *chunk_new(const char *path)
 {
 	struct chunk *chunk = g_new0(struct chunk, 1);
-	g_autofree char *text = NULL;
 
 	chunk->path = g_strdup(path);
 	chunk->env = env_new();
 	chunk->streams = g_ptr_array_new_with_free_func(g_free);
 	chunk->strays = g_ptr_array_new_with_free_func(g_free);
 	chunk->files = g_array_new(false, false, sizeof(struct chunk_file));
-	text = read_metadata(chunk, problem);
+	return chunk;
+}
+
+struct chunk *chunk_of_session(const char *name, const char *metadata)
+{
+	struct chunk *chunk = chunk_new(name);
+	const char *problem = NULL;
+
+	read_env(chunk, metadata);
+	if (is_readable(chunk, metadata, &problem))
+		chunk->layout = layout_get(metadata, chunk->env_offset, chunk_abi(chunk), &problem);
+	if (!chunk->layout)
+		die("cannot read the kernel's description of its events: %s", problem);
+	chunk->session = chunk_env(chunk, "session_uuid");
+	return chunk;
+}
+
+struct chunk *chunk_open(const char *path, const char **problem)
+{
+	struct chunk *chunk = chunk_new(path);
+	g_autofree char *text = read_metadata(chunk, problem);
+
 	if (!text || !is_readable(chunk, text, problem)) {
 		chunk_free(chunk);
 		return NULL;

@@ -40,6 +40,7 @@ struct chunk {
 	enum seal seal;
 	const struct layout *layout;	/* NULL if the metadata is damaged */
 	const char *layout_problem;
+	unsigned int readings;		/* so far, if it is read live */
 };
 
 #define for_each_file(pos, chunk)						\
@@ -49,6 +50,8 @@ struct chunk {
 
 /* NULL if it is no kernel trace. @problem is why, or NULL for a sound one of another kind. */
 struct chunk *chunk_open(const char *path, const char **problem);
+/* One without files, for a session that is read live. @name is for messages. */
+struct chunk *chunk_of_session(const char *name, const char *metadata);
 void chunk_free(struct chunk *chunk);
 /* Whether @directory has a metadata file in CTF, from any tracer. */
 bool is_chunk(const char *directory);
@@ -57,6 +60,8 @@ bool has_metadata(const char *directory);
 /* "" if there is no such key. */
 const char *chunk_env(const struct chunk *chunk, const char *key);
 s64 chunk_env_int(const struct chunk *chunk, const char *key);
+/* In ns since 1970, when the clock of ltt's chunk read 0. It wraps if the metadata is absurd. */
+u64 chunk_epoch(const struct chunk *chunk);
 /* That of a syscall that names none. It is interned. */
 const char *chunk_abi(const struct chunk *chunk);
 

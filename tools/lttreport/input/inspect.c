@@ -3,10 +3,13 @@
 #include "babeltrace/input.h"
 #include "copies.h"
 #include "inspect.h"
+#include "live/input.h"
 #include "native/input.h"
 
 const struct input_ops *trace_input(const struct trace *trace)
 {
+	if (trace->tap)
+		return &live_input;
 	return trace->lttng ? &babeltrace_input : &native_input;
 }
 

@@ -24,7 +24,7 @@ struct entry {
 	u64 time;		/* of its current item */
 	u64 serial;		/* settles ties: older chunks go first */
 	struct stream *stream;
-	struct lane *lane;	/* NULL for the state dump */
+	struct lane *lane;	/* NULL for the state dump, or while a CPU has only been quiet */
 };
 
 struct reader {
@@ -183,7 +183,7 @@ static void open_next_chunk(struct reader *reader)
 			continue;
 		}
 		entry.time = stream->event.time;
-		if (stream->event.cpu != CPU_NONE)
+		if (stream->event.cpu != CPU_NONE && stream->item != ITEM_QUIET)
 			entry.lane = lane_get(reader, stream->event.cpu, stream->channel);
 		heap_add(reader, entry);
 	}
@@ -219,8 +219,15 @@ void reader_close(struct reader *reader)
 	g_free(reader);
 }
 
-static void follow_coverage(struct reader *reader, const struct stream *stream, struct lane *lane)
+static void follow_coverage(struct reader *reader, struct entry *entry)
 {
+	const struct stream *stream = entry->stream;
+	struct lane *lane;
+
+	if (stream->event.cpu == CPU_NONE || stream->item == ITEM_QUIET)
+		return;
+	lane = entry->lane ?: lane_get(reader, stream->event.cpu, stream->channel);
+	entry->lane = lane;
 	if (stream->item == ITEM_BEGIN) {
 		lane_cover(reader, lane, stream->event.tid);
 	} else if (stream->item == ITEM_END) {
@@ -276,7 +283,7 @@ static const struct event *next_of_all(struct reader *reader)
 		reader->next_queued = 0;
 	}
 	while (!reader->queue->len) {
-		const struct entry *first = reader->heap->len ? heap_at(reader, 0) : NULL;
+		struct entry *first = reader->heap->len ? heap_at(reader, 0) : NULL;
 		const u64 time = first ? first->time : G_MAXUINT64;
 
 		if (time >= reader->next_chunk_time &&
@@ -295,8 +302,7 @@ static const struct event *next_of_all(struct reader *reader)
 		reader->now = CLAMP(time, reader->now, reader->trace->end);
 		if (first->stream->item == ITEM_EVENT)
 			return lend_first(reader);
-		if (first->lane)
-			follow_coverage(reader, first->stream, first->lane);
+		follow_coverage(reader, first);
 		heap_update(reader, first->stream->advance(first->stream));
 	}
 	return &g_array_index(reader->queue, struct event, reader->next_queued++);

@@ -20,6 +20,7 @@ enum item {
 	ITEM_BEGIN,		/* of time that the stream covers, with event.tid running */
 	ITEM_END,		/* of that: a gap follows, unless an ITEM_BEGIN does at once */
 	ITEM_GAP,		/* a gap begins, in which event.lost events were lost */
+	ITEM_QUIET,		/* a live stream has nothing before this time */
 };
 
 struct stream {

@@ -25,12 +25,14 @@ struct trace {
 	const char *path;
 	const char *host;	/* unlike that of any other trace being read */
 	GPtrArray *chunks;	/* in order of time */
+	struct tap *tap;	/* the running session that it is read from, or NULL */
 	bool lttng;
 	enum dialect dialect;
 	const char *machine;	/* as from uname; "" if the trace does not say */
 	const char *abi;
 
-	u64 begin, end;		/* by its clock, as all times here are */
+	/* By its clock, as all times here are. A live trace ends at MAX_TIME - 1 until it stops. */
+	u64 begin, end;
 	s64 epoch;		/* ns since 1970 when that clock read 0 */
 	u64 shift;		/* from the clock in its files to that one */
 	GArray *eras;		/* in order of time; empty if the time of day never moved */

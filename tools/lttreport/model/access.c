@@ -19,7 +19,7 @@ struct pending {
 
 /* A read or a write of io_submit that has yet to complete. */
 struct request {
-	u32 thread;		/* thread_ref() */
+	u64 thread;		/* thread_ref() */
 	enum access_kind kind;
 	char name[];
 };
@@ -28,7 +28,7 @@ struct access_decoder {
 	struct model *model;
 	void (*handle)(void *data, const struct access *access);
 	void *data;
-	GArray *pending;	/* by thread_ref() */
+	GArray *pending;	/* by the thread's serial plus one */
 	GString *name;
 	GHashTable *requests;	/* by id */
 	struct effects *effects;
@@ -55,7 +55,7 @@ struct access_decoder *access_decoder_new(struct model *model,
 
 static inline struct pending *pending_of(struct access_decoder *decoder)
 {
-	const u32 index = thread_ref(decoder->thread);
+	const u32 index = thread_is_real(decoder->thread) ? decoder->thread->serial + 1 : 0;
 
 	if (index >= decoder->pending->len)
 		g_array_set_size(decoder->pending, index + 1);

@@ -91,11 +91,12 @@ struct thread {
 	int first_tid;
 	int key;		/* in model->by_tid; differs only after a second thread's exec */
 	unsigned int serial;	/* its index in model->threads */
+	u32 number;		/* counts all threads so far, since a serial may be used again */
 	struct process *process;
 	unsigned int rank;	/* its index in process->threads, while it lives */
 	char comm[COMM_SIZE], first_comm[COMM_SIZE];
 	bool kernel, forked, exiting;
-	u32 namesake;		/* thread_ref() of its id's last holder, which may not be finished */
+	u64 namesake;		/* thread_ref() of its id's last holder, which may not be finished */
 	u64 cgroup;		/* 0 if not known */
 	GArray *stays;
 	u64 begin, end;		/* of the part of its life that the trace covers */
@@ -175,6 +176,9 @@ struct model {
 	u64 sequence;		/* events so far */
 	GPtrArray *cpus;	/* by number, with holes */
 	GPtrArray *threads, *processes;	/* by serial; NULL for those that were freed */
+	/* A live trace has no end, so there the holes in those two are filled again. */
+	GArray *thread_holes, *process_holes;
+	u32 threads_made;
 	GHashTable *by_tid, *by_pid;	/* the latest with each id, dead or alive */
 	struct thread **recent;		/* a cache of by_tid */
 	GHashTable *living;		/* threads */

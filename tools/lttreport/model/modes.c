@@ -68,6 +68,26 @@ void times_add(struct times *sum, const struct times *times)
 	sum->on_cpu += times->on_cpu;
 }
 
+bool thread_stay(const struct model *model, const struct thread *thread, unsigned int index,
+		 struct cgroup_stay *stay)
+{
+	const unsigned int moves = thread->stays ? thread->stays->len : 0;
+	struct times before = { 0 };
+
+	if (index > moves)
+		return false;
+	*stay = index < moves ? g_array_index(thread->stays, struct cgroup_stay, index) :
+				(struct cgroup_stay){ thread->cgroup, thread->times };
+	if (index && moves)
+		before = g_array_index(thread->stays, struct cgroup_stay, index - 1).times;
+	for (int state = 0; state < NR_STATES; state++)
+		stay->times.in[state] -= before.in[state];
+	stay->times.on_cpu -= before.on_cpu;
+	if (trace_unavailable(model->trace, EV_cgroup_attach_task))
+		stay->cgroup = 0;
+	return true;
+}
+
 /* The command of "lttctl record" waits for tracing to begin. Its life counts from then. */
 static bool awaits_launch(const struct thread *thread)
 {

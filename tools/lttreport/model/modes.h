@@ -11,6 +11,9 @@ bool state_is_measured(const struct model *model, enum state state);
 /* Whether it is serving an interrupt or a softirq. */
 bool is_interrupted(const struct thread *thread);
 void times_add(struct times *sum, const struct times *times);
+/* Gives the cgroup of a thread's stay number @index, and its times there. False after the last. */
+bool thread_stay(const struct model *model, const struct thread *thread, unsigned int index,
+		 struct cgroup_stay *stay);
 
 /* The rest is for the model itself. */
 void charge(struct model *model, struct thread *thread, enum state state, u64 until);

@@ -9,12 +9,14 @@ void registry_init(struct model *model)
 {
 	model->threads = g_ptr_array_new();
 	model->processes = g_ptr_array_new();
+	model->thread_holes = g_array_new(false, false, sizeof(unsigned int));
+	model->process_holes = g_array_new(false, false, sizeof(unsigned int));
 	model->by_tid = g_hash_table_new(NULL, NULL);
 	model->recent = g_new0(struct thread *, NR_RECENT);
 	model->by_pid = g_hash_table_new(NULL, NULL);
 	model->living = g_hash_table_new(NULL, NULL);
 	model->cgroups = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
-	model->by_vtid = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+	model->by_vtid = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
 }
 
 static void thread_free(void *data)
@@ -41,6 +43,8 @@ void registry_free(struct model *model)
 	g_ptr_array_unref(model->threads);
 	g_ptr_array_set_free_func(model->processes, process_free);
 	g_ptr_array_unref(model->processes);
+	g_array_unref(model->thread_holes);
+	g_array_unref(model->process_holes);
 	g_queue_clear(&model->dead);
 	g_hash_table_unref(model->by_tid);
 	g_free(model->recent);
@@ -76,13 +80,14 @@ static u64 vtid_key(const struct thread *viewer, int vtid)
 
 struct thread *thread_find_as_seen(const struct model *model, const struct thread *viewer, int vtid)
 {
-	const u64 key = vtid_key(viewer, vtid);
+	const u64 key = vtid_key(viewer, vtid), *ref = g_hash_table_lookup(model->by_vtid, &key);
 
-	return thread_of(model, GPOINTER_TO_UINT(g_hash_table_lookup(model->by_vtid, &key)));
+	return ref ? thread_of(model, *ref) : NULL;
 }
 
 void thread_learn_identity(struct model *model, struct thread *thread, const struct event *event)
 {
+	const u64 ref = thread_ref(thread);
 	u64 key;
 
 	identity_update(&thread->identity, event);
@@ -90,7 +95,7 @@ void thread_learn_identity(struct model *model, struct thread *thread, const str
 	if (thread->identity.namespaces[NAMESPACE_PID] && thread->identity.vtid &&
 	    thread->identity.vtid != thread->tid)
 		g_hash_table_insert(model->by_vtid, g_memdup2(&key, sizeof(key)),
-				    GUINT_TO_POINTER(thread_ref(thread)));
+				    g_memdup2(&ref, sizeof(ref)));
 }
 
 struct process *process_find_living(const struct model *model, int pid)
@@ -107,14 +112,34 @@ void process_set_pid(struct model *model, struct process *process, int pid)
 		g_hash_table_insert(model->by_pid, GINT_TO_POINTER(pid), process);
 }
 
+/* Returns the serial. */
+static unsigned int enrol(GPtrArray *all, GArray *holes, void *member)
+{
+	unsigned int serial = all->len;
+
+	if (holes->len) {
+		serial = g_array_index(holes, unsigned int, holes->len - 1);
+		g_array_set_size(holes, holes->len - 1);
+	}
+	*array_slot(all, serial) = member;
+	return serial;
+}
+
+static void *strike_off(const struct model *model, GPtrArray *all, GArray *holes,
+			unsigned int serial)
+{
+	if (model->trace->tap)
+		g_array_append_val(holes, serial);
+	return g_steal_pointer(&all->pdata[serial]);
+}
+
 struct process *process_new(struct model *model, int pid)
 {
 	struct process *process = g_new0(struct process, 1);
 
 	process->ppid = TID_UNKNOWN;
 	process->threads = g_ptr_array_new();
-	process->serial = model->processes->len;
-	g_ptr_array_add(model->processes, process);
+	process->serial = enrol(model->processes, model->process_holes, process);
 	process_set_pid(model, process, pid);
 	return process;
 }
@@ -139,8 +164,8 @@ struct thread *thread_new(struct model *model, int tid, struct process *process,
 	thread->begin = begin;
 	thread->since = begin;
 	thread->seen_at = model->sequence;
-	thread->serial = model->threads->len;
-	g_ptr_array_add(model->threads, thread);
+	thread->serial = enrol(model->threads, model->thread_holes, thread);
+	thread->number = model->threads_made++;
 	assign_id(model, tid, thread);
 	g_hash_table_add(model->living, thread);
 	process_add(process, thread);
@@ -200,12 +225,12 @@ static void forget(struct model *model, struct thread *thread)
 		assign_id(model, thread->key, NULL);
 	if (thread_find_as_seen(model, thread, thread->identity.vtid) == thread)
 		g_hash_table_remove(model->by_vtid, &key);
-	thread_free(g_steal_pointer(&model->threads->pdata[thread->serial]));
+	thread_free(strike_off(model, model->threads, model->thread_holes, thread->serial));
 	if (--process->users)
 		return;
 	if (g_hash_table_lookup(model->by_pid, GINT_TO_POINTER(process->pid)) == process)
 		g_hash_table_remove(model->by_pid, GINT_TO_POINTER(process->pid));
-	process_free(g_steal_pointer(&model->processes->pdata[process->serial]));
+	process_free(strike_off(model, model->processes, model->process_holes, process->serial));
 }
 
 void thread_bury(struct model *model, struct thread *thread)

@@ -13,15 +13,18 @@ struct thread *thread_find_as_seen(const struct model *model, const struct threa
 const char *cgroup_path(const struct model *model, u64 cgroup);
 
 /* A reference stands for a thread that may be freed meanwhile. 0 is none. */
-static inline u32 thread_ref(const struct thread *thread)
+static inline u64 thread_ref(const struct thread *thread)
 {
-	return thread && thread_is_real(thread) ? thread->serial + 1 : 0;
+	return thread && thread_is_real(thread) ? (u64)thread->number << 32 |
+	       (thread->serial + 1) : 0;
 }
 
 /* NULL once it has been freed. */
-static inline struct thread *thread_of(const struct model *model, u32 ref)
+static inline struct thread *thread_of(const struct model *model, u64 ref)
 {
-	return ref ? model->threads->pdata[ref - 1] : NULL;
+	struct thread *thread = ref ? model->threads->pdata[(u32)ref - 1] : NULL;
+
+	return thread_ref(thread) == ref ? thread : NULL;
 }
 
 /* The rest is for the model itself. */

@@ -34,7 +34,7 @@ static void prune_sighted(struct model *model)
 	GArray *sighted = model->sighted;
 
 	for (unsigned int i = sighted->len; i--;) {
-		const struct thread *thread = thread_of(model, g_array_index(sighted, u32, i));
+		const struct thread *thread = thread_of(model, g_array_index(sighted, u64, i));
 
 		if (!thread || thread->place == PLACE_DEAD)
 			g_array_remove_index_fast(sighted, i);
@@ -44,7 +44,7 @@ static void prune_sighted(struct model *model)
 /* It is known to be off any CPU. The list spares a gap from visiting every thread. */
 static void set_waiting(struct model *model, struct thread *thread, enum place place)
 {
-	const u32 ref = thread_ref(thread);
+	const u64 ref = thread_ref(thread);
 
 	thread->place = place;
 	if (thread->sighted)
@@ -251,7 +251,7 @@ static void gap_begin(struct model *model, struct cpu *cpu)
 
 	model->gap_time = model->now;
 	for (unsigned int i = 0; i < model->sighted->len; i++) {
-		struct thread *thread = thread_of(model, g_array_index(model->sighted, u32, i));
+		struct thread *thread = thread_of(model, g_array_index(model->sighted, u64, i));
 
 		if (!thread)
 			continue;

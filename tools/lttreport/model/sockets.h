@@ -17,7 +17,7 @@ struct socket {
 
 	/* The latest connect. */
 	char attempt[ADDRESS_SIZE];
-	u32 connector;		/* thread_ref() */
+	u64 connector;		/* thread_ref() */
 	bool connecting;	/* the call has returned, and the outcome is yet to come */
 	bool answered;		/* the outcome has come, and the call is yet to return */
 	int result;

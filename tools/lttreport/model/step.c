@@ -26,7 +26,7 @@ struct model *model_new(struct trace *trace, u64 from, u64 to, unsigned int need
 	model->reads_outside = needs & NEEDS_OUTSIDE;
 	model->now = trace->begin;
 	model->cpus = g_ptr_array_new_with_free_func(g_free);
-	model->sighted = g_array_new(false, false, sizeof(u32));
+	model->sighted = g_array_new(false, false, sizeof(u64));
 	registry_init(model);
 	model->inodes = inodes_new();
 	model->mounts = mounts_new();
@@ -182,12 +182,41 @@ void model_step(struct model *model, const struct event *event)
 	}
 }
 
-void model_finish(struct model *model)
+static void settle_cpus(struct model *model)
 {
-	model->now = model->trace->end;
 	for (unsigned int i = 0; i < model->cpus->len; i++)
 		if (model->cpus->pdata[i])
 			settle(model, ((struct cpu *)model->cpus->pdata[i])->current);
+}
+
+void model_settle(struct model *model)
+{
+	settle_cpus(model);
+	for (unsigned int i = 0; i < model->threads->len; i++)
+		if (model->threads->pdata[i])
+			settle(model, model->threads->pdata[i]);
+}
+
+void model_restart(struct model *model)
+{
+	model->from = model->now;
+	for (unsigned int i = 0; i < model->cpus->len; i++)
+		if (model->cpus->pdata[i])
+			((struct cpu *)model->cpus->pdata[i])->times = (struct times){ 0 };
+	for (unsigned int i = 0; i < model->threads->len; i++) {
+		struct thread *thread = model->threads->pdata[i];
+
+		if (!thread)
+			continue;
+		thread->times = (struct times){ 0 };
+		g_clear_pointer(&thread->stays, g_array_unref);
+	}
+}
+
+void model_finish(struct model *model)
+{
+	model->now = model->trace->end;
+	settle_cpus(model);
 	for (unsigned int i = 0; i < model->threads->len; i++) {
 		struct thread *thread = model->threads->pdata[i];
 

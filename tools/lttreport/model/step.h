@@ -12,5 +12,9 @@ void model_watch(struct model *model, const struct observer *observer, void *dat
 
 void model_step(struct model *model, const struct event *event);
 void model_finish(struct model *model);
+/* Charges every thread and CPU up to model->now. */
+void model_settle(struct model *model);
+/* After that: forgets all times, and has the window begin now. */
+void model_restart(struct model *model);
 
 #endif /* LTTREPORT_STEP_H */

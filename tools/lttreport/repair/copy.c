@@ -42,10 +42,10 @@ GString *copy_read_metadata(const struct copy *copy)
 	return g_string_new_len(text, size);
 }
 
-void copy_begin_stream(struct copy *copy, const struct mapped_file *from)
+void copy_begin_stream(struct copy *copy, u32 id)
 {
-	copy->name = from->name.id == LTT_STREAM_STATEDUMP ? g_strdup(NAME_STATE) :
-		     g_strdup_printf(PREFIX_CPU "%u", from->name.id);
+	copy->name = id == LTT_STREAM_STATEDUMP ? g_strdup(NAME_STATE) :
+		     g_strdup_printf(PREFIX_CPU "%u", id);
 	copy->path = g_build_filename(copy->directory, copy->name, NULL);
 	copy->size = 0;
 }

@@ -22,7 +22,7 @@ void copy_begin(struct copy *copy, const struct trace *trace, const struct chunk
 		const char *output);
 /* Returns the chunk's metadata, for g_string_free(). */
 GString *copy_read_metadata(const struct copy *copy);
-void copy_begin_stream(struct copy *copy, const struct mapped_file *from);
+void copy_begin_stream(struct copy *copy, u32 id);
 /* Writes @header, in the order of @model, and the events from @first to @end. */
 void copy_packet(struct copy *copy, const struct packet *model, struct ltt_packet header,
 		 const u8 *first, const u8 *end);

@@ -90,7 +90,7 @@ static bool repair_stream(struct copy *copy, struct mapped_file *file)
 	const struct skipped *skipped = &packets.skipped;
 	bool dropped = false;
 
-	copy_begin_stream(copy, file);
+	copy_begin_stream(copy, file->name.id);
 	for (packets_begin(&packets, file, &copy->chunk->checksums); packets_next(&packets);) {
 		struct decoder events = { 0 }, ahead;
 		const char *damage = packets_open(&packets, copy->chunk->layout, &events);

@@ -199,7 +199,8 @@ static bool in_call_named(const struct thread *thread, const char *part)
 	       strstr(thread->call.syscall->name, part);
 }
 
-static void semantic_event(struct entries *entries, struct thread *thread, const struct event *event)
+static void semantic_event(struct entries *entries, struct thread *thread,
+			   const struct event *event)
 {
 	enum rank rank = describe_rank(event);
 	struct pending *pending;
@@ -228,7 +229,8 @@ static void note_change(struct entries *entries, struct thread *thread, const st
 
 	if (!change_describe(&noted.change, entries->host->model, thread, event))
 		return;
-	if (thread && noted.change.thread == thread && thread_is_real(thread) && thread->call.active)
+	if (thread && noted.change.thread == thread && thread_is_real(thread) &&
+	    thread->call.active)
 		g_array_append_val(pending_of(entries, thread)->changes, noted);
 	else
 		write_change(entries, &noted);
@@ -305,7 +307,8 @@ static void gap_event(struct entries *entries, const struct event *event)
 	if (event->lost)
 		snprintf(lost, sizeof(lost), ": %llu event%s lost", event->lost,
 			 event->lost == 1 ? " was" : "s were");
-	if (*began > entries->host->trace->begin && host_overlaps(entries->host, *began, event->time))
+	if (*began > entries->host->trace->begin &&
+	    host_overlaps(entries->host, *began, event->time))
 		remark(entries, line, "===", "nothing is known of CPU %u for %.6f s%s", event->cpu,
 		       (double)(event->time - *began) / NSEC_PER_SEC, lost);
 }

@@ -77,6 +77,9 @@ static void note_flaws(const struct host *host)
 	if (trace->overwritten)
 		host_note(host, "this flight recording no longer holds its first %llu events, so its CPUs begin at different times",
 			  trace->overwritten);
+	/* Whoever watches a trace live has just typed its filters. */
+	if (trace->tap)
+		return;
 	if (trace->filter_tasks)
 		host_note(host, "only the tasks that passed a filter were recorded");
 	if (trace->filter_syscalls)
@@ -118,12 +121,19 @@ static void add_host(struct fleet *fleet, struct trace *trace, unsigned int need
 
 struct fleet *fleet_open(const struct options *options, unsigned int needs)
 {
-	GPtrArray *traces = traces_find(options->directories, options->hosts);
-	static struct fleet fleet;
+	return fleet_of(traces_find(options->directories, options->hosts), options, needs);
+}
+
+struct fleet *fleet_of(GPtrArray *traces, const struct options *options, unsigned int needs)
+{
+	/* For 'diff', which has two. */
+	static struct fleet fleets[2];
+	static unsigned int opened;
+	struct fleet *fleet = &fleets[opened++ % G_N_ELEMENTS(fleets)];
 
 	for (unsigned int i = 0; i < traces->len; i++)
 		trace_inspect(traces->pdata[i]);
-	fleet = (struct fleet){
+	*fleet = (struct fleet){
 		.options = options,
 		.hosts = g_new(struct host, traces->len),
 		.several = traces->len > 1,
@@ -131,13 +141,13 @@ struct fleet *fleet_open(const struct options *options, unsigned int needs)
 		.noted = g_hash_table_new(NULL, NULL),
 		.notes = g_ptr_array_new_with_free_func(g_free),
 	};
-	options_window(options, &fleet.extent, &fleet.from, &fleet.to);
+	options_window(options, &fleet->extent, &fleet->from, &fleet->to);
 	for (unsigned int i = 0; i < traces->len; i++)
-		add_host(&fleet, traces->pdata[i], needs);
+		add_host(fleet, traces->pdata[i], needs);
 	g_ptr_array_unref(traces);
-	if (!fleet.nr_hosts)
+	if (!fleet->nr_hosts)
 		die("--begin and --end lie between the traces, and in none of them");
-	return &fleet;
+	return fleet;
 }
 
 static void try_selection(void *data, struct thread *thread)
@@ -155,6 +165,8 @@ static void finish_host(struct host *host)
 	const GPtrArray *threads = host->model->threads;
 	const unsigned int damaged = g_hash_table_size(host->trace->damage);
 
+	if (host->trace->tap)
+		host->fleet->to = host->trace->end;
 	note_losses(host);
 	if (damaged > host->trace->first_damage->len)
 		host_note(host, "the trace is damaged in %u places in all", damaged);

@@ -37,6 +37,8 @@ struct host {
 
 /* The result lasts as long as the process. @needs has the bits of enum needs. */
 struct fleet *fleet_open(const struct options *options, unsigned int needs);
+/* The same for traces that have yet to be inspected. It takes over the array. */
+struct fleet *fleet_of(GPtrArray *traces, const struct options *options, unsigned int needs);
 void fleet_read(struct fleet *fleet);
 /* The notes from number @first on, to stderr. */
 void fleet_warn(const struct fleet *fleet, unsigned int first);

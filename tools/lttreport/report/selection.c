@@ -16,7 +16,8 @@ static bool has_call(const struct trace *trace, const char *glob)
 			continue;
 		labels = class_member(class, class->slots[F_syscall_id].index)->labels;
 		for (unsigned int i = 0; labels && i < labels->len; i++, listed = true)
-			if (g_pattern_match_simple(glob, g_array_index(labels, struct label, i).name))
+			if (g_pattern_match_simple(glob,
+						   g_array_index(labels, struct label, i).name))
 				return true;
 	}
 	return !listed;
@@ -134,7 +135,8 @@ static bool takes_result(const struct host *host, const struct line *line)
 		       (line->has_ret || line->frame || !(options->given & OPT_SUCCEEDED));
 	if (options->given & OPT_ERROR)
 		return g_ptr_array_find_with_equal_func(options->errors,
-							machine_error(host->model->machine, line->error),
+							machine_error(host->model->machine,
+								      line->error),
 							g_str_equal, NULL);
 	return !(options->given & OPT_SUCCEEDED);
 }

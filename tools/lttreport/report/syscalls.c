@@ -49,9 +49,8 @@ static void count_error(struct tally *tally, const char *name)
 	g_array_append_val(tally->by_error, first);
 }
 
-static void on_call(void *data, struct thread *thread, const struct call *call)
+void syscalls_count(struct syscalls *syscalls, const struct thread *thread, const struct call *call)
 {
-	struct syscalls *syscalls = data;
 	struct tally *tally;
 	void **slot;
 
@@ -77,12 +76,24 @@ static void on_call(void *data, struct thread *thread, const struct call *call)
 		count_error(tally, machine_error(syscalls->host->model->machine, call_error(call)));
 }
 
-static void *start(struct host *host)
+struct syscalls *syscalls_new(struct host *host)
 {
-	static const struct observer observer = { .call = on_call };
 	struct syscalls *syscalls = g_new(struct syscalls, 1);
 
 	*syscalls = (struct syscalls){ host, g_ptr_array_new(), g_ptr_array_new() };
+	return syscalls;
+}
+
+static void on_call(void *data, struct thread *thread, const struct call *call)
+{
+	syscalls_count(data, thread, call);
+}
+
+static void *start(struct host *host)
+{
+	static const struct observer observer = { .call = on_call };
+	struct syscalls *syscalls = syscalls_new(host);
+
 	model_watch(host->model, &observer, syscalls);
 	return syscalls;
 }

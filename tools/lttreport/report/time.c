@@ -144,23 +144,10 @@ static void put_process(struct output *out, const struct row *row)
 
 static void add_to_cgroups(struct rows *rows, const struct thread *thread)
 {
-	unsigned int moves = thread->stays ? thread->stays->len : 0;
-	struct times before = { 0 };
+	struct cgroup_stay stay;
 
-	for (unsigned int i = 0; i <= moves; i++) {
-		struct cgroup_stay stay = { thread->cgroup, thread->times };
-		struct times times;
-
-		if (i < moves)
-			stay = g_array_index(thread->stays, struct cgroup_stay, i);
-		if (trace_unavailable(rows->host->trace, EV_cgroup_attach_task))
-			stay.cgroup = 0;
-		for (int state = 0; state < NR_STATES; state++)
-			times.in[state] = stay.times.in[state] - before.in[state];
-		times.on_cpu = stay.times.on_cpu - before.on_cpu;
-		row_add(rows, stay.cgroup, thread, &times)->cgroup = stay.cgroup;
-		before = stay.times;
-	}
+	for (unsigned int i = 0; thread_stay(rows->host->model, thread, i, &stay); i++)
+		row_add(rows, stay.cgroup, thread, &stay.times)->cgroup = stay.cgroup;
 }
 
 static void put_cgroup(struct output *out, const struct row *row)

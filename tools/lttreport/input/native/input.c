@@ -130,6 +130,13 @@ static void note_checksums(struct trace *trace, const struct chunk *chunk)
 			   chunk->checksums.exist ? "incomplete" : "missing");
 }
 
+void native_inspect_events(struct trace *trace, const struct chunk *chunk)
+{
+	keep_enabled(trace, chunk_env(chunk, "events"));
+	mark_unavailable(trace, chunk_env(chunk, "events_need_patches"), EVENT_NEEDS_PATCHES);
+	mark_unavailable(trace, chunk_env(chunk, "events_without_hook"), EVENT_WITHOUT_HOOK);
+}
+
 static void inspect_chunk(struct trace *trace, struct chunk *chunk)
 {
 	if (!chunk->layout)
@@ -139,16 +146,7 @@ static void inspect_chunk(struct trace *trace, struct chunk *chunk)
 	note_checksums(trace, chunk);
 	for_each_file(file, chunk)
 		add_file(trace, chunk, file);
-	keep_enabled(trace, chunk_env(chunk, "events"));
-	mark_unavailable(trace, chunk_env(chunk, "events_need_patches"), EVENT_NEEDS_PATCHES);
-	mark_unavailable(trace, chunk_env(chunk, "events_without_hook"), EVENT_WITHOUT_HOOK);
-}
-
-/* It wraps if the metadata is absurd, and then add_era() has no use for it. */
-static u64 chunk_epoch(const struct chunk *chunk)
-{
-	return (u64)chunk_env_int(chunk, "offset_s") * NSEC_PER_SEC +
-	       chunk_env_int(chunk, "offset");
+	native_inspect_events(trace, chunk);
 }
 
 static void add_era(struct trace *trace, u64 begin, u64 step)

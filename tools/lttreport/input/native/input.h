@@ -7,4 +7,7 @@
 
 extern const struct input_ops native_input;
 
+/* Notes in @trace which events the chunk has, and which its kernel could not give. */
+void native_inspect_events(struct trace *trace, const struct chunk *chunk);
+
 #endif /* LTTREPORT_NATIVE_INPUT_H */
