@@ -21,7 +21,7 @@
 #   make check-configs      compile under other kernel configurations
 #   make install [PREFIX=/usr/local] [DESTDIR=DIR]; "uninstall" undoes it
 #                           those of the next three that this machine allows
-#   make install-tools      lttctl and lttreport
+#   make install-tools      ltt, lttctl and lttreport
 #   make install-module [KDIR=DIR] [DKMS=0|1]
 #                           ltt.ko, for a kernel without the patches
 #   make install-vm         lttvm, and the patched kernel that it boots
@@ -64,7 +64,7 @@ PARTS :=
 CHOICE := ARCH=$(ARCH) KERNEL=$(KERNEL) FLAVOUR=$(FLAVOUR)
 TARGET_DEPS := $(ARCH) $(if $(IS_STOCK),stock,linux)-$(KERNEL)
 BUILD_DEPS := $(if $(IS_STOCK),stock,build)
-C_TOOLS := lttctl lttreport
+C_TOOLS := lttctl lttreport ltt
 
 # CMD is shell code: it must reach the demo without make ever expanding it.
 ifeq ($(origin CMD),command line)
@@ -97,6 +97,8 @@ tools: $(C_TOOLS) lttvm $(if $(CROSS_COMPILE),cross-lttctl)
 $(C_TOOLS):
 	@$(MAKE) -C tools/$@ ARCH=x86_64
 
+ltt: lttreport
+
 cross-lttctl:
 	@$(MAKE) -C tools/lttctl ARCH=$(ARCH)
 
@@ -127,7 +129,7 @@ demo:
 	@scripts/demo $(ARCH) $(KERNEL) $(IS_STOCK)
 
 SANITIZED = $(filter 1,$(SANITIZE))
-TOOL_TESTS := tests/lttctl tests/lttreport tests/sessions
+TOOL_TESTS := tests/ltt tests/lttctl tests/lttreport tests/sessions
 
 test:
 	$(if $(and $(SANITIZED),$(CROSS_COMPILE)),$(error SANITIZE=1 is for x86_64 only))
@@ -135,7 +137,7 @@ test:
 	$(if $(SANITIZED),@$(MAKE) -C tests/fuzz tools)
 	@$(MAKE) all programs $(CHOICE)
 ifeq ($(ARCH),x86_64)
-	@scripts/fetch-package x86_64 lttng-tools >/dev/null
+	@scripts/fetch-package x86_64 lttng-tools openssh-server >/dev/null
 endif
 ifeq ($(ARCH) $(KERNEL) $(filter 1,$(LTT_NO_BUILD))$(IS_STOCK),x86_64 6.1 )
 	@$(MAKE) lttng $(CHOICE)

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# Completion for lttctl, lttreport and lttvm. Subcommands and options are read
+# Completion for ltt, lttctl, lttreport and lttvm. Subcommands and options are read
 # from --help, so they cannot fall behind.
 
 # _ltt_offer ARGUMENT...: what compgen finds for the caller's $word.
@@ -21,10 +21,11 @@ _ltt_value() {
 	case $option in
 	--arch) _ltt_offer -W 'x86_64 arm64 arm riscv64 s390x ppc64le' ;;
 	--kernel) _ltt_offer -W '6.12 6.1 7.3' ;;
-	--format) _ltt_offer -W 'ctf lttng perfetto svg' ;;
+	--format) _ltt_offer -W 'ctf lttng perfetto sqlite svg' ;;
 	--context) _ltt_offer -W 'tid pid comm uid cgroup' ;;
+	--view) _ltt_offer -W 'processes threads cgroups cpus syscalls files connections all' ;;
 	--uid) _ltt_offer -u ;;
-	-o | --output | --vmcore | --cgroup) ;;
+	-o | --output | --vmcore | --cgroup | --path) ;;
 	*) compopt +o default 2>/dev/null ;;
 	esac
 }
@@ -60,11 +61,11 @@ _ltt() {
 		_ltt_value
 	elif [[ $word == -* ]]; then
 		_ltt_offer -W "$(grep -oE -e '--[a-z][a-z-]*' <<<"$help --help" | sort -u)"
-	elif [[ $program == *lttctl && $help == *' [NAME]'* && ${command[0]} != start ]]; then
+	elif [[ $help == *'usage: lttctl '*' [NAME]'* && ${command[0]} != start ]]; then
 		compopt +o default 2>/dev/null
 		_ltt_offer -W "$(_ltt_sessions)"
 	fi
 	return 0
 }
 
-complete -o default -F _ltt lttctl lttreport lttvm
+complete -o default -F _ltt ltt lttctl lttreport lttvm

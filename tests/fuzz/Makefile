@@ -1,11 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-#   make tools   build/sanitize/bin: lttctl and lttreport under ASan and UBSan
+#   make tools   build/sanitize/bin: ltt, lttctl and lttreport under ASan and UBSan
 #   make         also build/sanitize/fuzz/TOOL-NAME, from TOOL-NAME.c and their objects
 
 BUILD := ../../build/sanitize
 OUT := $(BUILD)/fuzz
-TOOLS := lttctl lttreport
+TOOLS := lttctl lttreport ltt
 
 # Not gcc, whose UBSan does not write its reports where ASan's go.
 CC := clang
@@ -18,7 +18,7 @@ WRAP.lttctl := ioctl fopen fdatasync fsync
 WRAP.lttreport-model := fleet_open
 # The bugs that libkdumpfile has with damaged files are not ours to find.
 LIBS.lttctl := -iquote ../.. ../../tools/lttctl/recover/no_kdump.c $(shell pkg-config --libs libzstd)
-LIBS.lttreport := $(shell pkg-config --libs babeltrace2 glib-2.0 libzstd)
+LIBS.lttreport := $(shell pkg-config --libs babeltrace2 glib-2.0 libzstd sqlite3)
 
 tool = $(firstword $(subst -, ,$*))
 objects = $(patsubst ../../tools/%.c,$(BUILD)/obj/%.o, \
@@ -32,6 +32,7 @@ all: $(patsubst %.c,$(OUT)/%,$(wildcard *-*.c))
 	@:
 
 tools: $(TOOLS)
+ltt: lttreport
 
 $(TOOLS):
 	@$(MAKE) -C ../../tools/$@ ARCH=x86_64 BUILD=$(BUILD) CC=$(CC) CFLAGS='$(CFLAGS)' LDFLAGS=

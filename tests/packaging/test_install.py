@@ -12,7 +12,7 @@ from harness import TOP, run_host
 
 pytestmark = pytest.mark.host_side
 
-COMMANDS = ("lttctl", "lttreport", "lttvm")
+COMMANDS = ("ltt", "lttctl", "lttreport", "lttvm")
 COMPLETION = TOP / "packaging/completion.bash"
 
 
@@ -150,9 +150,11 @@ def complete(line):
     ("lttctl stop --tr", ""),
     ("lttctl record --flight --no", "--no-argv"),
     ("lttctl record -- lttre", "lttreport"),
-    ("lttreport s", "syscalls stalls"),
+    ("lttreport s", "syscalls stalls sql"),
+    ("ltt t", "trace top time"),
+    ("ltt top --view f", "files"),
     ("lttreport export --format p", "perfetto"),
-    ("lttreport export --format = s", "svg"),
+    ("lttreport export --format = s", "sqlite svg"),
     ("lttvm --i", "--icount"),
     ("lttvm --arch ar", "arm64 arm"),
 ])
