@@ -52,6 +52,7 @@ def settings(options: Options, kernel: Kernel, cwd: Path,
     variables = {"cwd": str(cwd), "tools": str(host.TOP), "end_mark": end_mark,
                  "modules": " ".join(kernel.boot_modules()),
                  "foreign": "yes" if machine.foreign else "",
+                 "tty": "yes" if options.tty else "",
                  "lttng": "yes" if kernel.lttng else ""}
     # The host's shell looks the command up; busybox would prefer its applets.
     start = 'exec "$@"'
@@ -113,6 +114,7 @@ def build(options: Options, kernel: Kernel, cwd: Path, end_mark: str) -> bytes:
         "busybox": read_busybox(machine, kernel),
         "run": (SCRIPTS / "run").read_bytes(),
         "lttng": (SCRIPTS / "lttng").read_bytes(),
+        "terminal": (SCRIPTS / "terminal").read_bytes(),
         "settings": settings(options, kernel, cwd, end_mark),
     }
     return cpio({"init": (SCRIPTS / "init").read_bytes()}

@@ -23,6 +23,7 @@ class Options:
     cpus: int
     memory_mib: int
     icount: bool
+    tty: bool
     timeout: float | None
     append: list[str]
     vmcore: Path | None
@@ -102,6 +103,9 @@ def make_parser() -> Parser:
         help="memory (default: %(default)s)")
     add("--icount", action="store_true",
         help="make each instruction take one nanosecond of guest time")
+    add("-t", "--tty", action="store_true",
+        help="give CMD a terminal that is joined to yours, as a shell or "
+        "'ltt top' needs (x86_64 only)")
     add("--timeout", metavar="S", type=seconds,
         help="fail if booting and CMD take longer than S seconds")
     add("--append", metavar="ARGS", action="append", default=[],
@@ -159,6 +163,9 @@ def parse(argv: list[str]) -> Options:
         raise Failure("--rt needs --kernel 6.12: Linux 6.1 has no PREEMPT_RT")
     if args.lttng:
         check_lttng(machine, args.kernel, args.flavour)
+    if args.tty and machine.foreign:
+        raise Failure(f"--tty: the {machine.arch} guest has no program that "
+                      "can make a terminal")
     command = args.command[1:] if args.command[:1] == ["--"] else args.command
     if not command:
         parser.error("no command to run")
@@ -173,4 +180,4 @@ def parse(argv: list[str]) -> Options:
         cpus=args.cpus or (1 if args.icount else 2),
         memory_mib=args.memory + -args.memory % machine.memory_unit_mib,
         icount=args.icount, timeout=args.timeout, append=args.append,
-        vmcore=args.vmcore, command=command)
+        tty=args.tty, vmcore=args.vmcore, command=command)

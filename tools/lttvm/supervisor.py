@@ -5,9 +5,11 @@ import contextlib
 import math
 import re
 import select
+import signal
 import sys
 import time
 
+from . import terminal
 from .console import Console
 from .errors import TIMED_OUT, Failure
 from .options import Options
@@ -36,12 +38,26 @@ class Supervisor:
     def run(self) -> int:
         """Return the command's exit status, or raise Failure."""
         try:
-            while (status := self.status()) is None:
+            # Until the command starts, Ctrl-C is for lttvm.
+            while not self.verdict and self.status() is None:
                 self.step()
+            with self.joined_terminal():
+                while (status := self.status()) is None:
+                    self.step()
         except Failure:
             self.show_console()
             raise
+        for victim in self.console.oom_victims:
+            print(f"lttvm: the guest's OOM killer ended {victim}", file=sys.stderr)
         return status
+
+    def joined_terminal(self) -> contextlib.AbstractContextManager[None]:
+        if not self.options.tty:
+            return contextlib.nullcontext()
+        port = self.qemu.sockets["verdict"]
+        signal.signal(signal.SIGWINCH, lambda *_: terminal.send_size(port))
+        terminal.send_size(port)
+        return terminal.raw()
 
     def status(self) -> int | None:
         if self.console.trouble:
@@ -54,8 +70,6 @@ class Supervisor:
         match = re.search(rb"exit (\d+)\n", self.verdict)
         if (match and self.console.ended
                 and all(output.done for output in self.outputs)):
-            for victim in self.console.oom_victims:
-                print(f"lttvm: the guest's OOM killer ended {victim}", file=sys.stderr)
             return int(match[1])
         return None
 
