@@ -104,6 +104,8 @@ void subjects_check(struct subjects *subjects)
 {
 	if (!subjects->pids || !subjects->model->dump_ended)
 		return;
+	/* We are among the descendants of our own shell. */
+	g_hash_table_remove(subjects->pids, GINT_TO_POINTER(subjects->model->trace->consumer_pid));
 	g_hash_table_foreach_remove(subjects->pids, has_ended, (void *)subjects->model);
 	if (!g_hash_table_size(subjects->pids))
 		tap_stop(subjects->tap);
