@@ -48,7 +48,7 @@ _ltt() {
 	if [[ $program != *lttvm ]]; then
 		if ((COMP_CWORD == 1)); then
 			_ltt_offer -W "--help $("$program" --help 2>/dev/null |
-				sed -n 's/^  \([a-z]*\)  .*/\1/p')"
+				sed -n 's/^  \([a-z][a-z-]*\)  .*/\1/p')"
 			return 0
 		fi
 		command=("${COMP_WORDS[1]}")

@@ -10,7 +10,7 @@ from harness import run_host
 
 
 def commands(program):
-    return re.findall(r"^  ([a-z]+)  ", run_host(program, "--help").check().stdout, re.M)
+    return re.findall(r"^  ([a-z][a-z-]*)  ", run_host(program, "--help").check().stdout, re.M)
 
 
 def test_it_has_every_command_of_the_others_once():

@@ -26,7 +26,7 @@ def files(root):
 
 
 def subcommands(name):
-    return re.findall(r"^  ([a-z]+)  ", run_host(name, "--help").stdout, re.M)
+    return re.findall(r"^  ([a-z][a-z-]*)  ", run_host(name, "--help").stdout, re.M)
 
 
 @pytest.fixture(scope="module")

@@ -29,6 +29,8 @@ static const struct command {
 	{ "Find out why something was slow",
 	  "time", "where the time of each thread went", "lttreport", NULL },
 	{ NULL, "stalls", "the slowest calls, and those that never came back", "lttreport", NULL },
+	{ NULL, "critical-path", "what a process was waiting for, step by step", "lttreport",
+	  NULL },
 	{ NULL, "syscalls", "counts, errors and latencies of each syscall", "lttreport", NULL },
 	{ NULL, "diff", "what changed between a good run and a bad one", "lttreport", NULL },
 
@@ -65,7 +67,7 @@ static void usage(FILE *file)
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
 		if (commands[i].section)
 			fprintf(file, "\n%s:\n", commands[i].section);
-		fprintf(file, "  %-10s%s\n", commands[i].name, commands[i].help);
+		fprintf(file, "  %-15s%s\n", commands[i].name, commands[i].help);
 	}
 	fputs("\nTo begin, try 'sudo ltt trace -- ls'. 'ltt COMMAND --help' lists a command's options.\n",
 	      file);

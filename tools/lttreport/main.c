@@ -53,6 +53,8 @@ static const struct command {
 	  OPT_TABLES, &procs_report, NULL },
 	{ "stalls", "DIR...", "the slowest calls, and those still blocked at the end",
 	  OPT_TABLES, &stalls_report, NULL },
+	{ "critical-path", "DIR", "the threads and waits that decided how long a process took",
+	  OPT_TABLES, NULL, critical_main },
 	{ "info", "DIR...", "what the trace holds, and whether any of it was lost",
 	  OPT_TABLES, &info_report, NULL },
 	{ "sql", "QUERY DIR...", "the answer to a query in SQL",
@@ -72,7 +74,7 @@ static void usage(FILE *file)
 {
 	fputs("Usage: lttreport COMMAND [OPTION...] DIR...\n\n", file);
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-		fprintf(file, "  %-10s%s\n", commands[i].name, commands[i].help);
+		fprintf(file, "  %-15s%s\n", commands[i].name, commands[i].help);
 	fputs("\nDIR is a trace of ltt or LTTng, or a directory with one for each of some hosts.\n"
 	      "'lttreport COMMAND --help' lists a command's options.\n", file);
 }

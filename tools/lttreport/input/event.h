@@ -21,6 +21,7 @@
 	X(kernel_irq_entry) X(kernel_irq_exit)				\
 	X(kernel_user_return_entry) X(kernel_user_return_exit)		\
 	X(kernel_user_tick) X(irq_handler_entry) X(irq_handler_exit)	\
+	X(block_rq_issue) X(block_rq_complete)				\
 	X(softirq_raise) X(softirq_entry) X(softirq_exit)		\
 	X(sched_switch) X(sched_waking) X(sched_wakeup)			\
 	X(sched_wakeup_new) X(sched_process_fork) X(sched_process_exec)	\
@@ -72,7 +73,7 @@
 	X(source) X(state) X(suid) X(syscall) X(syscall_id) X(target)	\
 	X(target_cpu) X(text) X(tid) X(time_ns) X(type) X(uid) X(user)	\
 	X(user_ns) X(uts_ns) X(vec) X(vtid) X(waker_tid) X(write)	\
-	X(write_fd)
+	X(write_fd) X(op) X(sector)
 
 #define EVENT_TYPE_ID(name)	EV_##name,
 #define EVENT_FIELD_ID(name)	F_##name,

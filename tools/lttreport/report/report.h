@@ -24,6 +24,7 @@ extern const struct report time_report, syscalls_report, files_report, net_repor
 
 void report_main(const struct report *report, const struct options *options);
 void log_main(const struct options *options);
+void critical_main(const struct options *options);
 
 /* A part for syscalls_report.print() that does not watch the model, but is told of each call. */
 struct syscalls *syscalls_new(struct host *host);
