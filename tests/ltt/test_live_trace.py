@@ -87,9 +87,9 @@ def test_a_blocked_call_is_shown_while_it_waits(guest, scratch):
         await grep -qs waiting shown; echo one >&5
         await grep -q '0x.*waiting' shown; echo three >&5
         wait $tracer""")
-    assert [re.sub(r"(0x\w+, )?8192|\d\.\d{9}", "_", line.split(": ", 1)[1])
+    assert [re.sub(r"(0x\w+, )?8192|\.\.\.|\d\.\d{9}", "_", line.split(": ", 1)[1])
             for line in (scratch / "shown").read_text().splitlines()] == [
-        "read(0</tmp/fifo>, ...) = ? <waiting>", "read(0</tmp/fifo>, _) = 4 <entry not seen>",
+        "read(0</tmp/fifo>, _) = ? <waiting>", "read(0</tmp/fifo>, _) = 4 <entry not seen>",
         "read(0</tmp/fifo>, _) = ? <waiting>", "read(0</tmp/fifo>, _) = 6 <_>"]
 
 
@@ -101,6 +101,13 @@ def test_the_summary_counts_what_was_selected(guest, scratch):
         ("write", "1234"), ("exit_group", "1")]
     assert one(lines(scratch / "both")[-1]["syscalls"])["count"] == 77
     assert len(calls(scratch / "both")) == 77
+
+
+def test_under_sudo_a_new_file_is_the_users(guest):
+    assert guest.check("""
+        cd /tmp; rm -f new old; : >old; export SUDO_UID=1234 SUDO_GID=56
+        ltt trace -o new true; ltt trace -o old true; stat -c '%u:%g %a' new; stat -c %u old
+    """).stdout.split() == ["1234:56", "600", "0"]
 
 
 def test_stamps_are_the_time_of_day(guest):

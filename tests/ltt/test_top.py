@@ -137,6 +137,13 @@ def test_the_screen(guest, scratch):
     assert [event["text"] for event in read_trace(saved).named("ltt_mark")] == [b"before the key"]
 
 
+def test_under_sudo_a_saved_trace_is_the_users(guest):
+    assert guest.check(SCREEN + """
+        rm -rf /tmp/saved; tm new -d 'SUDO_UID=1234 ltt top -o /tmp/saved'
+        await shows CPUs:; press s; await shows Saved
+        find /tmp/saved -printf '%U %m %y\n' | sort -u""").stdout == "1234 600 f\n1234 700 d\n"
+
+
 def test_a_save_that_fails_is_told_and_ends_nothing(guest):
     guest.check(SCREEN + """
         tm new -d 'ltt top -o /proc/nowhere; echo status $?; cat'

@@ -12,29 +12,8 @@
 #include "error.h"
 #include "lib/names.h"
 #include "lib/values.h"
-#include "parse.h"
 
 #define OPEN_DIR	(O_RDONLY | O_DIRECTORY | O_CLOEXEC)
-
-static struct owner invoking_user(void)
-{
-	const char *uid_text = getenv("SUDO_UID"), *gid_text = getenv("SUDO_GID");
-	u64 uid, gid;
-
-	if (getuid() || !uid_text || parse_number(uid_text, 0, UINT32_MAX, &uid))
-		return (struct owner){ OWNER_UNCHANGED, OWNER_UNCHANGED };
-	if (!gid_text || parse_number(gid_text, 0, UINT32_MAX, &gid))
-		gid = OWNER_UNCHANGED;
-	return (struct owner){ uid, gid };
-}
-
-/* Some file systems have no owners, or do not trust root; a trace there is still a trace. */
-static int give_to(const struct owner *owner, int fd)
-{
-	if (owner->uid == OWNER_UNCHANGED || !fchown(fd, owner->uid, owner->gid))
-		return 0;
-	return errno == EPERM || errno == EOPNOTSUPP ? 0 : -1;
-}
 
 DIR *dir_list(int fd, const char *name)
 {
@@ -82,7 +61,7 @@ static int make_dir(int parent, const char *name, const struct owner *owner)
 
 	/* Whoever can write to the parent may have put another in its place. */
 	fd = openat(parent, name, OPEN_DIR | O_NOFOLLOW);
-	if (fd >= 0 && (check_empty(fd) || give_to(owner, fd)))
+	if (fd >= 0 && (check_empty(fd) || owner_give(owner, fd)))
 		close_fd(&fd);
 	return fd;
 }
@@ -153,7 +132,7 @@ int dir_create(struct dir *dir, const char *path)
 	char *expanded;
 	int error;
 
-	*dir = (struct dir){ .fd = -1, .owner = invoking_user() };
+	*dir = (struct dir){ .fd = -1, .owner = owner_of_sudo() };
 	if (!*path)
 		return fail("the name of the output directory is empty");
 	if (value_is_stdout(path))
@@ -177,7 +156,7 @@ int dir_create_default(struct dir *dir, const char *label)
 	time_t now = time(NULL);
 	int length;
 
-	*dir = (struct dir){ .created = true, .owner = invoking_user() };
+	*dir = (struct dir){ .created = true, .owner = owner_of_sudo() };
 	strftime(date, sizeof(date), "%Y%m%d-%H%M%S", localtime(&now));
 	length = snprintf(name, sizeof(name), "ltt-%s-%s", label, date);
 	for (unsigned int n = 2;; n++) {
@@ -207,7 +186,7 @@ int dir_create_file(const struct dir *dir, const char *name)
 {
 	int fd = openat(dir->fd, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 
-	if (fd >= 0 && give_to(&dir->owner, fd))
+	if (fd >= 0 && owner_give(&dir->owner, fd))
 		close_fd(&fd);
 	return fd < 0 ? fail("cannot create %s/%s: %m", dir->path, name) : fd;
 }

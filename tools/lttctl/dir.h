@@ -10,14 +10,8 @@
 #include <dirent.h>
 #include <limits.h>
 
+#include "lib/owner.h"
 #include "util.h"
-
-#define OWNER_UNCHANGED	UINT32_MAX
-
-struct owner {
-	u32 uid;
-	u32 gid;
-};
 
 struct dir {
 	int fd;

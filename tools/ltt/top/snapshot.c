@@ -10,11 +10,16 @@
 #include "lib/checksum.h"
 #include "lib/names.h"
 #include "lib/offset.h"
+#include "lib/owner.h"
 #include "snapshot.h"
 
+#define OPEN_DIRECTORY	(O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+
 struct snapshot {
-	char *directory;
-	GError *error;		/* the first */
+	char *path;
+	int directory;		/* under sudo, the user could change what the path leads to */
+	struct owner owner;
+	int error;		/* the first errno */
 	GString *bytes;		/* of the file that is being made */
 	GString *checksums, *sizes;
 	u64 begin, end;
@@ -22,11 +27,16 @@ struct snapshot {
 
 static void write_file(struct snapshot *snapshot, const char *name, const char *data, size_t size)
 {
-	g_autofree char *path = g_build_filename(snapshot->directory, name, NULL);
+	const int fd = snapshot->error ? -1 :
+		       openat(snapshot->directory, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+			      0600);
+	FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
 
-	if (!snapshot->error)
-		g_file_set_contents_full(path, data, size, G_FILE_SET_CONTENTS_CONSISTENT, 0600,
-					 &snapshot->error);
+	if (!file || owner_give(&snapshot->owner, fd) || fwrite(data, 1, size, file) != size ||
+	    fflush(file))
+		snapshot->error = snapshot->error ?: errno;
+	if (file)
+		fclose(file);
 }
 
 /* Only the packets that end after @from. */
@@ -85,52 +95,72 @@ static void write_metadata(struct snapshot *snapshot, const struct trace *trace)
 	free(sealed);
 }
 
-/* Sets errno if it fails. */
-static char *make_directory(const char *parent)
+/* Makes a directory that is the user's, and opens it. Returns -1 with errno if that fails. */
+static int make_directory(const struct snapshot *snapshot, const char *path)
+{
+	const int fd = mkdir(path, 0700) ? -1 : open(path, OPEN_DIRECTORY | O_NOFOLLOW);
+
+	if (fd < 0 || !owner_give(&snapshot->owner, fd))
+		return fd;
+	close(fd);
+	return -1;
+}
+
+static void begin_snapshot(struct snapshot *snapshot, const char *parent)
 {
 	g_autoptr(GDateTime) now = g_date_time_new_now_local();
 	g_autofree char *name = g_date_time_format(now, "ltt-top-%Y%m%d-%H%M%S");
-	char *path = g_build_filename(parent, name, NULL);
+	const int made = make_directory(snapshot, parent);
+	int number = 1;
 
-	g_mkdir_with_parents(parent, 0700);
-	for (int number = 2; mkdir(path, 0700); number++) {
-		g_free(path);
-		if (errno != EEXIST)
-			return NULL;
-		path = g_strdup_printf("%s/%s-%d", parent, name, number);
-	}
-	return path;
+	if (made >= 0)
+		close(made);
+	do {
+		g_free(snapshot->path);
+		snapshot->path = number == 1 ? g_build_filename(parent, name, NULL) :
+				 g_strdup_printf("%s/%s-%d", parent, name, number);
+		snapshot->directory = make_directory(snapshot, snapshot->path);
+		number++;
+	} while (snapshot->directory < 0 && errno == EEXIST);
+	snapshot->error = snapshot->directory < 0 ? errno : 0;
+}
+
+static void write_trace(struct snapshot *snapshot, const struct trace *trace)
+{
+	const u64 dump_time = g_get_monotonic_time() * NSEC_PER_USEC;
+	const unsigned int dump = tap_queues(trace->tap) - 1;
+
+	snapshot->bytes = g_string_new(NULL);
+	snapshot->checksums = g_string_new(NULL);
+	snapshot->sizes = g_string_new(NULL);
+	tap_dump(trace->tap);
+	tap_catch_up(trace->tap);
+	for (unsigned int queue = 0; queue <= dump; queue++)
+		write_stream(snapshot, trace->tap, queue, queue == dump ? dump_time : 0);
+	write_file(snapshot, NAME_CHECKSUMS, snapshot->checksums->str, snapshot->checksums->len);
+	write_metadata(snapshot, trace);
+	g_string_free(snapshot->bytes, true);
+	g_string_free(snapshot->checksums, true);
+	g_string_free(snapshot->sizes, true);
 }
 
 char *snapshot_save(const struct trace *trace, const char *parent)
 {
-	const u64 dump_time = g_get_monotonic_time() * NSEC_PER_USEC;
-	struct snapshot snapshot = { .directory = make_directory(parent), .begin = G_MAXUINT64 };
-	const unsigned int dump = tap_queues(trace->tap) - 1;
+	struct snapshot snapshot = { .owner = owner_of_sudo(), .begin = G_MAXUINT64 };
 	char *message;
 
-	if (!snapshot.directory)
-		return g_strdup_printf("Cannot save in %s: %s", parent, strerror(errno));
-	snapshot.bytes = g_string_new(NULL);
-	snapshot.checksums = g_string_new(NULL);
-	snapshot.sizes = g_string_new(NULL);
-	tap_dump(trace->tap);
-	tap_catch_up(trace->tap);
-	for (unsigned int queue = 0; queue <= dump; queue++)
-		write_stream(&snapshot, trace->tap, queue, queue == dump ? dump_time : 0);
-	write_file(&snapshot, NAME_CHECKSUMS, snapshot.checksums->str, snapshot.checksums->len);
-	write_metadata(&snapshot, trace);
-
+	begin_snapshot(&snapshot, parent);
+	if (!snapshot.error) {
+		write_trace(&snapshot, trace);
+		close(snapshot.directory);
+	}
 	if (snapshot.error)
-		message = g_strdup_printf("Not saved. %s", snapshot.error->message);
+		message = g_strdup_printf("Cannot save in %s: %s", parent,
+					  strerror(snapshot.error));
 	else
 		message = g_strdup_printf("Saved the last %.1f s as %s",
 					  (double)(snapshot.end - snapshot.begin) / NSEC_PER_SEC,
-					  snapshot.directory);
-	g_string_free(snapshot.bytes, true);
-	g_string_free(snapshot.checksums, true);
-	g_string_free(snapshot.sizes, true);
-	g_clear_error(&snapshot.error);
-	g_free(snapshot.directory);
+					  snapshot.path);
+	g_free(snapshot.path);
 	return message;
 }

@@ -10,6 +10,7 @@
 #include "carriers.h"
 #include "disk.h"
 #include "habits.h"
+#include "lib/owner.h"
 #include "lib/values.h"
 #include "report/line.h"
 #include "report/report.h"
@@ -34,6 +35,18 @@ struct watch {
 	bool has_written;		/* since the last pause */
 };
 
+/* A file that exists keeps its owner. */
+static int open_file(const char *path, bool append)
+{
+	const int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | (append ? O_APPEND : O_TRUNC);
+	const struct owner owner = owner_of_sudo();
+	const int fd = open(path, flags | O_EXCL, 0600);
+
+	if (fd < 0)
+		return open(path, flags, 0600);
+	return owner_give(&owner, fd) ?: fd;
+}
+
 static FILE *open_output(const struct habits *habits)
 {
 	const char *path = habits->options.output;
@@ -42,8 +55,7 @@ static FILE *open_output(const struct habits *habits)
 	int fd;
 
 	if (path && !value_is_stdout(path))
-		fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY |
-			  (habits->append ? O_APPEND : O_TRUNC), 0600);
+		fd = open_file(path, habits->append);
 	else
 		fd = fcntl(!path && habits->command ? STDERR_FILENO : STDOUT_FILENO,
 			   F_DUPFD_CLOEXEC, 0);
