@@ -31,7 +31,7 @@ struct index_block {
 
 #define ENTRY_ALIGN	8
 
-/* The event's bytes follow, padded to ENTRY_ALIGN. */
+/* The event's bytes follow, padded to ENTRY_ALIGN. The end of a gap has its count of losses. */
 struct index_entry {
 	u64 time;
 	u32 cpu;

@@ -116,6 +116,7 @@ static bool decode(struct index *index, const struct index_entry *entry)
 
 	if (type_is_made_up(entry->type)) {
 		*event = (struct event){ .tid = entry->tid, .pid = TID_UNKNOWN };
+		memcpy(&event->lost, bytes, MIN(entry->size, sizeof(event->lost)));
 	} else {
 		if (!class || class->sizes[0] > entry->size)
 			return false;

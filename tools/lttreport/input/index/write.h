@@ -23,7 +23,9 @@ static __always_inline void *index_encode(GString *out, size_t margin, const str
 {
 	const struct event_class *class = event->class;
 	const unsigned int last = class ? class->nr_segments - 1 : 0;
-	const u32 size = class ? event->segments[last] + class->sizes[last] - event->segments[0] : 0;
+	const void *bytes = class ? (const void *)event->segments[0] : &event->lost;
+	const u32 size = class ? event->segments[last] + class->sizes[last] - event->segments[0] :
+			 event->lost ? (long)sizeof(event->lost) : 0;
 	char *start = text_grow(out, margin + entry_length(size));
 	struct index_entry *entry = (struct index_entry *)(start + margin);
 
@@ -35,7 +37,7 @@ static __always_inline void *index_encode(GString *out, size_t margin, const str
 	entry->id = class ? class->id : 0;
 	entry->size = size;
 	if (size)
-		memcpy(entry + 1, event->segments[0], size);
+		memcpy(entry + 1, bytes, size);
 	return start;
 }
 
