@@ -30,11 +30,11 @@ def test_a_planted_regression_is_the_first_row(guest, scratch):
             cp -r /tmp/t $name
         done""")
     commits = report("diff", scratch / "commits", scratch / "good")
-    assert commits["changes"][0]["program"] == "sqlite3"
+    assert commits["programs"][0]["program"] == "sqlite3"
     # Each transaction deletes its journal.
     assert one(commits["calls"], program="sqlite3", name="unlink")["change"] == ROWS - 1
     assert commits["bytes"][0]["path"].startswith("/tmp/db")
-    scans = report("diff", scratch / "scans", scratch / "good")["changes"][0]
+    scans = report("diff", scratch / "scans", scratch / "good")["programs"][0]
     assert (scans["program"], scans["name"]) == ("sqlite3", "user") and scans["change_ns"] > 0
 
 
@@ -70,6 +70,8 @@ def test_a_programs_own_time_is_told_from_its_waits(pair):
     assert diff["changes"] == [{
         "program": "app", "name": "write", "before_ns": 1000, "after_ns": 4000, "change_ns": 3000,
         "calls_before": 1, "calls_after": 1, "path": "/data"}]
+    assert diff["programs"] == [{"program": "app", "before_ns": 1110, "after_ns": 4110,
+                                 "change_ns": 3000, "name": "write", "path": "/data"}]
     assert one(diff["waits"], name="read")["change_ns"] == 89_000
     assert one(diff["errors"]) == {"program": "app", "name": "openat ENOENT", "before": 1,
                                    "after": 3, "change": 2}

@@ -12,8 +12,8 @@
 enum side { BEFORE, AFTER, NR_SIDES };
 
 enum section {
-	SECTION_CHANGES, SECTION_WAITS, SECTION_STATES, SECTION_CALLS, SECTION_ERRORS,
-	SECTION_FILES, SECTION_BYTES, NR_SECTIONS
+	SECTION_PROGRAMS, SECTION_CHANGES, SECTION_WAITS, SECTION_STATES, SECTION_CALLS,
+	SECTION_ERRORS, SECTION_FILES, SECTION_BYTES, NR_SECTIONS
 };
 
 static const struct {
@@ -21,7 +21,8 @@ static const struct {
 	const char *unit;	/* which ends the keys of the three amounts */
 	void (*format)(GString *out, u64 amount);
 } sections[NR_SECTIONS] = {
-	{ "changes", "Changes in the programs' own time", "IN", "_ns", text_duration },
+	{ "programs", "The programs' own time", NULL, "_ns", text_duration },
+	{ "changes", "The parts of that time", "IN", "_ns", text_duration },
 	{ "waits", "Waiting for others", "IN", "_ns", text_duration },
 	{ "states", "Time by state", "STATE", "_ns", text_duration },
 	{ "calls", "Calls", "SYSCALL", "", NULL },
@@ -34,6 +35,7 @@ struct row {
 	const char *program, *what;	/* both interned */
 	u64 amounts[NR_SIDES];
 	const struct call_sums *calls[NR_SIDES];	/* NULL unless it is about one */
+	const struct row *largest;	/* of a program's parts, in the direction of its change */
 };
 
 struct diff {
@@ -73,6 +75,15 @@ static struct row *add(struct diff *diff, enum section section, enum side side,
 	return row;
 }
 
+/* A kernel thread works for the programs, so it is seldom the cause, and has only its parts. */
+static struct row *add_own(struct diff *diff, enum side side, const struct program *program,
+			   const char *what, u64 time)
+{
+	if (!program->kernel)
+		add(diff, SECTION_PROGRAMS, side, program, NULL, time);
+	return add(diff, SECTION_CHANGES, side, program, what, time);
+}
+
 static u64 duration_of(const struct diff *diff, enum side side)
 {
 	return diff->fleets[side]->to - diff->fleets[side]->from;
@@ -106,8 +117,7 @@ static void add_call(struct diff *diff, enum side side, const struct program *pr
 	const char *error;
 	const u64 *count;
 
-	add(diff, SECTION_CHANGES, side, program, name,
-	    sums->own + sums->sleeping - steady)->calls[side] = sums;
+	add_own(diff, side, program, name, sums->own + sums->sleeping - steady)->calls[side] = sums;
 	add(diff, SECTION_WAITS, side, program, name, sums->waiting + steady);
 	add(diff, SECTION_CALLS, side, program, name, sums->count);
 	g_hash_table_iter_init(&iter, sums->by_error);
@@ -131,8 +141,8 @@ static void add_states(struct diff *diff, enum side side, const struct program *
 		if (state == STATE_RUNNABLE)
 			add(diff, SECTION_WAITS, side, program, state_name(state), time);
 		else if (state == STATE_USER || state == STATE_OTHER_KERNEL || state == STATE_FAULT)
-			add(diff, SECTION_CHANGES, side, program, state_name(state),
-			    time + (state == STATE_FAULT ? program->blocked_in_faults : 0));
+			add_own(diff, side, program, state_name(state),
+				time + (state == STATE_FAULT ? program->blocked_in_faults : 0));
 	}
 }
 
@@ -164,7 +174,23 @@ static int by_change(const void *a, const void *b)
 	const struct row *x = *(struct row *const *)a, *y = *(struct row *const *)b;
 
 	return compare(ABS(change_of(y)), ABS(change_of(x))) ?: strcmp(x->program, y->program) ?:
-	       strcmp(x->what, y->what);
+	       g_strcmp0(x->what, y->what);
+}
+
+static void find_largest_parts(const struct diff *diff)
+{
+	const struct row *part;
+	GHashTableIter iter;
+
+	g_hash_table_iter_init(&iter, diff->rows[SECTION_CHANGES]);
+	while (g_hash_table_iter_next(&iter, (void **)&part, NULL)) {
+		struct row *whole = g_hash_table_lookup(diff->rows[SECTION_PROGRAMS],
+							&(struct row){ .program = part->program });
+
+		if (whole && compare(change_of(part), 0) == compare(change_of(whole), 0) &&
+		    (!whole->largest || by_change(&part, &whole->largest) < 0))
+			whole->largest = part;
+	}
 }
 
 /* The file that accounts for over half of a call's change, or NULL. */
@@ -233,15 +259,19 @@ static void put_section(const struct diff *diff, struct output *out, enum sectio
 		if (!table_row(out))
 			continue;
 		put_text(out, "program", "PROGRAM", row->program);
-		if (section < SECTION_FILES)
+		if (section != SECTION_PROGRAMS && section < SECTION_FILES)
 			put_text(out, "name", sections[section].what, row->what);
 		put_amount(out, section, "before", "BEFORE", row->amounts[BEFORE], false);
 		put_amount(out, section, "after", "AFTER", row->amounts[AFTER], false);
 		put_amount(out, section, "change", "CHANGE", change_of(row), true);
-		if (section == SECTION_CHANGES)
+		if (row->largest) {
+			put_text(out, "name", "MOST IN", row->largest->what);
+			put_text(out, "path", "ON", main_file(row->largest));
+		} else if (section == SECTION_CHANGES) {
 			put_call(out, row);
-		else if (section >= SECTION_FILES)
+		} else if (section >= SECTION_FILES) {
 			put_text(out, "path", sections[section].what, row->what);
+		}
 	}
 	table_end(out);
 }
@@ -327,5 +357,6 @@ void diff_main(const struct options *options)
 		while (g_hash_table_iter_next(&iter, NULL, &program))
 			add_program(&diff, side, program);
 	}
+	find_largest_parts(&diff);
 	print(&diff, options);
 }

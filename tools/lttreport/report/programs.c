@@ -61,6 +61,7 @@ static struct program *program_named(GHashTable *programs, const struct thread *
 
 	if (!program->name) {
 		program->name = g_intern_string(name);
+		program->kernel = leader->kernel;
 		program->calls = table_new();
 		program->files = table_new();
 	}

@@ -24,6 +24,7 @@ struct program {
 	struct times times;
 	u64 blocked_in_faults;
 	u64 slept_on;		/* in sleeps that reach past an end of the trace */
+	bool kernel;
 	bool resident;		/* one of its threads is older than the trace */
 	GHashTable *calls;	/* by name */
 	GHashTable *files;	/* likewise */
