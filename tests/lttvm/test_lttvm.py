@@ -257,6 +257,25 @@ def test_a_hang_times_out(lttvm):
     assert result.status == 124 and "timed out" in result.stderr
 
 
+@pytest.mark.host_side
+@pytest.mark.parametrize("crashes, status, output", [(1, 0, "input"), (2, 125, "")])
+def test_a_crash_of_qemu_at_boot_is_tried_again_once(lttvm, scratch, crashes, status, output):
+    (scratch / "bin").mkdir()
+    qemu = scratch / "bin/qemu-system-x86_64"
+    qemu.write_text(f"""#!/bin/sh
+        case "$*" in *-initrd*)
+            echo >>{scratch}/boots; ulimit -c 0
+            [ $(wc -l <{scratch}/boots) -gt {crashes} ] || kill -SEGV $$
+        esac
+        exec {shutil.which(qemu.name)} "$@"
+    """)
+    qemu.chmod(0o755)
+    result = lttvm("--", "cat", stdin=b"input",
+                   env={"PATH": f"{qemu.parent}:{ENVIRONMENT['PATH']}"})
+    assert (result.status, result.stdout) == (status, output)
+    assert result.stderr.count("trying once more") == 1
+
+
 def is_running(pid):
     try:
         return "zombie" not in Path(f"/proc/{pid}/status").read_text()

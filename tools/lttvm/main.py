@@ -12,7 +12,7 @@ from .errors import FAILED, Failure
 from .kernel import Kernel
 from .options import Options, parse
 from .qemu import Qemu
-from .supervisor import Supervisor
+from .supervisor import BootCrash, Supervisor
 
 
 class Signalled(BaseException):
@@ -42,7 +42,7 @@ def fill_standard_streams() -> None:
     os.close(fd)
 
 
-def run(options: Options) -> int:
+def boot(options: Options, may_retry: bool) -> int:
     cwd = host.working_directory()
     kernel = Kernel(options)
     end_mark = f"lttvm-end-{os.urandom(16).hex()}"
@@ -50,9 +50,18 @@ def run(options: Options) -> int:
                 initramfs.build(options, kernel, cwd, end_mark), cwd,
                 kvm.usable(options, kernel.image))
     try:
-        return Supervisor(options, qemu, end_mark).run()
+        return Supervisor(options, qemu, end_mark).run(may_retry)
     finally:
         qemu.kill()
+
+
+def run(options: Options) -> int:
+    try:
+        return boot(options, may_retry=True)
+    except BootCrash:
+        print("lttvm: QEMU crashed while booting; trying once more",
+              file=sys.stderr)
+        return boot(options, may_retry=False)
 
 
 def main() -> int:

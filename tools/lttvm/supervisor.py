@@ -23,6 +23,10 @@ QUIET_SECONDS = 2
 REPORT_SECONDS = 30
 
 
+class BootCrash(Exception):
+    """QEMU crashed before the command had started, so nothing is lost."""
+
+
 class Supervisor:
     def __init__(self, options: Options, qemu: Qemu, end_mark: str) -> None:
         self.options = options
@@ -35,8 +39,8 @@ class Supervisor:
         self.qemu_exited = False
         self.start = time.monotonic()
 
-    def run(self) -> int:
-        """Return the command's exit status, or raise Failure."""
+    def run(self, may_retry: bool) -> int:
+        """Return the command's exit status, or raise Failure or BootCrash."""
         try:
             # Until the command starts, Ctrl-C is for lttvm.
             while not self.verdict and self.status() is None:
@@ -45,6 +49,9 @@ class Supervisor:
                 while (status := self.status()) is None:
                     self.step()
         except Failure:
+            if (may_retry and not self.verdict
+                    and self.qemu.process.returncode == -signal.SIGSEGV):
+                raise BootCrash from None
             self.show_console()
             raise
         for victim in self.console.oom_victims:
@@ -86,9 +93,10 @@ class Supervisor:
     def step(self) -> None:
         console = self.qemu.sockets["console"].fileno()
         verdict = self.qemu.sockets["verdict"].fileno()
+        # Our input is left unread until there is a command to take it.
         streams = {stream.awaits(): stream
                    for stream in (self.input, *self.outputs)
-                   if not stream.done}
+                   if self.verdict and not stream.done}
         poll = select.poll()
         for fd, event in [(console, select.POLLIN), (verdict, select.POLLIN),
                           *streams]:
