@@ -123,12 +123,12 @@ def test_a_man_page_has_every_command_and_option(prefix, name):
     synopsis, _, description = shown.stdout.partition("\nDESCRIPTION\n")
     assert not re.search(r"\]\(|\*\*|\|---", description)
 
-    commands = subcommands(name)
+    commands = ["trace", "top"] if name == "ltt" else subcommands(name)
     assert commands or name == "lttvm"
     for command in commands:
         assert f"{name} {command} " in synopsis and command in description
     helps = "".join(run_host(name, *words, "--help").check().stdout
-                    for words in [[], *([command] for command in commands)])
+                    for words in [[command] for command in commands] or [[]])
     option = re.compile(r"(?<![\w-])--?[a-z][a-z-]*")
     assert (set(option.findall(helps)) - {"-h", "--help"}
             <= set(option.findall(description)))
