@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 
 import pytest
 
+from harness import target
 from live import SHELL, calls, lines, needs_ltt
 from reports import one, report
 
@@ -141,7 +142,7 @@ def test_a_slow_reader_causes_counted_loss_and_blocks_nothing(guest, scratch):
         cp /tmp/shown .""")
     shown = lines(scratch / "shown")
     lost = sum(line.get("lost", 0) for line in shown)
-    writes = sum(line["name"] == "write" and line["comm"] == "dd" for line in shown)
+    writes = sum(line["name"] == "write" for line in shown)
     # Each read and write has its pair of events, one for its registers, and one of its own.
     assert writes < 100_000 <= writes + lost / 8 + sum(line["kind"] == "gap" for line in shown)
     assert f"{lost} events were lost" in result.stderr
@@ -169,6 +170,15 @@ def test_the_two_signals_of_timeout_still_give_the_summary(guest):
     assert re.search(r"^openat +\d", guest.check(SHELL + """
         timeout --preserve-status 999 ltt trace -C -P /knock >shown & await knock shown
         kill -ALRM $!; wait $!; cat shown""").stdout, re.M)
+
+
+@target.needs("NO_HZ_FULL" in target.config, "has no nohz_full")
+def test_a_cpu_that_is_never_interrupted_loses_nothing(boot, scratch):
+    """It spends a good many ticks in each read."""
+    result = boot("--append", "nohz_full=1").check("""
+        ltt trace -f --json -e read -P /dev/zero -o shown -- \\
+            taskset 2 dd if=/dev/zero of=/dev/null bs=60M count=3 status=none""")
+    assert len(calls(scratch / "shown")) == 3 and "lost" not in result.stderr
 
 
 def test_a_cpu_may_come_and_go(boot, scratch):

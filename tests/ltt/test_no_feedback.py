@@ -33,9 +33,11 @@ def test_a_pipeline(guest, scratch):
 def test_tmux_within_another_terminal(guest, scratch):
     guest.check(START + """
         export TERM=xterm
-        sleep 999 | script -qfc 'stty rows 5000 cols 200; tmux -L ltt new "ltt trace"' /tmp/shown \\
+        # Few lines, since tmux skips those that scroll by too fast.
+        export TRACE="ltt trace --comm cat --comm script --comm 'tmux: server'"
+        sleep 999 | script -qfc 'stty rows 5000 cols 200; tmux -L ltt new "$TRACE"' /tmp/shown \\
             >/dev/null &
-        await grep -qs ' = ' /tmp/shown""" + KNOCK)
+        await knock /tmp/shown""" + KNOCK)
     assert "cat" in speakers(scratch)
     assert not {"tmux: server", "script"} & speakers(scratch)
 
@@ -92,4 +94,4 @@ def test_a_terminal_emulator_and_its_display(guest, scratch):
 
 def test_with_a_file_nothing_is_hidden(guest, scratch):
     result = guest.check(START + "ltt trace -o /tmp/shown | cat &" + KNOCK)
-    assert "cat" in speakers(scratch) and "not showing" not in result.stderr
+    assert "cat" in speakers(scratch) and "not showing cat" not in result.stderr

@@ -115,10 +115,11 @@ def test_the_screen(guest, scratch):
         /tmp/a*2Jb 999 &
         tm new -d -x 80 -y 24 'ltt top -d 0.3 -o saved; echo status $?; cat'
         await first "^ *$spinner .* spinner"
-        press r; await shows reversed; lacks spinner; press r
+        press r; await shows reversed; await lacks spinner; press r
         press '>' '>'; await shows 'by SYSCALL'; await first spinner
-        press / 2 J Enter; await first 'a\\x1b\[2Jb'; lacks spinner
+        press / 2 J Enter; await shows 'with "2J"'; await first 'a\\x1b\[2Jb'; lacks spinner
         press Escape; await first spinner
+        press / s p i n Enter; await shows 'with "spin"'
         press Enter; await shows "Threads.* in spinner $spinner"
         press 5; await shows ' read$'; await shows ' write$'
         press 6; await shows /dev/zero

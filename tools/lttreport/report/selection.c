@@ -2,6 +2,9 @@
 #include "call_set.h"
 #include "selection.h"
 
+/* The highest numbers, from 512, are those that the kernel keeps for itself. */
+#define LAST_NAMED_ERROR	600
+
 /* True also if the trace does not list its kernel's calls. */
 static bool has_call(const struct trace *trace, const char *glob)
 {
@@ -34,7 +37,7 @@ static void check_call(const struct fleet *fleet, const char *glob)
 static void check_error(const struct fleet *fleet, const char *name)
 {
 	for_each_host(host, fleet)
-		for (int error = 1; error <= MAX_ERROR; error++)
+		for (int error = 1; error <= LAST_NAMED_ERROR; error++)
 			if (!strcmp(machine_error(host->model->machine, error), name))
 				return;
 	die_usage("--error needs a name such as ENOENT, and the traced kernel has no '%s'", name);

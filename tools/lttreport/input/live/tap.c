@@ -11,6 +11,7 @@
 #include "tap.h"
 
 #define TICK_NS		(50 * NSEC_PER_MSEC)
+#define LATE_WAIT_NS	(10 * NSEC_PER_SEC)
 #define FULL_WAIT_MS	10
 /* All queues together may hold this many times one CPU's buffer, and each at least one buffer. */
 #define BUFFERS_QUEUED	16
@@ -23,6 +24,8 @@ struct queue {
 	const struct tap_packet *unreleased;	/* the first that is; NULL if it is @first */
 	size_t bytes;		/* of those that are not released */
 	u64 quiet_until;	/* no packet that is yet to come has an event before this */
+	u64 events;		/* that have been put into it */
+	u64 empty_at;		/* the last tick at which its CPU had neither a packet nor events */
 	u64 fed_at;		/* the last tick at which its CPU had a packet; 0 if none */
 };
 
@@ -127,6 +130,7 @@ static void enqueue(struct tap *tap, struct queue *queue, const void *bytes)
 	g_mutex_lock(&tap->lock);
 	*(queue->last ? &queue->last->next : &queue->first) = packet;
 	queue->last = packet;
+	queue->events += header.event_count;
 	queue->bytes += size_of(packet);
 	tap->bytes += size_of(packet);
 	g_cond_signal(&tap->changed);
@@ -135,7 +139,7 @@ static void enqueue(struct tap *tap, struct queue *queue, const void *bytes)
 
 static bool has_room(struct tap *tap, const struct queue *queue)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tap->lock);
+	g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&tap->lock);
 	const u64 buffer = (u64)tap->subbuf_size * tap->nr_subbufs;
 
 	return tap->stopping || queue->bytes < buffer || tap->bytes < BUFFERS_QUEUED * buffer;
@@ -166,18 +170,32 @@ static bool collect(struct tap *tap)
 	return full;
 }
 
+static bool holds_events(const struct tap *tap, u32 cpu)
+{
+	struct ltt_stats stats = { .cpu = cpu };
+
+	request(tap, LTT_IOC_STATS, &stats, "count a buffer's events");
+	return stats.events > tap->queues[cpu].events;
+}
+
 /*
- * A CPU gives no packet if it has never been online. One with nohz_full that is in the
- * kernel gives it late, and is waited for through one more tick.
+ * A CPU gives no packet if it has never been online. One with nohz_full gives none while it
+ * stays in the kernel, and if that packet has events, all the other CPUs must wait for it.
  */
 static void end_tick(struct tap *tap)
 {
 	g_mutex_lock(&tap->lock);
 	for (u32 cpu = 0; cpu < tap->nr_cpus; cpu++) {
 		struct queue *queue = &tap->queues[cpu];
+		const u64 silent = tap->tick - MAX(MAX(queue->fed_at, queue->empty_at), tap->begin);
 
-		if (queue->fed_at < tap->last_tick)
-			queue->quiet_until = queue->fed_at ? tap->last_tick : tap->tick;
+		if (queue->fed_at >= tap->last_tick)
+			continue;
+		if (!holds_events(tap, cpu))
+			queue->empty_at = tap->tick;
+		else if (silent < LATE_WAIT_NS)
+			continue;
+		queue->quiet_until = queue->fed_at ? tap->last_tick : tap->tick;
 	}
 	/* The reader takes the dumps, so it cannot be waiting while one is under way. */
 	tap->queues[tap->nr_cpus].quiet_until = tap->tick;
@@ -206,7 +224,7 @@ static void finish(struct tap *tap)
 
 static bool is_stopping(struct tap *tap)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tap->lock);
+	g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&tap->lock);
 
 	return tap->stopping;
 }
@@ -238,7 +256,7 @@ static void *collector_main(void *data)
 
 void tap_dump(struct tap *tap)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tap->device_lock);
+	g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&tap->device_lock);
 	g_autoptr(GMappedFile) dump = NULL;
 	struct ltt_packet header;
 	int file;
@@ -280,7 +298,7 @@ void tap_stop(struct tap *tap)
 
 void tap_catch_up(struct tap *tap)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tap->lock);
+	g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&tap->lock);
 
 	/* The tick that is under way may have flushed already. */
 	for (const u64 ticks = tap->ticks; !tap->ended && tap->ticks < ticks + 2;)
@@ -353,7 +371,7 @@ static void drop_first(struct tap *tap, struct queue *queue)
 
 void tap_release(struct tap *tap, unsigned int index, const struct tap_packet *current)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tap->lock);
+	g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&tap->lock);
 	struct queue *queue = &tap->queues[index];
 
 	for (const struct tap_packet *packet = queue->unreleased ?: queue->first; packet != current;
@@ -372,7 +390,7 @@ void tap_release(struct tap *tap, unsigned int index, const struct tap_packet *c
 
 void tap_list(struct tap *tap, unsigned int queue, GPtrArray *packets)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&tap->lock);
+	g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&tap->lock);
 
 	for (struct tap_packet *packet = tap->queues[queue].first; packet; packet = packet->next)
 		g_ptr_array_add(packets, packet);
