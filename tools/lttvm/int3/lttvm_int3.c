@@ -9,9 +9,11 @@
  * runs the real instruction. Our own test kernels have
  * patches/common/qemu-workaround.patch instead.
  */
+#include <linux/ftrace.h>
 #include <linux/kdebug.h>
 #include <linux/module.h>
 #include <linux/percpu.h>
+#include <linux/version.h>
 #include <asm/special_insns.h>
 #include <asm/text-patching.h>
 
@@ -57,8 +59,31 @@ static int on_die(struct notifier_block *block, unsigned long reason, void *data
 
 static struct notifier_block notifier = { .notifier_call = on_die, .priority = INT_MIN };
 
+/*
+ * Linux 6.1 never gets as far as the notifier. Its handler for kprobes takes a missing
+ * int3 for a probe that was just removed, and runs the instruction again, for ever.
+ */
+static void notrace before_kprobes(unsigned long ip, unsigned long parent, struct ftrace_ops *ops,
+				   struct ftrace_regs *regs)
+{
+	struct pt_regs *trapped = (struct pt_regs *)ftrace_get_regs(regs)->di;
+	u8 *code = (u8 *)trapped->ip - INT3_INSN_SIZE;
+
+	if (!user_mode(trapped) && READ_ONCE(*code) != INT3_INSN_OPCODE) {
+		touch_code(code);
+		repairs++;
+	}
+}
+
+static struct ftrace_ops hook = { .func = before_kprobes, .flags = FTRACE_OPS_FL_SAVE_REGS };
+
 static int __init int3_init(void)
 {
+	char handler[] = "kprobe_int3_handler";
+
+	if (LINUX_VERSION_MAJOR == 6 && LINUX_VERSION_PATCHLEVEL == 1)
+		return ftrace_set_filter(&hook, handler, strlen(handler), true) ?:
+		       register_ftrace_function(&hook);
 	return register_die_notifier(&notifier);
 }
 module_init(int3_init);
