@@ -14,7 +14,7 @@ OBJ := $(BUILD)/obj/tests
 
 CFLAGS ?= -O2 -g
 FLAGS = -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Wall -Wextra -Werror \
-	-static -pthread -I../kernel/include/uapi
+	-static -pthread -iquote .. -I../kernel/include/uapi
 COMPILER = $(if $(CROSS_COMPILE),$(CROSS_COMPILE)gcc,$(CC))
 
 # A name that ends in 32 is a 32-bit program, for the targets that run those.
