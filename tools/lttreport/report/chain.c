@@ -122,8 +122,11 @@ static void extend(const struct chains *chains, struct step **chain, struct step
 /* A step for each thread that had the CPU for which @step's thread was waiting. */
 static void add_turns(const struct chains *chains, struct step **chain, struct step step, u64 from)
 {
-	const struct cpu *cpu = *array_slot(chains->model->cpus, step.thread->queued_on);
-	const struct processor *processor = processor_of(chains, step.thread->queued_on);
+	/* The number comes from an event. No CPU has the last one, so it has no turns. */
+	const unsigned int id = MIN(step.thread->queued_on, MAX_CPUS);
+	const GPtrArray *cpus = chains->model->cpus;
+	const struct cpu *cpu = id < cpus->len ? cpus->pdata[id] : NULL;
+	const struct processor *processor = processor_of(chains, id);
 	const u64 to = step.end;
 	u64 first = processor->nr_turns;
 
