@@ -55,6 +55,7 @@ def test_the_cap_holds_at_all_times_and_keeps_the_newest(guest, scratch):
         pid=$(daemon_of); produce -c 0 {TAG} 0 >&2 &
         while [ ! -e /tmp/cap/chunk-000012 -a $((looks += 1)) -le 12 ]; do
             sleep 0.1; kill -STOP $pid
+            while grep -qs '^State:.[RSD]' /proc/$pid/task/*/status; do sleep 0.02; done
             echo $(find /tmp/cap -type f -exec stat -c %s {{}} +); kill -CONT $pid
         done
         await '[ ! -e /tmp/cap/chunk-000001 ]'
