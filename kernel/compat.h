@@ -121,6 +121,38 @@ DEFINE_LOCK_GUARD_0(cpus_read_lock, cpus_read_lock(), cpus_read_unlock())
 })
 #endif
 
+#ifndef LTT_HAVE_INODE_GET_MTIME
+#define inode_get_mtime(inode)		((inode)->i_mtime)
+#endif
+
+#ifdef LTT_HAVE_GUP_VMAS
+#define ltt_get_remote_page(mm, address, page)				\
+	get_user_pages_remote(mm, address, 1, FOLL_NOFAULT, page, NULL, NULL)
+#else
+#define ltt_get_remote_page(mm, address, page)				\
+	get_user_pages_remote(mm, address, 1, FOLL_NOFAULT, page, NULL)
+#endif
+
+#ifndef LTT_HAVE_HRTIMER_SETUP
+#define hrtimer_setup(timer, expire, clock, mode)	({			\
+	struct hrtimer *__timer = (timer);					\
+										\
+	hrtimer_init(__timer, clock, mode);					\
+	__timer->function = (expire);						\
+})
+#endif
+
+/* What links a file lock to its blocker has become a structure within it. */
+#ifdef LTT_HAVE_FILE_LOCK_PID
+#define ltt_lock_core(lock)		(lock)
+#define ltt_lock_blocker(core)		((core)->fl_blocker)
+#define ltt_lock_pid(core)		((core)->fl_pid)
+#else
+#define ltt_lock_core(lock)		(&(lock)->c)
+#define ltt_lock_blocker(core)		((core)->flc_blocker)
+#define ltt_lock_pid(core)		((core)->flc_pid)
+#endif
+
 #ifndef LTT_HAVE_NR_IRQS_CALL
 #define irq_get_nr_irqs()		nr_irqs
 #endif

@@ -18,15 +18,21 @@ CT_RCU_WATCHING	(void)CT_RCU_WATCHING;
 CT_STATE_IDLE	(void)CT_STATE_IDLE;
 EXCEPTIONS_H	<trace/events/exceptions.h>
 EXIT_GROUP_DEAD	trace_sched_process_exit(NULL, true);
+FILELOCK_H	<linux/filelock.h>
+FILE_LOCK_PID	(void)((struct file_lock *)current)->fl_pid;
 FILE_USER_PATH	(void)file_user_path((struct file *)current);
 FS_LOCK		spin_lock(&current->fs->lock);
 FTRACE_ARGUMENT	(void)ftrace_regs_get_argument((struct ftrace_regs *)current, 0);
 GET_FILE_RCU	(void)get_file_rcu(&current->mm->exe_file);
+GUP_VMAS	(void)get_user_pages_remote(NULL, 0, 0, 0, NULL, NULL, NULL);
+HRTIMER_SETUP	hrtimer_setup(NULL, NULL, 0, 0);
+INODE_GET_MTIME	(void)inode_get_mtime((struct inode *)current);
 HRTIMER_NOW_VALUE trace_hrtimer_expire_entry(NULL, 1);
 NR_IRQS_CALL	(void)irq_get_nr_irqs();
 NEWTASK_U64	check_trace_callback_type_task_newtask((void (*)(void *, struct task_struct *, u64))1);
 RELAY_PADDING	(void)((struct rchan_callbacks *)current)->subbuf_start(NULL, NULL, NULL, 0);
 SOCK_LENGTH	trace_sock_send_length(NULL, 0, 0);
+TASK_THROTTLED	(void)current->throttled;
 UNALIGNED_H	<linux/unaligned.h>
 URING_BIND	(void)IORING_OP_BIND;
 URING_CQE	trace_io_uring_complete(NULL, NULL, NULL);
@@ -48,6 +54,7 @@ messages=$({
 	for header in $headers; do
 		echo "#include <$header>"
 	done
+	printf '#if __has_include(<linux/filelock.h>)\n#include <linux/filelock.h>\n#endif\n'
 	echo "$features" | sed -nE \
 		-e 's/^(\w+)\s+(<.*)/#line 1 "LTT_HAVE_\1"\n#if !__has_include(\2)\n#error\n#endif/p; t' \
 		-e 's/^(\w+)\s+(.*)/#line 1 "LTT_HAVE_\1"\nstatic inline void try_\1(void) { \2 }/p'

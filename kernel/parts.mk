@@ -12,13 +12,15 @@ ltt-includes := -I$(ltt-top)/$(ltt-core) -I$(ltt-top) -I$(ltt-top)/arch/$(SRCARC
 ltt-tracer := $(addprefix $(ltt-core), \
 	$(addprefix buffer/,channel.o clock.o crash.o read.o remote.o stream.o wakeup.o) \
 	$(addprefix schema/,event.o identity.o labels.o metadata.o prototypes.o record.o \
-			    syscalls.o) \
-	$(addprefix session/,boot.o control.o filter.o lookup.o module.o session.o \
-			     trigger.o watcher.o $(if $(CONFIG_CGROUPS),cgroups.o)) \
-	$(addprefix statedump/,dump.o files.o inspect.o mountinfo.o mounts.o threads.o \
-			       writer.o))
-ltt-probes := $(addprefix probes/common/,identity.o irq.o registers.o sched.o signal.o sites.o \
-	syscall.o $(if $(CONFIG_MODULES),modules.o) \
+			    stack.o syscalls.o) \
+	$(addprefix peek/,build_id.o code.o holders.o symbols.o unwind.o) \
+	$(addprefix session/,boot.o control.o filter.o lookup.o module.o sampler.o \
+			     session.o stacks.o stopwatch.o trigger.o watcher.o \
+			     $(if $(CONFIG_CGROUPS),cgroups.o)) \
+	$(addprefix statedump/,code.o dump.o files.o inspect.o mountinfo.o mounts.o \
+			       threads.o writer.o))
+ltt-probes := $(addprefix probes/common/,code.o identity.o irq.o registers.o sched.o signal.o \
+	sites.o syscall.o waits.o $(if $(CONFIG_MODULES),modules.o) \
 	$(if $(CONFIG_BLOCK),block.o) $(if $(CONFIG_CGROUPS),cgroup.o) $(if $(CONFIG_NET),net.o))
 
 # What prepares the arguments of some tracepoints: fs/ and not the tracer has it.

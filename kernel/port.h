@@ -60,6 +60,19 @@
 #define ltt_regs_of_syscall(regs)	true
 #endif
 
+/*
+ * For user stacks beyond their first frame, arch.h defines ltt_frame_pointer(regs), and
+ * ltt_regs_are_native(regs). A frame record must be the frame pointer and then the return address.
+ */
+#ifndef ltt_link_register
+#define ltt_link_register(regs)		0UL
+#endif
+
+/* A return address without its signature. */
+#ifndef ltt_strip_pointer
+#define ltt_strip_pointer(word)		(word)
+#endif
+
 /* A number too wide for an event names no call, and neither does -1. */
 static __always_inline int ltt_syscall_id(long number)
 {

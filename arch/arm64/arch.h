@@ -13,6 +13,11 @@
 
 #define ltt_syscall_slot(abi, id)	((abi) ? ltt_arm_syscall_slot(id) : (id))
 
+#define ltt_frame_pointer(regs)		frame_pointer(regs)
+#define ltt_link_register(regs)		procedure_link_pointer(regs)
+#define ltt_regs_are_native(regs)	(!compat_user_mode(regs))
+#define ltt_strip_pointer(word)		((word) & ~GENMASK(54, 48))
+
 /*
  * __arch_counter_get_cntvct() also orders the read before later loads, for a
  * seqcount's sake. A line that is one update old serves us as well.

@@ -35,6 +35,9 @@ static __always_inline unsigned long ltt_native_argument(const struct pt_regs *r
 
 #define ltt_native_argument		ltt_native_argument
 
+#define ltt_frame_pointer(regs)		((regs)->bp)
+#define ltt_regs_are_native(regs)	user_64bit_mode(regs)
+
 /* Ordered, so that an event is not dated before what it reports. */
 #define ltt_cycles()			rdtsc_ordered()
 #define ltt_cycles_drive(clock)		((clock)->vdso_clock_mode == VDSO_CLOCKMODE_TSC)

@@ -78,6 +78,8 @@ void ltt_event_describe(const struct ltt_event *event, struct ltt_event_info *in
 		seq_buf_printf(&text, "%s%s:", text.len ? " " : "", field->name);
 		if (field->kind == LTT_FIELD_STRINGS)
 			seq_buf_puts(&text, "string[]");
+		else if (field->kind == LTT_FIELD_NUMBERS)
+			seq_buf_printf(&text, "u%u[]", field->bits);
 		else if (field->kind != LTT_FIELD_NUMBER)
 			seq_buf_puts(&text, "string");
 		else if (field->labels)

@@ -19,6 +19,7 @@ enum ltt_field_kind {
 	LTT_FIELD_STRING,
 	LTT_FIELD_COMM,
 	LTT_FIELD_STRINGS,	/* as many as the field before it says */
+	LTT_FIELD_NUMBERS,	/* likewise */
 };
 
 struct ltt_field {
@@ -42,7 +43,7 @@ struct ltt_field {
 
 static __always_inline unsigned int ltt_field_forms(enum ltt_field_kind kind)
 {
-	if (kind == LTT_FIELD_NUMBER)
+	if (kind == LTT_FIELD_NUMBER || kind == LTT_FIELD_NUMBERS)
 		return 1;
 	return kind == LTT_FIELD_STRINGS ? LTT_ARRAY_FORMS : 2;
 }

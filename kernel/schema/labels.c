@@ -3,6 +3,7 @@
 #include <linux/socket.h>
 
 #include "labels.h"
+#include "peek/holders.h"
 #include "task.h"
 
 #define FAMILY(name) { name, #name }
@@ -11,6 +12,13 @@ const struct ltt_label ltt_families[] = {
 	FAMILY(AF_UNSPEC), FAMILY(AF_UNIX), FAMILY(AF_INET), FAMILY(AF_INET6),
 	FAMILY(AF_NETLINK), FAMILY(AF_PACKET), FAMILY(AF_CAN), FAMILY(AF_BLUETOOTH),
 	FAMILY(AF_ALG), FAMILY(AF_VSOCK), FAMILY(AF_XDP),
+	{ }
+};
+
+const struct ltt_label ltt_futex_kinds[] = {
+	{ LTT_FUTEX_PI, "pi" },
+	{ LTT_FUTEX_JOIN, "join" },
+	{ LTT_FUTEX_MUTEX, "mutex" },
 	{ }
 };
 

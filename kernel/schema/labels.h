@@ -6,6 +6,7 @@
 #include "event.h"
 
 extern const struct ltt_label ltt_families[];
+extern const struct ltt_label ltt_futex_kinds[];
 extern const struct ltt_label ltt_task_states[];
 
 #endif /* _LTT_LABELS_H */

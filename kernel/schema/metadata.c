@@ -104,6 +104,10 @@ static void write_field(struct seq_buf *out, const struct ltt_field *field)
 		write_number(out, field);
 		seq_buf_printf(out, " _%s;\n", field->name);
 		break;
+	case LTT_FIELD_NUMBERS:
+		write_number(out, field);
+		seq_buf_printf(out, " _%s[_%s];\n", field->name, field[-1].name);
+		break;
 	case LTT_FIELD_STRING:
 		seq_buf_printf(out, "string _%s;\n", field->name);
 		break;
@@ -230,6 +234,8 @@ static void write_env(struct seq_buf *out, const struct ltt_trace_facts *facts)
 	env_number(out, "register_bits", BITS_PER_LONG);
 	ltt_prototypes_write(out);
 	env_number(out, "consumer_pid", facts->consumer);
+	if (facts->profile_hz)
+		env_number(out, "profile_hz", facts->profile_hz);
 	if (facts->boot_began)
 		seq_buf_printf(out, "\tboot_began = %llu;\n", facts->boot_began);
 	seq_buf_puts(out, "};\n");

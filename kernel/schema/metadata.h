@@ -15,6 +15,7 @@ struct ltt_trace_facts {
 	s64 epoch_offset;
 	u64 boot_began;			/* 0 unless it is the session from boot */
 	pid_t consumer;
+	u32 profile_hz;
 	bool filter_tasks, filter_syscalls;
 };
 

@@ -17,6 +17,8 @@
 #define ltt_hex48(name, value)	(hex48, name, value, false)
 /* The same for a value that may be negative. */
 #define ltt_signed48(name, value) (hex48, name, value, true)
+/* name_length, and that many unsigned numbers from @values, which are at most @max. */
+#define ltt_array(type, name, values, count, max)	(array, name, values, type, count, max)
 
 /* Writes LTT_OVERRUN bytes more than it keeps. */
 static __always_inline u8 *ltt_put_48(u8 *pos, u64 value)
@@ -75,6 +77,8 @@ static __always_inline void ltt_shift_form(struct ltt_stream *stream, u32 ids)
 #define ltt_size_hex48(name, ...)		(__size += 6)
 #define ltt_size_text(name, value, size)	(__size += (size))
 #define ltt_size_comm(name, value)		(__size += TASK_COMM_LEN)
+#define ltt_size_array(name, values, type, count, max)			\
+	(__size += sizeof(u16) + (count) * sizeof(type))
 #define ltt_size_argv(name, value)					\
 	(__size += sizeof(u8) + sizeof(u32) + min((value)->size, stream->argv_max))
 
@@ -83,6 +87,8 @@ static __always_inline void ltt_shift_form(struct ltt_stream *stream, u32 ids)
 #define ltt_largest_hex48		ltt_size_hex48
 #define ltt_largest_text		ltt_size_text
 #define ltt_largest_comm		ltt_size_comm
+#define ltt_largest_array(name, values, type, count, max)		\
+	ltt_size_array(name, values, type, max, max)
 #define ltt_largest_argv(name, value)	(__size += sizeof(u8) + sizeof(u32))
 
 /* A size may be a sizeof() of an argument, so @result has those as variables. */
@@ -108,6 +114,14 @@ static __always_inline void ltt_shift_form(struct ltt_stream *stream, u32 ids)
 		__step *= ltt_field_forms(LTT_FIELD_STRING);		\
 		__pos = __end;						\
 	}
+#define ltt_store_array(name, values, type, count, max)			\
+	{								\
+		const type *__values = (values);			\
+									\
+		ltt_put(__pos, u16, count);				\
+		memcpy(__pos, __values, (count) * sizeof(type));	\
+		__pos += (count) * sizeof(type);			\
+	}
 #define ltt_store_argv(name, value)					\
 	{								\
 		__pos = ltt_put_argv(stream, __pos, value, __step);	\
@@ -122,6 +136,9 @@ static __always_inline void ltt_shift_form(struct ltt_stream *stream, u32 ids)
 #define ltt_describe_hex48(name, value, sign)	{ #name, NULL, LTT_FIELD_NUMBER, 48, 16, sign },
 #define ltt_describe_text(name, ...)		{ #name, NULL, LTT_FIELD_STRING },
 #define ltt_describe_comm(name, ...)		{ #name, NULL, LTT_FIELD_COMM },
+#define ltt_describe_array(name, values, type, ...)			\
+	PARAMS(LTT_NUMBER(#name "_length", u16, 10, NULL),		\
+	       { #name, NULL, LTT_FIELD_NUMBERS, BITS_PER_TYPE(type), 16 }),
 #define ltt_describe_argv(name, ...)					\
 	PARAMS(LTT_NUMBER(#name "_truncated", u8, 10, NULL),		\
 	       LTT_NUMBER(#name "_length", u32, 10, NULL),		\
@@ -130,6 +147,7 @@ static __always_inline void ltt_shift_form(struct ltt_stream *stream, u32 ids)
 /* How many forms a record has. With too many it is always a rare one. */
 #define ltt_forms_number(...)		((void)0)
 #define ltt_forms_hex48(...)		((void)0)
+#define ltt_forms_array(...)		((void)0)
 #define ltt_forms_text(...)		(__forms *= ltt_field_forms(LTT_FIELD_STRING))
 #define ltt_forms_comm(...)		(__forms *= ltt_field_forms(LTT_FIELD_COMM))
 #define ltt_forms_argv(...)		(__forms *= ltt_field_forms(LTT_FIELD_STRINGS))

@@ -5,9 +5,12 @@
 #include "boot.h"
 #include "control.h"
 #include "filter.h"
+#include "peek/code.h"
 #include "probes/common/events.h"
 #include "probes/common/identity.h"
+#include "schema/stack.h"
 #include "source.h"
+#include "statedump/code.h"
 #include "statedump/files.h"
 #include "statedump/mounts.h"
 #include "statedump/threads.h"
@@ -20,8 +23,10 @@ static struct ltt_event *const *const groups[] __initconst = {
 #ifdef CONFIG_NET
 	ltt_net_events,
 #endif
+	ltt_wait_events,
 	ltt_sched_events,
 	ltt_exec_identity_events,
+	ltt_code_events,
 	ltt_signal_events,
 	ltt_irq_events,
 #ifdef CONFIG_BLOCK
@@ -33,10 +38,12 @@ static struct ltt_event *const *const groups[] __initconst = {
 #ifdef CONFIG_MODULES
 	ltt_module_events,
 #endif
+	ltt_stack_events,
 	ltt_filter_events,
 	ltt_dump_thread_events,
 	ltt_dump_file_events,
 	ltt_dump_mount_events,
+	ltt_dump_code_events,
 };
 
 /* An event that the source cannot give stays in the catalog, which says why. */
@@ -75,13 +82,35 @@ static int __init tracer_init(void)
 
 	if (err)
 		return err;
-	err = catalog_fill() ?: ltt_channels_init();
+	err = catalog_fill() ?: ltt_code_init();
 	if (err)
-		ltt_source_exit();
+		goto err_source;
+	err = ltt_samplers_init();
+	if (err)
+		goto err_code;
+	err = ltt_channels_init();
+	if (err)
+		goto err_samplers;
+	return 0;
+
+err_samplers:
+	ltt_samplers_exit();
+err_code:
+	ltt_code_exit();
+err_source:
+	ltt_source_exit();
 	return err;
 }
 
 #ifdef MODULE
+
+static void tracer_exit(void)
+{
+	ltt_channels_exit();
+	ltt_samplers_exit();
+	ltt_code_exit();
+	ltt_source_exit();
+}
 
 static int __init ltt_init(void)
 {
@@ -91,8 +120,7 @@ static int __init ltt_init(void)
 		return err;
 	err = ltt_control_init();
 	if (err) {
-		ltt_channels_exit();
-		ltt_source_exit();
+		tracer_exit();
 		return err;
 	}
 	ltt_boot_start();
@@ -104,8 +132,7 @@ module_init(ltt_init);
 static void __exit ltt_exit(void)
 {
 	ltt_control_exit();
-	ltt_channels_exit();
-	ltt_source_exit();
+	tracer_exit();
 }
 module_exit(ltt_exit);
 

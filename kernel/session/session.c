@@ -199,6 +199,7 @@ static int metadata_renew(struct ltt_session *session)
 		.epoch_offset = session->epoch_offset,
 		.boot_began = session->boot_began,
 		.consumer = session->consumer,
+		.profile_hz = session->stacks.sampler.hz,
 		.filter_tasks = session->filter && session->filter->by_task,
 		.filter_syscalls = session->filter && session->filter->by_syscall,
 	};
@@ -287,8 +288,7 @@ static int add_filter_rule(struct ltt_session *session, const struct ltt_rule *r
 
 static int add_trigger_rule(struct ltt_session *session, const struct ltt_rule *rule)
 {
-	u64 bytes = rule->type == LTT_RULE_SLOW && !session->triggers.entered ?
-		    LTT_TRIGGER_SLOW_MEMORY : 0;
+	u64 bytes = ltt_triggers_need(&session->triggers, rule);
 	int err;
 
 	if (!session->channel.flight)
@@ -297,6 +297,19 @@ static int add_trigger_rule(struct ltt_session *session, const struct ltt_rule *
 	if (err)
 		return err;
 	err = ltt_triggers_add(&session->triggers, rule);
+	if (err)
+		memory_refund(session, bytes);
+	return err;
+}
+
+static int add_stack_rule(struct ltt_session *session, const struct ltt_rule *rule)
+{
+	u64 bytes = ltt_stacks_need(&session->stacks, rule);
+	int err = memory_charge(session, bytes);
+
+	if (err)
+		return err;
+	err = ltt_stacks_add(&session->stacks, rule);
 	if (err)
 		memory_refund(session, bytes);
 	return err;
@@ -318,7 +331,11 @@ int ltt_session_add_rule(struct ltt_session *session, const struct ltt_rule *rul
 	case LTT_RULE_SLOW:
 	case LTT_RULE_SLOW_SYSCALL:
 	case LTT_RULE_KILLED:
+	case LTT_RULE_LOOP:
+	case LTT_RULE_LOOP_SYSCALL:
 		return add_trigger_rule(session, rule);
+	case LTT_RULE_PROFILE ... LTT_RULE_STACK_DEPTH:
+		return add_stack_rule(session, rule);
 	default:
 		return -EINVAL;
 	}
@@ -351,6 +368,7 @@ int ltt_session_set_events(struct ltt_session *session, const unsigned long *ask
 			return err;
 	}
 	bitmap_copy(session->enabled, events, LTT_EVENTS_MAX);
+	ltt_stacks_select(&session->stacks, events);
 	if (session->filter)
 		ltt_filter_select(session->filter, events);
 	return 0;
@@ -368,6 +386,7 @@ static int session_settle(struct ltt_session *session)
 	}
 	ltt_prototypes_load();
 	bitmap_copy(session->throughout, session->enabled, LTT_EVENTS_MAX);
+	ltt_stacks_trim(&session->stacks, session->throughout);
 	announce_switches(session);
 	return metadata_renew(session);
 }
@@ -403,13 +422,18 @@ int ltt_session_start(struct ltt_session *session)
 	err = ltt_triggers_start(&session->triggers);
 	if (err)
 		goto err_clear;
-	err = watch_misses(session) ?: probes_add(session, session->enabled);
+	err = ltt_stacks_start(&session->stacks);
 	if (err)
 		goto err_triggers;
+	err = watch_misses(session) ?: probes_add(session, session->enabled);
+	if (err)
+		goto err_stacks;
 	ltt_channel_start(&session->channel, meet_current_thread);
 	session->running = true;
 	return 0;
 
+err_stacks:
+	ltt_stacks_stop(&session->stacks);
 err_triggers:
 	ltt_triggers_stop(&session->triggers);
 err_clear:
@@ -423,6 +447,7 @@ int ltt_session_stop(struct ltt_session *session)
 		return -EALREADY;
 	session->running = false;
 	ltt_channel_stop(&session->channel);
+	ltt_stacks_stop(&session->stacks);
 	ltt_triggers_stop(&session->triggers);
 	probes_clear(session);
 	return 0;
@@ -437,7 +462,8 @@ long ltt_session_dump(struct ltt_session *session, struct file *file)
 			return -ENODATA;
 		bitmap_copy(events, session->enabled, LTT_EVENTS_MAX);
 	}
-	return ltt_dump_to_file(file, events, session->config.context, session->filter);
+	return ltt_dump_to_file(file, events, session->config.context, session->filter,
+				session->stacks.symbols);
 }
 
 static bool config_valid(const struct ltt_config *config)
@@ -468,6 +494,7 @@ struct ltt_session *ltt_session_create(const struct ltt_config *config, pid_t co
 		return ERR_PTR(-ENOMEM);
 	session->config = *config;
 	session->triggers.channel = &session->channel;
+	session->stacks.channel = &session->channel;
 	mutex_init(&session->lock);
 	INIT_LIST_HEAD(&session->crash_index);
 
@@ -499,6 +526,7 @@ void ltt_session_destroy(struct ltt_session *session)
 	ltt_channel_destroy(&session->channel);
 	ltt_filter_destroy(session->filter);
 	ltt_triggers_destroy(&session->triggers);
+	ltt_stacks_destroy(&session->stacks);
 	ltt_crash_withdraw(&session->crash_index);
 	vfree(session->metadata);
 	memory_refund(session, session->memory);

@@ -6,6 +6,7 @@
 #include <linux/mutex.h>
 
 #include "buffer/channel.h"
+#include "stacks.h"
 #include "trigger.h"
 
 struct ltt_session {
@@ -28,6 +29,7 @@ struct ltt_session {
 	/* These are fixed once there is metadata, which the first start makes. */
 	struct ltt_filter *filter;
 	struct ltt_triggers triggers;
+	struct ltt_stacks stacks;
 
 	char *metadata;
 	size_t metadata_size;

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Triggers. The first to fire is kept until the consumer has fetched it. */
-#include <linux/binfmts.h>
 #include <linux/ltt.h>
 #include <linux/sched/signal.h>
-#include <linux/vmalloc.h>
 #include <trace/events/sched.h>
 
 #include "buffer/channel.h"
@@ -12,14 +10,6 @@
 #include "watcher.h"
 
 enum { ARMED, FIRING, FIRED };
-
-/* In units of 2 us, 32 bits last for over twice LTT_SLOW_NS_MAX. */
-#define TICK_SHIFT	11
-
-static u32 ticks_now(void)
-{
-	return (u32)(ltt_clock_now() >> TICK_SHIFT) ?: 1;
-}
 
 static void trigger_fire(struct ltt_triggers *triggers, u32 type, u64 value)
 {
@@ -45,53 +35,15 @@ static void trigger_fire(struct ltt_triggers *triggers, u32 type, u64 value)
 	ltt_wake(&triggers->channel->wakeup);
 }
 
-static void slow_entry(void *data, struct pt_regs *regs, long id)
+static void call_was_slow(struct ltt_stopwatch *watch, u64 ns)
 {
-	struct ltt_triggers *triggers = data;
-
-	if (!triggers->some_syscalls ||
-	    ltt_syscall_set_has(&triggers->syscalls, ltt_syscall_id(id)))
-		triggers->entered[current->pid] = ticks_now();
+	trigger_fire(container_of(watch, struct ltt_triggers, slow), LTT_RULE_SLOW, ns);
 }
 
-static void slow_exit(void *data, long ret)
+static void loop_has_stalled(struct ltt_stopwatch *watch, u64 ns)
 {
-	struct ltt_triggers *triggers = data;
-	u32 entered = triggers->entered[current->pid], elapsed;
-
-	if (!entered)
-		return;
-	triggers->entered[current->pid] = 0;
-	elapsed = ticks_now() - entered;
-	/* The clock may have stepped back by a tick. */
-	if (elapsed >= triggers->slow && elapsed != U32_MAX)
-		trigger_fire(triggers, LTT_RULE_SLOW, (u64)elapsed << TICK_SHIFT);
+	trigger_fire(container_of(watch, struct ltt_triggers, loop), LTT_RULE_LOOP, ns);
 }
-
-/* exit() never returns, and the next owner of the tid starts with a lone exit. */
-static void slow_death(void *data, LTT_EXIT_PROTO)
-{
-	struct ltt_triggers *triggers = data;
-
-	triggers->entered[task->pid] = 0;
-}
-
-static void slow_exec(void *data, struct task_struct *task, pid_t old_tid,
-		      struct linux_binprm *bprm)
-{
-	struct ltt_triggers *triggers = data;
-
-	swap(triggers->entered[task->pid], triggers->entered[old_tid]);
-}
-
-/* Those that clear an entry come first, so that none is left behind. */
-static const struct ltt_watcher slow_watchers[] = {
-	LTT_WATCHER(sched_process_exit, slow_death),
-	LTT_WATCHER(sched_process_exec, slow_exec),
-	LTT_WATCHER(kernel_arch_syscall_exit, slow_exit),
-	LTT_WATCHER(kernel_arch_syscall_entry, slow_entry),
-	{ }
-};
 
 static void killed_death(void *data, LTT_EXIT_PROTO)
 {
@@ -114,24 +66,27 @@ static bool watches_deaths(const struct ltt_triggers *triggers)
 	return !bitmap_empty(triggers->signals, _NSIG + 1);
 }
 
+u64 ltt_triggers_need(const struct ltt_triggers *triggers, const struct ltt_rule *rule)
+{
+	if (rule->type == LTT_RULE_SLOW)
+		return ltt_stopwatch_needs(&triggers->slow);
+	return rule->type == LTT_RULE_LOOP ? ltt_stopwatch_needs(&triggers->loop) : 0;
+}
+
 int ltt_triggers_add(struct ltt_triggers *triggers, const struct ltt_rule *rule)
 {
-	int err;
-
 	switch (rule->type) {
 	case LTT_RULE_SLOW:
-		if (!rule->value || rule->value > LTT_SLOW_NS_MAX)
-			return -EINVAL;
-		if (!triggers->entered)
-			triggers->entered = vmalloc(LTT_TRIGGER_SLOW_MEMORY);
-		if (!triggers->entered)
-			return -ENOMEM;
-		triggers->slow = DIV_ROUND_UP_ULL(rule->value, 1U << TICK_SHIFT);
-		return 0;
+		triggers->slow.overdue = call_was_slow;
+		return ltt_stopwatch_set(&triggers->slow, rule->value);
 	case LTT_RULE_SLOW_SYSCALL:
-		err = ltt_syscall_set_add(&triggers->syscalls, rule->value);
-		triggers->some_syscalls |= !err;
-		return err;
+		return ltt_stopwatch_add_syscall(&triggers->slow, rule->value);
+	case LTT_RULE_LOOP:
+		triggers->loop.overdue = loop_has_stalled;
+		triggers->loop.between = true;
+		return ltt_stopwatch_set(&triggers->loop, rule->value);
+	case LTT_RULE_LOOP_SYSCALL:
+		return ltt_stopwatch_add_syscall(&triggers->loop, rule->value);
 	default:
 		if (rule->value > _NSIG)
 			return -EINVAL;
@@ -145,34 +100,37 @@ int ltt_triggers_add(struct ltt_triggers *triggers, const struct ltt_rule *rule)
 
 int ltt_triggers_start(struct ltt_triggers *triggers)
 {
-	int err;
+	int err = ltt_stopwatch_start(&triggers->slow);
 
-	if (watches_deaths(triggers)) {
-		err = ltt_watchers_attach(killed_watchers, triggers);
-		if (err)
-			return err;
-	}
-	if (!triggers->entered)
-		return 0;
+	if (err)
+		return err;
+	err = ltt_stopwatch_start(&triggers->loop);
+	if (err)
+		goto err_slow;
+	err = watches_deaths(triggers) ? ltt_watchers_attach(killed_watchers, triggers) : 0;
+	if (err)
+		goto err_loop;
+	return 0;
 
-	memset(triggers->entered, 0, LTT_TRIGGER_SLOW_MEMORY);
-	err = ltt_watchers_attach(slow_watchers, triggers);
-	if (err && watches_deaths(triggers))
-		ltt_watchers_detach(killed_watchers, triggers);
+err_loop:
+	ltt_stopwatch_stop(&triggers->loop);
+err_slow:
+	ltt_stopwatch_stop(&triggers->slow);
 	return err;
 }
 
 void ltt_triggers_stop(struct ltt_triggers *triggers)
 {
-	if (triggers->entered)
-		ltt_watchers_detach(slow_watchers, triggers);
+	ltt_stopwatch_stop(&triggers->slow);
+	ltt_stopwatch_stop(&triggers->loop);
 	if (watches_deaths(triggers))
 		ltt_watchers_detach(killed_watchers, triggers);
 }
 
 void ltt_triggers_destroy(struct ltt_triggers *triggers)
 {
-	vfree(triggers->entered);
+	ltt_stopwatch_destroy(&triggers->slow);
+	ltt_stopwatch_destroy(&triggers->loop);
 }
 
 bool ltt_triggers_fired(struct ltt_triggers *triggers)

@@ -6,26 +6,22 @@
 #include <linux/atomic.h>
 #include <linux/signal.h>
 
-#include "schema/syscalls.h"
+#include "stopwatch.h"
 
 struct ltt_channel;
 
 struct ltt_triggers {
 	struct ltt_channel *channel;
 
-	u32 *entered;			/* by tid: when its syscall began, or 0 */
-	u32 slow;			/* the threshold, in the same unit */
-	bool some_syscalls;
-	struct ltt_syscall_set syscalls;
-
+	struct ltt_stopwatch slow, loop;
 	DECLARE_BITMAP(signals, _NSIG + 1);
 
 	atomic_t state;
 	struct ltt_trigger fired;
 };
 
-#define LTT_TRIGGER_SLOW_MEMORY	(PID_MAX_LIMIT * sizeof(u32))
-
+/* The bytes that adding this rule would allocate. */
+u64 ltt_triggers_need(const struct ltt_triggers *triggers, const struct ltt_rule *rule);
 int ltt_triggers_add(struct ltt_triggers *triggers, const struct ltt_rule *rule);
 int ltt_triggers_start(struct ltt_triggers *triggers);
 void ltt_triggers_stop(struct ltt_triggers *triggers);

@@ -10,7 +10,7 @@ static struct tracepoint *tracepoint_of(const struct ltt_watcher *watcher)
 	return ltt_source_find(watcher->tracepoint_name, &why);
 }
 
-/* Watchers run before the probes that record, which may depend on their work. */
+/* Most run before the probes that record, which may depend on their work. */
 static int watcher_attach(const struct ltt_watcher *watcher, void *data)
 {
 	struct tracepoint *tracepoint = tracepoint_of(watcher);
@@ -18,7 +18,7 @@ static int watcher_attach(const struct ltt_watcher *watcher, void *data)
 	if (!tracepoint)
 		return -EOPNOTSUPP;
 	return tracepoint_probe_register_prio(tracepoint, watcher->probe, data,
-					      TRACEPOINT_DEFAULT_PRIO + 1);
+					      watcher->late ? INT_MIN : TRACEPOINT_DEFAULT_PRIO + 1);
 }
 
 static void watcher_detach(const struct ltt_watcher *watcher, void *data)

@@ -9,9 +9,11 @@
 struct ltt_watcher {
 	const char *tracepoint_name;
 	void *probe;
+	bool late;		/* it runs after the probes that record, and not before */
 };
 
 #define LTT_WATCHER(tp, probe)	{ #tp, ltt_probe_for(tp, probe) }
+#define LTT_LATE_WATCHER(tp, probe)	{ #tp, ltt_probe_for(tp, probe), true }
 
 /* The caller goes on to call ltt_source_update(). */
 int ltt_watchers_attach(const struct ltt_watcher *watchers, void *data);

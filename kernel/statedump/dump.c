@@ -17,7 +17,7 @@ static bool dump_is_wanted(const unsigned long *events)
 }
 
 long ltt_dump_to_file(struct file *file, const unsigned long *events, u32 context,
-		      struct ltt_filter *filter)
+		      struct ltt_filter *filter, struct ltt_symbols *symbols)
 {
 	struct ltt_dump *dump __free(kfree) = kzalloc(sizeof(*dump), GFP_KERNEL);
 
@@ -28,6 +28,7 @@ long ltt_dump_to_file(struct file *file, const unsigned long *events, u32 contex
 
 	bitmap_copy(dump->enabled, events, LTT_EVENTS_MAX);
 	dump->file = file;
+	dump->symbols = symbols;
 	dump->stream.context = context;
 	dump->stream.filter = filter;
 	dump->stream.threads = filter ? filter->threads : NULL;

@@ -7,9 +7,10 @@
 
 struct file;
 struct ltt_filter;
+struct ltt_symbols;
 
 /* Write those of @events that belong to the dump. Returns how many were written. */
 long ltt_dump_to_file(struct file *file, const unsigned long *events, u32 context,
-		      struct ltt_filter *filter);
+		      struct ltt_filter *filter, struct ltt_symbols *symbols);
 
 #endif /* _LTT_DUMP_H */

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The kernel has functions for these, but does not export them to modules. */
-#include <linux/delay.h>
 #include <linux/fs.h>
 #include <linux/interrupt.h>
 #include <linux/irq.h>
@@ -16,9 +15,8 @@
 
 #include "compat.h"
 #include "inspect.h"
+#include "peek/user.h"
 #include "port.h"
-
-#define LOCK_TRIES	10
 
 /*
  * In the signal code, the registers still hold a call that has returned. Of the
@@ -71,6 +69,13 @@ int ltt_task_syscall(struct task_struct *task, u64 *arg0)
 	return syscall_get_nr(task, &regs);
 }
 
+bool ltt_task_futex(struct task_struct *task, struct ltt_holder *holder)
+{
+	struct pt_regs regs;
+
+	return copy_registers(task, &regs) && ltt_holder_of_futex(holder, task, &regs);
+}
+
 struct file *ltt_task_exe(struct task_struct *task)
 {
 	struct file *file = NULL;
@@ -83,17 +88,6 @@ struct file *ltt_task_exe(struct task_struct *task)
 	}
 	task_unlock(task);
 	return file;
-}
-
-/* A dump is often taken because something hangs, perhaps with this lock held. */
-static bool lock_mappings(struct mm_struct *mm)
-{
-	for (int tries = 0; tries < LOCK_TRIES; tries++) {
-		if (mmap_read_trylock(mm))
-			return true;
-		usleep_range(USEC_PER_MSEC, 2 * USEC_PER_MSEC);
-	}
-	return false;
 }
 
 /* Only a file that was opened for writing gets VM_SHARED. Shared memory has no link. */
@@ -116,7 +110,7 @@ int ltt_task_next_mapping(struct task_struct *task, struct ltt_shared_map *mappi
 
 	if (!mm)
 		return -ENOENT;
-	if (!lock_mappings(mm)) {
+	if (!ltt_lock_mappings(mm)) {
 		mmput(mm);
 		return -EBUSY;
 	}

@@ -5,6 +5,7 @@
 
 #include <linux/path.h>
 
+#include "peek/holders.h"
 #include "task.h"
 
 struct ltt_shared_map {
@@ -14,6 +15,7 @@ struct ltt_shared_map {
 };
 
 int ltt_task_syscall(struct task_struct *task, u64 *arg0);
+bool ltt_task_futex(struct task_struct *task, struct ltt_holder *holder);
 struct file *ltt_task_exe(struct task_struct *task);
 int ltt_task_next_mapping(struct task_struct *task, struct ltt_shared_map *mapping);
 bool ltt_irq_name(unsigned int irq, char name[LTT_IRQ_NAME_SIZE]);

@@ -5,6 +5,7 @@
 #include <linux/sched/task.h>
 #include <linux/xarray.h>
 
+#include "code.h"
 #include "files.h"
 #include "inspect.h"
 #include "mounts.h"
@@ -61,6 +62,11 @@ LTT_DUMP_EVENT(statedump_namespaces,
 	ltt_int(s32, pid, task->tgid),
 	LTT_NAMESPACES(ids));
 
+LTT_DUMP_EVENT(statedump_futex,
+	"The thread before sleeps on a futex that holder_tid has to release; as lock_futex",
+	TP_PROTO(struct task_struct *task, const struct ltt_holder *holder),
+	LTT_FUTEX_HOLDER(task, holder));
+
 LTT_DUMP_EVENT(statedump_irq,
 	"An interrupt, and the names of its handlers",
 	TP_PROTO(unsigned int irq, const char *name),
@@ -78,6 +84,7 @@ struct ltt_event *const ltt_dump_thread_events[] = {
 	&ltt_event_statedump_thread,
 	&ltt_event_statedump_credentials,
 	&ltt_event_statedump_namespaces,
+	&ltt_event_statedump_futex,
 	&ltt_event_statedump_irq,
 	&ltt_event_statedump_end,
 	NULL
@@ -147,7 +154,8 @@ static int dump_process(struct ltt_dump *dump, struct task_struct *task)
 	if (ltt_namespaces_read(&namespaces, task))
 		ltt_dump_write(dump, statedump_namespaces, task, &namespaces);
 	task_unlock(task);
-	return ltt_dump_exe(dump, task) ?: ltt_dump_mappings(dump, task);
+	return ltt_dump_exe(dump, task) ?: ltt_dump_mappings(dump, task) ?:
+	       ltt_dump_code(dump, task);
 }
 
 static void find_cgroup(struct ltt_dump *dump, struct task_struct *task,
@@ -167,7 +175,9 @@ static int dump_thread(struct ltt_dump *dump, struct shared *shared, struct task
 {
 	struct thread_facts facts = { };
 	pid_t owners[NR_SHARED];
+	struct ltt_holder holder;
 	unsigned long switches;
+	bool held;
 	int i, err;
 
 	err = ltt_dump_make_room(dump);
@@ -182,6 +192,8 @@ static int dump_thread(struct ltt_dump *dump, struct shared *shared, struct task
 	facts.syscall = ltt_task_syscall(task, &facts.arg0);
 	facts.abi = ltt_syscall_abi(task, facts.syscall);
 	facts.arg0 &= ltt_syscall_register_mask(facts.abi);
+	held = facts.syscall >= 0 && ltt_dump_wants(dump, statedump_futex) &&
+	       ltt_task_futex(task, &holder);
 
 	scoped_guard(rcu) {
 		if (pid_alive(task)) {
@@ -196,6 +208,8 @@ static int dump_thread(struct ltt_dump *dump, struct shared *shared, struct task
 		if (!facts.state || READ_ONCE(task->nvcsw) != switches)
 			facts.syscall = -1;
 		ltt_dump_write(dump, statedump_thread, task, &facts);
+		if (held && facts.syscall >= 0)
+			ltt_dump_write(dump, statedump_futex, task, &holder);
 	}
 
 	for (i = 0; i < NR_SHARED && !err; i++)
@@ -269,7 +283,7 @@ int ltt_dump_system(struct ltt_dump *dump)
 	threads = ltt_dump_mounts(dump) ?: dump_threads(dump);
 	if (threads < 0)
 		return threads;
-	err = dump_irqs(dump) ?: ltt_dump_make_room(dump);
+	err = dump_irqs(dump) ?: ltt_dump_symbols(dump) ?: ltt_dump_make_room(dump);
 	if (!err)
 		ltt_dump_write(dump, statedump_end, threads, dump->descriptors);
 	return err;

@@ -12,6 +12,7 @@ struct ltt_dump {
 	struct ltt_stream stream;
 	DECLARE_BITMAP(enabled, LTT_EVENTS_MAX);
 	u64 descriptors;
+	struct ltt_symbols *symbols;	/* the session's, or NULL */
 	struct file *file;
 	void *packet;
 	char path[PATH_MAX];		/* scratch */

@@ -7,6 +7,7 @@
 
 extern struct ltt_event *const ltt_block_events[];
 extern struct ltt_event *const ltt_cgroup_events[];
+extern struct ltt_event *const ltt_code_events[];
 extern struct ltt_event *const ltt_exec_identity_events[];
 extern struct ltt_event *const ltt_identity_events[];
 extern struct ltt_event *const ltt_irq_events[];
@@ -17,6 +18,7 @@ extern struct ltt_event *const ltt_sched_events[];
 extern struct ltt_event *const ltt_signal_events[];
 extern struct ltt_event *const ltt_site_events[];
 extern struct ltt_event *const ltt_syscall_events[];
+extern struct ltt_event *const ltt_wait_events[];
 
 /* This one ends with a bundle that has no members. */
 extern const struct ltt_bundle ltt_bundles[];

@@ -9,11 +9,11 @@ TOP := ../..
 OUT := $(TOP)/build/host
 
 TRACER := $(addprefix kernel/buffer/,channel clock read remote stream wakeup) \
-	  $(addprefix kernel/schema/,event labels metadata record syscalls) \
+	  $(addprefix kernel/schema/,event labels metadata record stack syscalls) \
 	  $(addprefix kernel/session/,cgroups filter lookup module session watcher) \
-	  $(addprefix kernel/statedump/,dump files mounts threads writer) probes/patched/source \
+	  $(addprefix kernel/statedump/,code dump files mounts threads writer) probes/patched/source \
 	  $(patsubst $(TOP)/%.c,%,$(wildcard $(TOP)/probes/common/*.c))
-COMMON := $(TRACER) $(addprefix tests/host/,shim/relay shim/runtime facts world)
+COMMON := $(TRACER) $(addprefix tests/host/,shim/relay shim/runtime facts peek world)
 CHECKED := $(COMMON) $(addprefix tests/host/,consumer timekeeper witness)
 
 FLAGS := -std=gnu11 -D_GNU_SOURCE -g -Wall -Wshadow=compatible-local -Werror -MMD -MP \

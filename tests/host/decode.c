@@ -24,15 +24,20 @@ static void check(int status)
 	     bt_error_cause_get_message(bt_error_borrow_cause_by_index(error, 0)));
 }
 
-static void print_strings(FILE *out, const char *name, const bt_field *array)
+static void print_array(FILE *out, const char *name, const bt_field *array)
 {
 	bool sure = true;
 
 	for (uint64_t i = 0; i < bt_field_array_get_length(array); i++) {
 		const bt_field *string =
 			bt_field_array_borrow_element_field_by_index_const(array, i);
-		bool empty = !bt_field_string_get_length(string);
+		bool empty;
 
+		if (bt_field_get_class_type(string) != BT_FIELD_CLASS_TYPE_STRING) {
+			fprintf(out, " %s=%" PRIu64, name, bt_field_integer_unsigned_get_value(string));
+			continue;
+		}
+		empty = !bt_field_string_get_length(string);
 		sure &= i < SURE_ARGUMENTS;
 		fprintf(out, " %s=\"%s\"", name,
 			empty && !sure ? "" : bt_field_string_get_value(string));
@@ -61,7 +66,7 @@ static void print_fields(FILE *out, const bt_field *fields)
 		else if (type == BT_FIELD_CLASS_TYPE_STRING)
 			fprintf(out, " %s=\"%s\"", name, bt_field_string_get_value(field));
 		else
-			print_strings(out, name, field);
+			print_array(out, name, field);
 	}
 }
 

@@ -10,6 +10,7 @@
 
 #include "consumer.h"
 #include "schema/prototypes.h"
+#include "schema/stack.h"
 #include "schema/values.h"
 #include "timekeeper.h"
 #include "world.h"
@@ -169,6 +170,20 @@ static void write_particulars(void)
 	trace_signal_generate(SIGSEGV, &(struct kernel_siginfo){ 1, 0x10 }, current, 0, 0);
 }
 
+static void write_stacks(void)
+{
+	static const struct ltt_stack stack = {
+		5, 4, { 0x1357, 64 }, 1, true, true, 2, LTT_USER_REGISTERS, 1,
+		{ 0xffffffff81000010, 0xffffffff81000020 }, { IP, 0x7ffc0000, 0x7ffc0010 }, { 3 }, { IP },
+	};
+	struct ltt_stream *stream = *per_cpu_ptr(session->channel.streams, host_cpu);
+
+	guard(irqsave)();
+	ltt_write_symbol(stream, stack.kernel[0], "schedule+0x10/0x80");
+	for (int cause = LTT_STACK_SAMPLE; cause <= LTT_STACK_CALL; cause++)
+		ltt_write_stack(stream, cause, &stack);
+}
+
 /* Each event, and again with empty strings. All at one time, so that a new one moves no other. */
 static void write_events(const char *parent)
 {
@@ -190,6 +205,7 @@ static void write_events(const char *parent)
 	}
 	write_registers();
 	write_particulars();
+	write_stacks();
 	finish();
 }
 

@@ -23,6 +23,12 @@ void witness_end(const struct ltt_stream *stream, const char *serializer);
 #define ltt_witness_hex48(name, value, sign)	witness_number(#name, value, sign);
 #define ltt_witness_text(name, value, size)	witness_text(#name, value, size);
 #define ltt_witness_comm(name, value)		witness_text(#name, value, TASK_COMM_LEN);
+#define ltt_witness_array(name, values, type, count, max)		\
+	{								\
+		witness_number(#name "_length", count, false);		\
+		for (unsigned int __i = 0; __i < (count); __i++)	\
+			witness_number(#name, (values)[__i], false);	\
+	}
 #define ltt_witness_argv(name, value)		witness_argv(#name, value, stream->argv_max);
 
 #define WITNESS_describe(...)

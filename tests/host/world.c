@@ -179,6 +179,9 @@ static struct request *any_request(const char *name)
 	FOR(struct pt_regs, world_regs(#name)),					\
 	FOR(struct request, any_request(#name)),				\
 	FOR(struct task_struct, any_task(#name)),				\
+	FOR(struct inode, world_file(#name)->f_inode),				\
+	FOR(struct file_lock, NULL),						\
+	FOR(void, NULL),							\
 	FOR(ktime_t, NULL),							\
 	FOR(struct hrtimer, NULL),						\
 	FOR_NEW(const loff_t, NUMBER(#name)),					\

@@ -55,7 +55,8 @@ def test_every_event_is_decoded_exactly_or_counted_as_lost(scratch):
     # These need a filter or particular arguments, and are checked in a guest.
     assert set(totals.pop("unseen")) == {
         "ltt_filter", "net_connect_result", "signal_fault", "task_credentials",
-        "task_namespaces", "task_root"}
+        "task_namespaces", "task_root", "stack_sample", "stack_switch", "stack_call",
+        "stack_symbol"}
     for case in "events", "packets", "lost_full", "lost_nested", "overtaken":
         assert int(*totals[case]) > 0, f"these seeds have no case of {case}"
 

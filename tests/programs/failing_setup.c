@@ -54,6 +54,7 @@ static const struct ltt_config config = {
 static struct ltt_rule pid_rule = { .type = LTT_RULE_PID };
 static struct ltt_rule cgroup_rule = { .type = LTT_RULE_CGROUP };
 static const struct ltt_rule killed_rule = { .type = LTT_RULE_KILLED };
+static const struct ltt_rule profile_rule = { .type = LTT_RULE_PROFILE, .value = 1 };
 static const struct ltt_rule slow_rule = { .type = LTT_RULE_SLOW, .value = LTT_SLOW_NS_MAX };
 static struct ltt_event_set events, other_events;
 static int fail_nth;
@@ -71,6 +72,7 @@ static const struct plan plans[] = {
 	} },
 	{ "triggered", 3, {
 		STEP(CREATE, &config), STEP(SET_EVENTS, &events),
+		RULE("PROFILE", profile_rule),
 		RULE("KILLED", killed_rule), RULE("SLOW", slow_rule), STEP(START, 0),
 		/* Detaching allocates where a tracepoint has another probe. */
 		STEP(STOP, 0), { "RESUME", LTT_IOC_START, 0 },

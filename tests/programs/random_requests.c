@@ -135,6 +135,12 @@ static void fill_rule(union request *request)
 		[LTT_RULE_SLOW] = PICK(1, 1000000, LTT_SLOW_NS_MAX + below(2)),
 		[LTT_RULE_SLOW_SYSCALL] = below(info.nr_syscalls + 20),
 		[LTT_RULE_KILLED] = PICK(0, SIGKILL, below(70)),
+		[LTT_RULE_LOOP] = PICK(1, 1000000),
+		[LTT_RULE_LOOP_SYSCALL] = below(info.nr_syscalls + 20),
+		[LTT_RULE_PROFILE] = below(200),
+		[LTT_RULE_STACK_SYSCALL] = below(info.nr_syscalls + 20),
+		[LTT_RULE_STACK_SLOW] = PICK(0, 1000000),
+		[LTT_RULE_STACK_DEPTH] = 8 * below(LTT_STACK_DEPTH_MAX / 7),
 	};
 
 	request->rule.type = below(ARRAY_SIZE(values));

@@ -79,6 +79,10 @@ def classes(lines):
 
 def field_ends(data, at, declaration):
     for bits, kind, length in FIELD.findall(declaration):
+        if not kind and length:
+            at += number(data[at - 2:at]) * int(bits) // 8
+            yield at
+            continue
         if kind != "string":
             at += int(length) if kind else int(bits) // 8
             yield at

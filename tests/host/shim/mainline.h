@@ -10,6 +10,10 @@ HOST_TRACEPOINT(cgroup_attach_task,
 	TP_ARGS(cgroup, path, task, group))
 HOST_TRACEPOINT(cgroup_mkdir,
 	TP_PROTO(struct cgroup *cgroup, const char *path), TP_ARGS(cgroup, path))
+HOST_TRACEPOINT(contention_begin, TP_PROTO(void *lock, unsigned int flags), TP_ARGS(lock, flags))
+HOST_TRACEPOINT(flock_lock_inode,
+	TP_PROTO(struct inode *inode, struct file_lock *request, int ret),
+	TP_ARGS(inode, request, ret))
 HOST_TRACEPOINT(hrtimer_expire_entry,
 	TP_PROTO(struct hrtimer *timer, ktime_t *now), TP_ARGS(timer, now))
 HOST_TRACEPOINT(inet_sock_set_state,
@@ -20,6 +24,9 @@ HOST_TRACEPOINT(irq_handler_exit,
 	TP_PROTO(int irq, struct irqaction *action, int handled), TP_ARGS(irq, action, handled))
 HOST_TRACEPOINT(mark_victim, TP_PROTO(struct task_struct *task, uid_t uid), TP_ARGS(task, uid))
 HOST_TRACEPOINT(module_load, TP_PROTO(struct module *module), TP_ARGS(module))
+HOST_TRACEPOINT(posix_lock_inode,
+	TP_PROTO(struct inode *inode, struct file_lock *request, int ret),
+	TP_ARGS(inode, request, ret))
 HOST_TRACEPOINT(sched_process_exec,
 	TP_PROTO(struct task_struct *task, pid_t old_tid, struct linux_binprm *bprm),
 	TP_ARGS(task, old_tid, bprm))

@@ -95,6 +95,7 @@ struct xarray { };
 
 struct super_block { u32 s_dev; };
 struct inode { struct super_block *i_sb; unsigned long i_ino; umode_t i_mode; };
+struct file_lock;
 struct filename { const char *name; };
 struct open_how { u64 flags, mode; };
 struct kstat { u64 ino; s64 size; u32 dev; umode_t mode; };

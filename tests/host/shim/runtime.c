@@ -127,10 +127,20 @@ void host_visit_tracepoints(void (*visit)(struct tracepoint *, void *), void *da
 		visit(__start_tracepoints[i], data);
 }
 
-/* The parts of the tracer that are left out: the device, triggers and the crash index. */
+/* The parts of the tracer that are left out: the device, triggers, stacks and the crash index. */
 int ltt_control_init(void) { return 0; }
 void ltt_control_exit(void) { }
 void ltt_boot_start(void) { }
+int ltt_samplers_init(void) { return 0; }
+void ltt_samplers_exit(void) { }
+u64 ltt_stacks_need(const struct ltt_stacks *stacks, const struct ltt_rule *rule) { return 0; }
+int ltt_stacks_add(struct ltt_stacks *stacks, const struct ltt_rule *rule) { return -EINVAL; }
+void ltt_stacks_trim(const struct ltt_stacks *stacks, unsigned long *events) { }
+void ltt_stacks_select(struct ltt_stacks *stacks, const unsigned long *events) { }
+int ltt_stacks_start(struct ltt_stacks *stacks) { return 0; }
+void ltt_stacks_stop(struct ltt_stacks *stacks) { }
+void ltt_stacks_destroy(struct ltt_stacks *stacks) { }
+u64 ltt_triggers_need(const struct ltt_triggers *triggers, const struct ltt_rule *rule) { return 0; }
 int ltt_triggers_add(struct ltt_triggers *triggers, const struct ltt_rule *rule) { return -EINVAL; }
 int ltt_triggers_start(struct ltt_triggers *triggers) { return 0; }
 void ltt_triggers_stop(struct ltt_triggers *triggers) { }

@@ -18,7 +18,7 @@
 #include <linux/types.h>
 
 /* Rises when requests or flags are added. None is ever removed. */
-#define LTT_API_VERSION		2
+#define LTT_API_VERSION		3
 
 #define LTT_NAME_SIZE		64
 #define LTT_MARK_SIZE		4096
@@ -98,7 +98,9 @@ struct ltt_event_set {
 };
 
 /*
- * A filter or a trigger. A task passes if it matches one rule of each of the
+ * A filter, a trigger or a request for stacks.
+ *
+ * A task passes the filter if it matches one rule of each of the
  * first three types that is in use. There may be LTT_RULE_VALUES_MAX uids, and
  * as many cgroups (else ENOSPC). If a cgroup is removed and another is made at
  * its path, the rule passes to the new one.
@@ -118,15 +120,29 @@ struct ltt_rule {
 #define LTT_RULE_SLOW		5	/* trigger on a syscall of this many ns or more */
 #define LTT_RULE_SLOW_SYSCALL	6	/* index of a syscall to limit that trigger to */
 #define LTT_RULE_KILLED		7	/* trigger on death by this signal; 0 for any */
+/* From version 3. */
+#define LTT_RULE_LOOP		8	/* trigger on this many ns between two waits of a thread */
+#define LTT_RULE_LOOP_SYSCALL	9	/* index of a syscall that is such a wait */
+/* The events named stack_* are written only as these ask. */
+#define LTT_RULE_PROFILE	10	/* sample each CPU this many times a second */
+#define LTT_RULE_PROFILE_NMI	11	/* 0: by its cycle counter (or starting gives ENODEV) */
+#define LTT_RULE_STACK_SWITCH	12	/* 0: record a stack whenever a thread leaves its CPU */
+#define LTT_RULE_STACK_SYSCALL	13	/* index of a syscall at whose entry to record one */
+#define LTT_RULE_STACK_SLOW	14	/* record one after a syscall of this many ns or more */
+#define LTT_RULE_STACK_DEPTH	15	/* bytes of a user stack to search; a multiple of 8 */
 
-/* Longest threshold for LTT_RULE_SLOW: one hour. */
+#define LTT_PROFILE_HZ_MAX	10000
+#define LTT_STACK_DEPTH_DEFAULT	1024
+#define LTT_STACK_DEPTH_MAX	65536
+
+/* The longest threshold of any rule: one hour. */
 #define LTT_SLOW_NS_MAX		(3600ULL * 1000000000)
 
 struct ltt_trigger {
-	__u32 type;		/* LTT_RULE_SLOW or LTT_RULE_KILLED */
+	__u32 type;		/* LTT_RULE_SLOW, LTT_RULE_LOOP or LTT_RULE_KILLED */
 	__s32 tid;
 	__u64 time;		/* CLOCK_MONOTONIC, ns */
-	__u64 value;		/* the call's duration in ns, or the signal */
+	__u64 value;		/* the duration in ns, or the signal */
 };
 
 /* With a size that is too small: ENOSPC. */
