@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,6 +16,9 @@
 #define DEFAULT_SUBBUFS		8
 #define DEFAULT_FLUSH_INTERVAL	(500 * NSEC_PER_MSEC)
 #define DEFAULT_MAX_SNAPSHOTS	10
+/* Not 1000, which would keep step with timers. */
+#define DEFAULT_PROFILE_HZ	"999"
+#define DEFAULT_LOOP_WAITS	"epoll_*wait*"
 
 /* Default buffers shrink until this many sessions fit in the kernel's limit. */
 #define DEFAULT_SESSIONS	8
@@ -41,6 +45,11 @@
 	"  --raw-args               add the six registers of every syscall\n" \
 	"  --no-argv                leave out the arguments of programs\n" \
 	"  --context FIELD,...      add tid, pid, comm, uid or cgroup to every event\n" \
+	"\nStacks:\n" \
+	"  --profile[=HZ]           sample what each CPU runs, HZ times a second (999)\n" \
+	"  --profile-nmi            the same by the cycle counter, to see into interrupts-off code\n" \
+	"  --stacks[=WHEN,...]      'blocked' (the default), at these syscalls, or after calls this slow\n" \
+	"  --stack-depth SIZE       how much of a user stack to search for callers (1k)\n" \
 	"\nFilters:\n" \
 	"  -p, --pid PID,...        only these processes\n" \
 	"  -f, --follow             and their descendants; with record, CMD and its own\n" \
@@ -60,6 +69,8 @@ const char session_options_help[] =
 	"  --flight                 keep the newest events in memory until stop\n"
 	"  --trigger-slow TIME[:SYSCALL,...]\n"
 	"                           take a snapshot after a syscall this slow\n"
+	"  --trigger-loop TIME[:SYSCALL,...]\n"
+	"                           take one after an event loop has not waited for this long\n"
 	"  --trigger-killed SIGNAL,...|any\n"
 	"                           take one when a signal kills a process\n"
 	"  --max-snapshots N        limit on triggered snapshots (10)\n";
@@ -84,6 +95,10 @@ enum {
 	OPT_RAW_ARGS,
 	OPT_NO_ARGV,
 	OPT_CONTEXT,
+	OPT_PROFILE,
+	OPT_PROFILE_NMI,
+	OPT_STACKS,
+	OPT_STACK_DEPTH,
 	OPT_UID,
 	OPT_CGROUP,
 	OPT_SYSCALLS,
@@ -91,6 +106,7 @@ enum {
 	OPT_SUBBUFS,
 	OPT_FLIGHT,
 	OPT_TRIGGER_SLOW,
+	OPT_TRIGGER_LOOP,
 	OPT_TRIGGER_KILLED,
 	OPT_MAX_SNAPSHOTS,
 };
@@ -108,6 +124,10 @@ enum {
 	{ "raw-args", no_argument, NULL, OPT_RAW_ARGS },			\
 	{ "no-argv", no_argument, NULL, OPT_NO_ARGV },				\
 	{ "context", required_argument, NULL, OPT_CONTEXT },			\
+	{ "profile", optional_argument, NULL, OPT_PROFILE },			\
+	{ "profile-nmi", no_argument, NULL, OPT_PROFILE_NMI },			\
+	{ "stacks", optional_argument, NULL, OPT_STACKS },			\
+	{ "stack-depth", required_argument, NULL, OPT_STACK_DEPTH },		\
 	{ "pid", required_argument, NULL, OPT_PID },				\
 	{ "follow", no_argument, NULL, OPT_FOLLOW },				\
 	{ "uid", required_argument, NULL, OPT_UID },				\
@@ -121,6 +141,7 @@ static const struct option session_options[] = {
 	CONTENT_OPTIONS,
 	{ "flight", no_argument, NULL, OPT_FLIGHT },
 	{ "trigger-slow", required_argument, NULL, OPT_TRIGGER_SLOW },
+	{ "trigger-loop", required_argument, NULL, OPT_TRIGGER_LOOP },
 	{ "trigger-killed", required_argument, NULL, OPT_TRIGGER_KILLED },
 	{ "max-snapshots", required_argument, NULL, OPT_MAX_SNAPSHOTS },
 	{ }
@@ -233,20 +254,68 @@ static int add_context(struct options *options, char *list)
 	return 0;
 }
 
-static int add_slow_trigger(struct parser *parser, char *syscalls)
+static int add_threshold(struct options *options, u32 type, const char *time)
 {
-	const char *time = strsep(&syscalls, ":");
 	u64 ns;
 
-	if (options_have_rule(parser->options, LTT_RULE_SLOW))
+	if (options_have_rule(options, type))
 		return fail("a session has one threshold, so this can be given only once");
 	if (parse_duration(time, &ns))
 		return -1;
 	if (!ns || ns > LTT_SLOW_NS_MAX)
 		return fail("the threshold must be from 1ns to 1h");
-	options_add_rule(parser->options, LTT_RULE_SLOW, ns);
-	if (syscalls)
-		defer_names(parser, LTT_RULE_SLOW_SYSCALL, syscalls);
+	options_add_rule(options, type, ns);
+	return 0;
+}
+
+/* @text is TIME[:SYSCALL,...]. The rule for the syscalls follows that for the time. */
+static int add_timed_trigger(struct parser *parser, u32 type, char *text, const char *otherwise)
+{
+	parser->options->config.flags |= LTT_SESSION_FLIGHT;
+	if (add_threshold(parser->options, type, strsep(&text, ":")))
+		return -1;
+	if (text || otherwise)
+		defer_names(parser, type + 1, text ?: otherwise);
+	return 0;
+}
+
+static int add_profile(struct options *options, const char *text)
+{
+	const size_t length = strlen(text);
+	char digits[24];
+	u64 hz;
+
+	snprintf(digits, sizeof(digits), "%.*s",
+		 (int)(length > 2 && !strcasecmp(text + length - 2, "hz") ? length - 2 : length), text);
+	if (parse_number(digits, 1, LTT_PROFILE_HZ_MAX, &hz))
+		return -1;
+	options_add_rule(options, LTT_RULE_PROFILE, hz);
+	return 0;
+}
+
+/* No syscall's name begins with a digit. */
+static int add_stacks(struct parser *parser, char *list)
+{
+	for (const char *word = value_next_word(&list); word; word = value_next_word(&list)) {
+		if (!strcasecmp(word, "blocked"))
+			options_add_rule(parser->options, LTT_RULE_STACK_SWITCH, 0);
+		else if (!strchr("0123456789.", *word))
+			defer_names(parser, LTT_RULE_STACK_SYSCALL, word);
+		else if (add_threshold(parser->options, LTT_RULE_STACK_SLOW, word))
+			return -1;
+	}
+	return 0;
+}
+
+static int add_stack_depth(struct options *options, const char *text)
+{
+	u64 size;
+
+	if (parse_size(text, &size))
+		return -1;
+	if (!size || size > LTT_STACK_DEPTH_MAX)
+		return fail("it must be from 8 bytes to %s", size_text(LTT_STACK_DEPTH_MAX).text);
+	options_add_rule(options, LTT_RULE_STACK_DEPTH, DIV_ROUND_UP(size, 8) * 8);
 	return 0;
 }
 
@@ -316,6 +385,8 @@ static int apply(struct parser *parser, int option, char *value)
 		options->keep_running = true;
 		return 0;
 	case OPT_EVENTS:
+		if (!strncasecmp(value, "stack_", 6) || strcasestr(value, ",stack_"))
+			return fail("stacks are chosen with --profile and --stacks");
 		parser->has_events = true;
 		defer_names(parser, 0, value);
 		return 0;
@@ -327,6 +398,16 @@ static int apply(struct parser *parser, int option, char *value)
 		return 0;
 	case OPT_CONTEXT:
 		return add_context(options, value);
+	case OPT_PROFILE_NMI:
+		options_add_rule(options, LTT_RULE_PROFILE_NMI, 0);
+		return options_have_rule(options, LTT_RULE_PROFILE) ? 0 :
+		       add_profile(options, DEFAULT_PROFILE_HZ);
+	case OPT_PROFILE:
+		return add_profile(options, *value ? value : DEFAULT_PROFILE_HZ);
+	case OPT_STACKS:
+		return add_stacks(parser, *value ? value : (char []){ "blocked" });
+	case OPT_STACK_DEPTH:
+		return add_stack_depth(options, value);
 	case OPT_PID:
 		return add_rules(options, LTT_RULE_PID, value, parse_pid);
 	case OPT_FOLLOW:
@@ -349,8 +430,9 @@ static int apply(struct parser *parser, int option, char *value)
 		config->flags |= LTT_SESSION_FLIGHT;
 		return 0;
 	case OPT_TRIGGER_SLOW:
-		config->flags |= LTT_SESSION_FLIGHT;
-		return add_slow_trigger(parser, value);
+		return add_timed_trigger(parser, LTT_RULE_SLOW, value, NULL);
+	case OPT_TRIGGER_LOOP:
+		return add_timed_trigger(parser, LTT_RULE_LOOP, value, DEFAULT_LOOP_WAITS);
 	case OPT_TRIGGER_KILLED:
 		config->flags |= LTT_SESSION_FLIGHT;
 		return add_rules(options, LTT_RULE_KILLED, value, parse_signal_or_any);
@@ -375,10 +457,10 @@ static void take_option(struct parser *parser, const struct option *known, int o
 
 	while (known->val != option)
 		known++;
-	value = duplicate(known->has_arg ? optarg : "");
+	value = duplicate(known->has_arg && optarg ? optarg : "");
 
 	/* Else --pid "$(pidof absent)" would trace everything. */
-	if (known->has_arg && !value[strspn(value, ", \t\n")])
+	if (known->has_arg && optarg && !value[strspn(value, ", \t\n")])
 		usage_error("--%s needs a value", known->name);
 	if (is_filter(option))
 		snprintf(filter + used, FILTER_TEXT_SIZE - used, "%s--%s%s%s", used ? " " : "",
@@ -430,6 +512,24 @@ static void choose_buffers(struct options *options, const struct ltt_info *info)
 		usage_error("--max-disk must be at least four times --subbuf-size");
 }
 
+/* Stacks are of no use without the events that name their addresses. */
+static void select_stack_events(struct options *options, const struct catalog *catalog)
+{
+	char events[] = "stack_*,code_*,statedump_code,statedump_symbol,sched_process_exec";
+
+	if (!options_have_rule(options, LTT_RULE_PROFILE) &&
+	    !options_have_rule(options, LTT_RULE_STACK_SWITCH) &&
+	    !options_have_rule(options, LTT_RULE_STACK_SYSCALL) &&
+	    !options_have_rule(options, LTT_RULE_STACK_SLOW)) {
+		if (options_have_rule(options, LTT_RULE_STACK_DEPTH))
+			usage_error("--stack-depth needs --profile or --stacks");
+		return;
+	}
+	if (catalog->device.info.version < 3)
+		die("the ltt in this kernel is too old to record stacks; install this version's");
+	catalog_select_events(catalog, events, true, &options->events);
+}
+
 static void consult_kernel(struct parser *parser)
 {
 	struct options *options = parser->options;
@@ -448,6 +548,7 @@ static void consult_kernel(struct parser *parser)
 		free(list->names);
 	}
 	free(parser->lists);
+	select_stack_events(options, &catalog);
 	catalog_drop_unavailable(&catalog, &options->events);
 	choose_buffers(options, &catalog.device.info);
 	catalog_close(&catalog);
@@ -495,8 +596,14 @@ void options_parse(struct options *options, enum options_for command, int argc, 
 		.flush_interval = DEFAULT_FLUSH_INTERVAL,
 		.max_snapshots = DEFAULT_MAX_SNAPSHOTS,
 	};
-	while ((option = next_option(argc, argv, letters[command], known)) != -1)
+	while ((option = next_option(argc, argv, letters[command], known)) != -1) {
+		/* Else the value would be taken for the session's name, or for the command. */
+		if ((option == OPT_PROFILE || option == OPT_STACKS) && !optarg && optind < argc &&
+		    (isdigit((unsigned char)*argv[optind]) || !strncmp(argv[optind], "blocked", 7)))
+			usage_error("write %s=%s, with the equals sign", argv[optind - 1],
+				    argv[optind]);
 		take_option(&parser, known, option);
+	}
 	take_operands(options, command, argc, argv);
 	check_rotation(options);
 	consult_kernel(&parser);

@@ -12,10 +12,11 @@
 #define MAX_IDS		1024
 #define MAX_STRINGS	7
 
-/* Runs of fixed size, with a string or an array of them after each but the last. */
+/* Runs of fixed size, with a string or an array after each but the last. */
 struct shape {
 	uint16_t runs[MAX_STRINGS + 1];
 	uint8_t counts[MAX_STRINGS];	/* the size of an array's length, which ends the run */
+	uint8_t elements[MAX_STRINGS];	/* the size of an array's numbers; 0 for strings */
 	uint8_t nr_strings;
 };
 
@@ -29,19 +30,26 @@ static const char *after(const char *line, const char *prefix)
 	return strncmp(line, prefix, strlen(prefix)) ? NULL : line + strlen(prefix);
 }
 
+static bool is_array(const char *field)
+{
+	return field[strcspn(field, "[\n")] == '[';
+}
+
 /* @last is the size of the field before. Returns that of this one, or 0 if it has none. */
 static unsigned long add_field(struct shape *shape, const char *field, unsigned long last)
 {
 	const char *bits = after(after(field, "enum : ") ?: field, "integer { size = ");
-	const char *name_end = field + strcspn(field, "[;");
 	unsigned long size = 0;
 
-	if (bits) {
+	if (bits && is_array(field) && shape->nr_strings < MAX_STRINGS) {
+		shape->counts[shape->nr_strings] = last;
+		shape->elements[shape->nr_strings++] = strtoul(bits, NULL, 10) / 8;
+	} else if (bits) {
 		size = strtoul(bits, NULL, 10) / 8;
-	} else if (after(field, "utf8 ") && *name_end == '[') {
-		size = strtoul(name_end + 1, NULL, 10);
+	} else if (after(field, "utf8 ") && is_array(field)) {
+		size = strtoul(strchr(field, '[') + 1, NULL, 10);
 	} else if (after(field, "string ") && shape->nr_strings < MAX_STRINGS) {
-		if (*name_end == '[' && last <= sizeof(u64))
+		if (is_array(field) && last <= sizeof(u64))
 			shape->counts[shape->nr_strings] = last;
 		shape->nr_strings++;
 	}
@@ -88,7 +96,8 @@ size_t shapes_length(const void *data, const uint8_t *event, size_t left)
 		const size_t width = shape->counts[i];
 		u64 count = width ? load_integer(event + size - width, width, false) : 1;
 
-		for (; count && size < left; count--)
+		size += count * shape->elements[i];
+		for (; !shape->elements[i] && count && size < left; count--)
 			size += strnlen((const char *)event + size, left - size) + 1;
 		size += shape->runs[i + 1];
 	}

@@ -230,7 +230,8 @@ static void format_env(char *env, size_t size, u64 overwritten, const struct ltt
 		snprintf(env + used, size - used,
 			 "\ttrigger = \"%s\";\n\ttrigger_tid = %d;\n"
 			 "\ttrigger_time = %" PRIu64 ";\n\ttrigger_value = %" PRIu64 ";\n",
-			 trigger->type == LTT_RULE_SLOW ? "slow" : "killed", trigger->tid,
+			 trigger->type == LTT_RULE_SLOW ? "slow" :
+			 trigger->type == LTT_RULE_LOOP ? "loop" : "killed", trigger->tid,
 			 (u64)trigger->time, (u64)trigger->value);
 }
 

@@ -103,7 +103,7 @@ static int add_rule(struct session *session, const struct rule *wanted)
 	if (errno == ENOSPC)
 		return fail("a filter can have at most %u %s", LTT_RULE_VALUES_MAX,
 			    wanted->cgroup ? "cgroups" : "uids");
-	return fail("cannot set a filter or trigger: %m");
+	return fail("cannot set a filter, a trigger or a request for stacks: %m");
 }
 
 static int set_offset(char **metadata, int64_t offset)
@@ -186,8 +186,11 @@ void session_close(struct session *session)
 int session_set_running(struct session *session, bool running)
 {
 	if (running != session->running &&
-	    ioctl(session->device.fd, running ? LTT_IOC_START : LTT_IOC_STOP, 0))
+	    ioctl(session->device.fd, running ? LTT_IOC_START : LTT_IOC_STOP, 0)) {
+		if (errno == ENODEV)
+			return fail("--profile-nmi: this machine has no cycle counter that can interrupt; use --profile alone");
 		return fail("cannot %s tracing: %m", running ? "start" : "stop");
+	}
 	session->running = running;
 	return 0;
 }
