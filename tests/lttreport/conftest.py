@@ -39,12 +39,12 @@ def inside(scratch_root):
                for base, pattern in [(TOP / "tools/lttreport", "**/*.c"), (TOP, "lib/*.c")]
                for source in base.glob(pattern)]
     flags = run_host("pkg-config", "--cflags", "--libs", "babeltrace2", "glib-2.0", "libzstd",
-                     "sqlite3")
+                     "libdw", "libelf", "sqlite3")
     run_host("gcc", "-Wall", "-Werror", "-D_GNU_SOURCE", "-I.", "-Itools/lttreport",
              "-Ikernel/include/uapi", "-Wl,--wrap=main,--wrap=reader_open",
              "-Wl,--wrap=trace_index_limit", "-o",
              scratch_root / "inside", "tests/lttreport/inside.c", *objects,
-             *flags.check().stdout.split(), "-lm", cwd=TOP).check()
+             *flags.check().stdout.split(), "-liberty", "-lm", cwd=TOP).check()
     return scratch_root / "inside"
 
 

@@ -9,7 +9,8 @@ PACKAGES := babeltrace2 glib-2.0 libzstd ncursesw
 
 SOURCES := $(wildcard *.c */*.c)
 SHARED := $(wildcard $(addprefix ../lttreport/,*.c */*.c */*/*.c) ../../lib/*.c)
-SHARED := $(filter-out main.c export/% sql/%,$(patsubst ../../%,%,$(SHARED:../lttreport/%=%)))
+SHARED := $(filter-out main.c export/% profile/% report/log.c sql/% symbols/%, \
+	$(patsubst ../../%,%,$(SHARED:../lttreport/%=%)))
 OBJECTS := $(SOURCES:%.c=$(OBJ)/%.o) $(SHARED:%.c=$(BUILD)/obj/lttreport/%.o)
 
 include ../lttreport/build.mk

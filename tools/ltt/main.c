@@ -31,6 +31,7 @@ static const struct command {
 	{ NULL, "stalls", "the slowest calls, and those that never came back", "lttreport", NULL },
 	{ NULL, "critical-path", "what a process was waiting for, step by step", "lttreport",
 	  NULL },
+	{ NULL, "profile", "the functions in which it ran, or waited", "lttreport", NULL },
 	{ NULL, "syscalls", "counts, errors and latencies of each syscall", "lttreport", NULL },
 	{ NULL, "diff", "what changed between a good run and a bad one", "lttreport", NULL },
 

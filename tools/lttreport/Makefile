@@ -3,7 +3,7 @@
 NAME := lttreport
 BUILD ?= ../../build
 OBJ := $(BUILD)/obj/lttreport
-PACKAGES := babeltrace2 glib-2.0 libzstd sqlite3
+PACKAGES := babeltrace2 glib-2.0 libdw libelf libzstd sqlite3
 
 SOURCES := $(wildcard *.c */*.c */*/*.c ../../lib/*.c)
 OBJECTS := $(patsubst %.c,$(OBJ)/%.o,$(SOURCES:../../%=%))
@@ -11,6 +11,10 @@ vpath lib/%.c ../..
 
 include build.mk
 
+# For its demangler. It has no file for pkg-config.
+LIBS += -liberty
+
 $(OBJ)/export/html.o: $(wildcard export/page.*)
+$(OBJ)/profile/flame.o: profile/flame.js
 $(OBJ)/report/constants.o: report/constants.txt
 $(OBJ)/call_set.o: call_classes.txt

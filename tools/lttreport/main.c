@@ -6,30 +6,38 @@
 #include "disk.h"
 #include "export/export.h"
 #include "lib/values.h"
+#include "profile/commands.h"
 #include "repair/repair.h"
 #include "report/diff.h"
 #include "report/report.h"
 #include "sql/sql.h"
 
 #define OPT_TABLES	(OPT_JSON | OPT_SELECT | OPT_TOP)
+#define FORMATS		"ctf, flamegraph, lttng, perfetto, pprof, sqlite"
 
 static void export_main(const struct options *options)
 {
+	static const struct {
+		const char *name;
+		void (*main)(const struct options *options);
+		bool is_profile;
+	} formats[] = {
+		{ "ctf", plain_main, false }, { "flamegraph", flamegraph_main, true },
+		{ "lttng", lttng_main, false }, { "perfetto", perfetto_main, false },
+		{ "pprof", pprof_main, true }, { "sqlite", sqlite_main, false },
+		{ "svg", svg_main, false },
+	};
+	size_t i = 0;
+
 	if (!options->format)
-		die_usage("'export' needs --format ctf, lttng, perfetto, sqlite or svg");
-	else if (!g_ascii_strcasecmp(options->format, "ctf"))
-		plain_main(options);
-	else if (!g_ascii_strcasecmp(options->format, "lttng"))
-		lttng_main(options);
-	else if (!g_ascii_strcasecmp(options->format, "perfetto"))
-		perfetto_main(options);
-	else if (!g_ascii_strcasecmp(options->format, "sqlite"))
-		sqlite_main(options);
-	else if (!g_ascii_strcasecmp(options->format, "svg"))
-		svg_main(options);
-	else
-		die_usage("unknown format '%s'; there are ctf, lttng, perfetto, sqlite and svg",
-			  options->format);
+		die_usage("'export' needs --format " FORMATS " or svg");
+	while (g_ascii_strcasecmp(options->format, formats[i].name))
+		if (++i == G_N_ELEMENTS(formats))
+			die_usage("unknown format '%s'; there are " FORMATS " and svg",
+				  options->format);
+	if (!formats[i].is_profile && options->given & (OPT_OFF_CPU | OPT_SYMBOLS))
+		die_usage("--off-cpu, --lines, --sysroot and --debug-dir are for the formats flamegraph and pprof");
+	formats[i].main(options);
 }
 
 static const struct command {
@@ -43,7 +51,8 @@ static const struct command {
 	{ "syscalls", "DIR...", "counts, errors and latencies of each syscall",
 	  OPT_TABLES | OPT_HISTOGRAM | OPT_USED, &syscalls_report, NULL },
 	{ "log", "DIR...", "a line for each syscall of every process, in the manner of strace",
-	  OPT_JSON | OPT_SELECT | OPT_LINES | OPT_STAMPS | OPT_RAW, NULL, log_main },
+	  OPT_JSON | OPT_SELECT | OPT_LINES | OPT_STAMPS | OPT_RAW | OPT_IP | OPT_STACKS |
+	  OPT_SYMBOLS, NULL, log_main },
 	{ "files", "DIR...", "bytes, calls and time for each file and socket",
 	  OPT_TABLES, &files_report, NULL },
 	{ "net", "DIR...",
@@ -51,10 +60,12 @@ static const struct command {
 	  OPT_TABLES, &net_report, NULL },
 	{ "procs", "DIR...", "the tree of processes, with their arguments and how they ended",
 	  OPT_TABLES, &procs_report, NULL },
-	{ "stalls", "DIR...", "the slowest calls, and those still blocked at the end",
+	{ "stalls", "DIR...", "slow calls, stalled event loops, deadlocks, and calls still blocked",
 	  OPT_TABLES, &stalls_report, NULL },
 	{ "critical-path", "DIR", "the threads and waits that decided how long a process took",
 	  OPT_TABLES, NULL, critical_main },
+	{ "profile", "DIR...", "the functions in which threads ran, or waited",
+	  OPT_TABLES | OPT_OFF_CPU | OPT_FOLDED | OPT_SYMBOLS, NULL, profile_main },
 	{ "info", "DIR...", "what the trace holds, and whether any of it was lost",
 	  OPT_TABLES, &info_report, NULL },
 	{ "sql", "QUERY DIR...", "the answer to a query in SQL",
@@ -64,8 +75,9 @@ static const struct command {
 	{ "html", "DIR... -o FILE", "one page with a zoomable timeline and all the tables",
 	  OPT_SELECT | OPT_TOP | OPT_OUTPUT, NULL, html_main },
 	{ "export", "--format FORMAT DIR... -o PATH",
-	  "the trace as plain CTF, for Perfetto, SQLite or LTTng's readers, or as a picture",
-	  OPT_SELECT | OPT_TOP | OPT_OUTPUT | OPT_FORMAT, NULL, export_main },
+	  "the trace as plain CTF, for Perfetto, pprof, SQLite or LTTng's readers, or as a picture",
+	  OPT_SELECT | OPT_TOP | OPT_OUTPUT | OPT_FORMAT | OPT_OFF_CPU | OPT_SYMBOLS, NULL,
+	  export_main },
 	{ "repair", "DIR -o NEW", "copy what can be read of a damaged trace",
 	  OPT_HOST | OPT_OUTPUT, NULL, repair_main },
 };

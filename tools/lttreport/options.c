@@ -24,7 +24,7 @@ static const struct {
 	{ "end", "TIME", "up to that time", OPT_END, 0 },
 	{ "top", "N", "at most N rows in a table; 0 for all", OPT_TOP, 0 },
 	{ "output", "PATH", "where to write", OPT_OUTPUT, 'o' },
-	{ "format", "FORMAT", "ctf, lttng, perfetto, sqlite or svg", OPT_FORMAT, 0 },
+	{ "format", "FORMAT", "ctf, flamegraph, lttng, perfetto, pprof, sqlite or svg", OPT_FORMAT, 0 },
 	{ "trace", "CALL,...", "only these calls, such as openat or %network", OPT_CALLS, 'e' },
 	{ "path", "PATH", "only calls on this file, or below this DIRECTORY/", OPT_PATH, 'P' },
 	{ "failed", NULL, "only calls that failed", OPT_FAILED, 'Z' },
@@ -35,6 +35,13 @@ static const struct {
 	  0 },
 	{ "time-of-day", NULL, "stamp lines with it; twice for microseconds", OPT_STAMPS, 't' },
 	{ "raw", NULL, "values as they were recorded", OPT_RAW, 0 },
+	{ "ip", NULL, "the function that made each call", OPT_IP, 'i' },
+	{ "stacks", NULL, "the stack of each call that has one", OPT_STACKS, 'k' },
+	{ "off-cpu", NULL, "where threads waited, and not where they ran", OPT_OFF_CPU, 0 },
+	{ "folded", NULL, "a line for each stack, for other tools", OPT_FOLDED, 0 },
+	{ "lines", NULL, "source files and lines, beside functions", OPT_SOURCE, 0 },
+	{ "sysroot", "DIR", "a copy of the traced machine's files", OPT_SYSROOT, 0 },
+	{ "debug-dir", "DIR", "one more place for separate debug files", OPT_DEBUG_DIR, 0 },
 	{ "histogram", NULL, "a histogram for each syscall", OPT_HISTOGRAM, 0 },
 	{ "used", NULL, "just the names of the calls used, for each ABI", OPT_USED, 0 },
 	{ "help", NULL, "this text", OPT_HELP, 'h' },
@@ -85,6 +92,18 @@ static const char *parse_output(const char *text)
 	if (!*path)
 		die_usage("--output needs a value");
 	return g_intern_string(path);
+}
+
+static const char *parse_directory(const char *option, const char *text)
+{
+	g_autofree char *path = value_expand_path(text);
+	g_autofree char *full = path ? g_canonicalize_filename(path, NULL) : NULL;
+
+	if (!path)
+		die("out of memory");
+	if (!*path || !g_file_test(full, G_FILE_TEST_IS_DIR))
+		die_usage("--%s needs a directory, and '%s' is none", option, text);
+	return g_intern_string(full);
 }
 
 /* The kernel's name for a file has no links, and a program's may be relative. */
@@ -160,6 +179,10 @@ void options_store(struct options *options, unsigned int bit, char *value)
 		options->output = parse_output(value);
 	else if (bit == OPT_FORMAT)
 		options->format = value;
+	else if (bit == OPT_SYSROOT)
+		options->sysroot = parse_directory("sysroot", value);
+	else if (bit == OPT_DEBUG_DIR)
+		options->debug_dir = parse_directory("debug-dir", value);
 	else if (bit == OPT_CALLS)
 		parse_expression(options, value);
 	else if (bit == OPT_PATH)
@@ -205,7 +228,7 @@ void options_parse(struct options *options, int argc, char **argv, unsigned int 
 					    FIRST_LONG + i };
 	options_init(options);
 
-	while ((c = getopt_long(argc, argv, ":ho:p:e:P:Zzt", longs, NULL)) != -1) {
+	while ((c = getopt_long(argc, argv, ":ho:p:e:P:Zztik", longs, NULL)) != -1) {
 		if (c == ':')
 			die_usage("%s needs a value", argv[optind - 1]);
 		if (c == '?' && optopt > 0 && optopt < FIRST_LONG)

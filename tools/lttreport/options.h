@@ -26,8 +26,16 @@ enum {
 	OPT_SLOWER	= 1 << 18,
 	OPT_STAMPS	= 1 << 19,
 	OPT_CSV		= 1 << 20,
+	OPT_OFF_CPU	= 1 << 21,
+	OPT_FOLDED	= 1 << 22,
+	OPT_SOURCE	= 1 << 23,
+	OPT_SYSROOT	= 1 << 24,
+	OPT_DEBUG_DIR	= 1 << 25,
+	OPT_IP		= 1 << 26,
+	OPT_STACKS	= 1 << 27,
 
 	OPT_SELECT	= OPT_HOST | OPT_PID | OPT_COMM | OPT_BEGIN | OPT_END,
+	OPT_SYMBOLS	= OPT_SOURCE | OPT_SYSROOT | OPT_DEBUG_DIR,
 	/* Those that choose among the lines of a log. */
 	OPT_LINES	= OPT_CALLS | OPT_PATH | OPT_FAILED | OPT_SUCCEEDED | OPT_ERROR |
 		OPT_SLOWER,
@@ -37,6 +45,7 @@ struct options {
 	unsigned int given;
 	char *const *directories;	/* ends with NULL */
 	const char *output, *format;
+	const char *sysroot, *debug_dir;
 	const char *begin, *end;
 	unsigned int top;
 	GArray *pids;

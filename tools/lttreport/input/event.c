@@ -181,6 +181,26 @@ char **event_strings(const struct event *event, enum field field)
 	return strings;
 }
 
+unsigned int event_numbers(const struct event *event, enum field field, u64 *numbers,
+			   unsigned int room)
+{
+	const struct slot *slot = &event->class->slots[field];
+	const u8 *at = event->segments[slot->segment] + slot->end;
+	const struct member *array;
+	unsigned int count;
+
+	if (slot->kind != MEMBER_ARRAY)
+		return 0;
+	array = class_member(event->class, slot->index);
+	if (array->element != MEMBER_UNSIGNED)
+		return 0;
+	count = MIN((u64)event_number(event, &array->count, 0), room);
+	for (unsigned int i = 0; i < count; i++)
+		numbers[i] = number_ending_at(at += array->size, 64 - 8 * array->size, false,
+					      event->class->big_endian);
+	return count;
+}
+
 const struct syscall *event_syscall_slow(const struct event *event, u64 key)
 {
 	struct syscall_cache *known = &event->class->syscalls[key % SYSCALL_CACHE_SIZE];

@@ -22,6 +22,9 @@
 	X(kernel_user_return_entry) X(kernel_user_return_exit)		\
 	X(kernel_user_tick) X(irq_handler_entry) X(irq_handler_exit)	\
 	X(block_rq_issue) X(block_rq_complete)				\
+	X(lock_futex) X(lock_kernel) X(lock_flock) X(lock_posix)	\
+	X(throttle_switch) X(throttle_wakeup) X(code_exec) X(code_mmap)	\
+	X(stack_sample) X(stack_switch) X(stack_call) X(stack_symbol)	\
 	X(softirq_raise) X(softirq_entry) X(softirq_exit)		\
 	X(sched_switch) X(sched_waking) X(sched_wakeup)			\
 	X(sched_wakeup_new) X(sched_process_fork) X(sched_process_exec)	\
@@ -34,6 +37,7 @@
 	X(statedump_cwd) X(statedump_exe) X(statedump_root)		\
 	X(statedump_place) X(statedump_mount) X(statedump_socket)	\
 	X(statedump_credentials) X(statedump_namespaces)		\
+	X(statedump_code) X(statedump_symbol) X(statedump_futex)	\
 	X(statedump_mapping) X(statedump_end)				\
 	X(fs_place) X(fs_resolved) X(fs_exec_file) X(fs_mount)		\
 	X(fs_attach) X(fs_detach) X(fs_aio_submit) X(fs_aio_complete)	\
@@ -73,7 +77,10 @@
 	X(source) X(state) X(suid) X(syscall) X(syscall_id) X(target)	\
 	X(target_cpu) X(text) X(tid) X(time_ns) X(type) X(uid) X(user)	\
 	X(user_ns) X(uts_ns) X(vec) X(vtid) X(waker_tid) X(write)	\
-	X(write_fd) X(op) X(sector)
+	X(write_fd) X(op) X(sector) X(build_id) X(code_kib) X(image)	\
+	X(mtime) X(kernel) X(kernel_cut) X(registers) X(skipped)	\
+	X(slots) X(words) X(holder_pid) X(holder_tid) X(kind) X(queued)	\
+	X(timed) X(kernel_length)
 
 #define EVENT_TYPE_ID(name)	EV_##name,
 #define EVENT_FIELD_ID(name)	F_##name,
@@ -238,6 +245,9 @@ static inline bool event_has(const struct event *event, enum field field)
 const char *event_label(const struct event *event, enum field field);
 /* A copy, for g_strfreev(). */
 char **event_strings(const struct event *event, enum field field);
+/* Copies at most @room numbers of an array, and returns how many. */
+unsigned int event_numbers(const struct event *event, enum field field, u64 *numbers,
+			   unsigned int room);
 
 static inline enum task_state event_task_state(const struct event *event, enum field field)
 {

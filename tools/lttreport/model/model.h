@@ -144,7 +144,7 @@ struct watcher {
 	void *data;
 };
 
-#define MAX_WATCHERS	8
+#define MAX_WATCHERS	12
 
 #define notify(model, hook, ...)					\
 	do {								\

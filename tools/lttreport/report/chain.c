@@ -17,6 +17,7 @@ struct origin {
 
 struct sleeper {
 	struct step *chain;
+	u64 throttled;		/* when its cgroup was last found to be; 0 since it has run */
 	struct origin origin;	/* between its sched_waking and its sched_wakeup */
 };
 
@@ -35,6 +36,9 @@ struct processor {
 		u64 begin, end;
 	} turns[TURNS_KEPT];
 	u64 nr_turns, turn_began;
+
+	/* The cgroup that was last throttled here, and when; 0 once one of its threads has run. */
+	u64 throttled_cgroup, throttled;
 };
 
 struct request {
@@ -148,6 +152,40 @@ static void add_turns(const struct chains *chains, struct step **chain, struct s
 	}
 }
 
+static const char *throttling_of(const struct model *model, u64 cgroup)
+{
+	g_autofree char *text = g_strconcat("the CPU quota of cgroup ",
+					    cgroup_path(model, cgroup) ?: "?", NULL);
+
+	return g_intern_string(text);
+}
+
+/* When the runnable @thread came to wait for its cgroup's next quota, or 0 if it did not. */
+static u64 throttled_since(const struct chains *chains, const struct thread *thread)
+{
+	const struct processor *processor = processor_of(chains, MIN(thread->queued_on, MAX_CPUS));
+
+	if (sleeper_of(chains, thread)->throttled || processor->throttled_cgroup != thread->cgroup)
+		return sleeper_of(chains, thread)->throttled;
+	return processor->throttled;
+}
+
+/* No event tells of a move to another CPU's queue, or of the end of throttling. */
+static void add_runnable(const struct chains *chains, struct step **chain, struct step step, u64 from)
+{
+	const u64 throttled = throttled_since(chains, step.thread), to = step.end;
+
+	step.activity = ACTIVITY_RUNNABLE;
+	step.inferred = true;
+	step.end = throttled ? CLAMP(throttled, from, to) : to;
+	add_turns(chains, chain, step, from);
+	if (step.end == to)
+		return;
+	step.end = to;
+	step.cause = throttling_of(chains->model, step.thread->cgroup);
+	extend(chains, chain, step);
+}
+
 static const struct syscall *call_of(const struct thread *thread)
 {
 	return thread->call.active && !thread->call.cut ? thread->call.syscall : NULL;
@@ -169,10 +207,7 @@ static void on_span(void *data, struct thread *thread, enum state state, u64 fro
 		step.activity = ACTIVITY_BLOCKED;
 		step.call = call_of(thread);
 	} else if (state == STATE_RUNNABLE) {
-		step.activity = ACTIVITY_RUNNABLE;
-		/* No event tells of a move to another CPU's queue. */
-		step.inferred = true;
-		add_turns(chains, chain, step, from);
+		add_runnable(chains, chain, step, from);
 		return;
 	}
 	extend(chains, chain, step);
@@ -372,6 +407,38 @@ static void forget_cpu(struct processor *processor, u64 now)
 	*processor = (struct processor){ .turn_began = now };
 }
 
+static void throttle_event(const struct chains *chains, const struct event *event)
+{
+	const struct thread *thread = thread_find(chains->model, event_int(event, F_tid));
+	struct processor *processor =
+		processor_of(chains, MIN((u64)event_int(event, F_target_cpu), MAX_CPUS));
+
+	if (!thread)
+		return;
+	sleeper_of(chains, thread)->throttled = event->time;
+	/* Its cgroup's other threads in that queue get no event. With cgroup v1, all are in "/". */
+	if (processor->throttled_cgroup != thread->cgroup &&
+	    strcmp(cgroup_path(chains->model, thread->cgroup) ?: "/", "/")) {
+		processor->throttled_cgroup = thread->cgroup;
+		processor->throttled = event->time;
+	}
+}
+
+/* @thread is leaving its CPU. If it is throttled again, that event came just before. */
+static void end_throttling(const struct chains *chains, struct processor *processor,
+			   const struct thread *thread)
+{
+	if (!thread_is_real(thread))
+		return;
+	if (sleeper_of(chains, thread)->throttled < processor->turn_began)
+		sleeper_of(chains, thread)->throttled = 0;
+	if (processor->throttled_cgroup == thread->cgroup &&
+	    processor->throttled < processor->turn_began) {
+		processor->throttled_cgroup = 0;
+		processor->throttled = 0;
+	}
+}
+
 static void on_event(void *data, struct thread *thread, const struct event *event)
 {
 	const struct chains *chains = data;
@@ -381,7 +448,15 @@ static void on_event(void *data, struct thread *thread, const struct event *even
 		return;
 	processor = processor_of(chains, event->cpu);
 	switch (event->type) {
+	case EV_throttle_switch:
+		end_throttling(chains, processor, thread);
+		throttle_event(chains, event);
+		break;
+	case EV_throttle_wakeup:
+		throttle_event(chains, event);
+		break;
 	case EV_sched_switch:
+		end_throttling(chains, processor, thread);
 		processor->turns[processor->nr_turns++ % TURNS_KEPT] =
 			(struct turn){ thread, processor->turn_began, event->time };
 		processor->turn_began = event->time;

@@ -23,7 +23,7 @@ struct step {
 	const struct thread *thread;	/* NULL if nothing is known */
 	const struct thread *rival;	/* who had the CPU while it was runnable, or NULL */
 	const struct syscall *call;	/* in which it was blocked, or NULL */
-	const char *cause;		/* interned: what ended that, or NULL */
+	const char *cause;		/* interned: what ended that or held it back, or NULL */
 	u32 references;
 	u8 activity;
 	bool inferred;			/* that it follows from the step before, or the rival */

@@ -21,6 +21,11 @@ struct line {
 	const struct call_text *text;	/* NULL unless it is a call */
 	const struct file *result;
 	int global_pid;			/* of a result that is an id in another namespace */
+
+	/* Only if the options ask for them, and else 0 or NULL. */
+	u64 ip;
+	const char *caller;
+	char *const *stack;		/* the innermost first; NULL last */
 };
 
 /* Such an entry is extra: the call gets its own when it ends. */

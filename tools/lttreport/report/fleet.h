@@ -63,6 +63,21 @@ static inline bool host_overlaps(const struct host *host, u64 begin, u64 end)
 	return end >= host->model->from && begin <= host->model->to;
 }
 
+/*
+ * Whether this event lies past the window, or ends the first CPU's stream. The streams end one
+ * by one, and after the first, every descriptor and every sleep is in doubt.
+ */
+static inline bool host_is_ending(const struct host *host, const struct event *event)
+{
+	const struct model *model = host->model;
+	const GPtrArray *chunks = model->trace->chunks;
+
+	if (G_LIKELY(event->type != EV_GAP_BEGIN) || event->time > model->to)
+		return event->time > model->to;
+	return !model->uncovered && event->time > model->from && event->time >= model->trace->shift +
+	       ((const struct chunk *)chunks->pdata[chunks->len - 1])->first_end;
+}
+
 /* Whether to count something that @thread does at @time. */
 static inline bool host_counts(const struct host *host, const struct thread *thread, u64 time)
 {

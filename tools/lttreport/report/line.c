@@ -70,6 +70,12 @@ static void write_json(struct printer *printer, const struct host *host, const s
 		put_none(out, "elapsed_ns", NULL);
 	if (line->lost)
 		put_unsigned(out, "lost", NULL, line->lost);
+	if (line->ip) {
+		put_unsigned(out, "ip", NULL, line->ip);
+		put_text(out, "symbol", NULL, line->caller);
+	}
+	if (line->stack)
+		put_words(out, "stack", NULL, line->stack);
 	output_end_line(out);
 }
 
@@ -186,6 +192,16 @@ static void append_call(struct printer *printer, const struct host *host, const 
 	}
 }
 
+static void append_origin(GString *text, const struct line *line)
+{
+	if (line->caller)
+		text_escape(text_add(text, " at "), line->caller);
+	else if (line->ip)
+		text_hex(text_add(text, " at "), line->ip);
+	for (char *const *frame = line->stack; frame && *frame; frame++)
+		text_escape(text_add(text, "\n > "), *frame);
+}
+
 void line_write(struct printer *printer, const struct host *host, const struct line *line)
 {
 	if (printer->json) {
@@ -198,6 +214,7 @@ void line_write(struct printer *printer, const struct host *host, const struct l
 				       line->frame);
 	else
 		append_call(printer, host, line);
+	append_origin(printer->text, line);
 	g_string_append_c(printer->text, '\n');
 	if (fwrite_unlocked(printer->text->str, printer->text->len, 1, printer->file) != 1)
 		file_close(printer->file, "the output");

@@ -5,25 +5,46 @@
 #include "line.h"
 #include "report.h"
 #include "selection.h"
+#include "symbols/callers.h"
+#include "symbols/resolver.h"
+
+struct logger {
+	struct printer *printer;
+	struct callers *callers;	/* or NULL */
+};
 
 static void take(void *data, const struct host *host, const struct line *line)
 {
-	if (selection_takes(host, line))
-		line_write(data, host, line);
+	const struct logger *logger = data;
+	struct line fuller;
+
+	if (!selection_takes(host, line))
+		return;
+	if (logger->callers) {
+		fuller = *line;
+		callers_describe(logger->callers, &fuller);
+		line = &fuller;
+	}
+	line_write(logger->printer, host, line);
 }
 
 void log_main(const struct options *options)
 {
-	struct fleet *fleet = fleet_open(options, NEEDS_FILES);
+	const bool origins = options->given & (OPT_IP | OPT_STACKS);
+	struct fleet *fleet = fleet_open(options, origins ? RESOLVER_NEEDS : NEEDS_FILES);
+	g_autofree struct logger *loggers = g_new(struct logger, fleet->nr_hosts);
 	struct printer printer = { .file = stdout, .options = options };
 	static char buffer[1 << 16];
 	unsigned int announced;
 
 	selection_check(fleet);
 	for_each_host(host, fleet) {
+		struct logger *logger = &loggers[host - fleet->hosts];
+
 		host_require(host, "log", entries_check(host));
+		*logger = (struct logger){ &printer, origins ? callers_watch(host) : NULL };
 		entries_watch(host, options->given & OPT_RAW ? DETAIL_RAW : DETAIL_FULL, take,
-			      &printer);
+			      logger);
 		if (fleet->several)
 			printer.host_width = MAX(printer.host_width, strlen(host->trace->host));
 	}

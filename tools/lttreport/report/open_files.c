@@ -58,22 +58,12 @@ static void list_once(struct open_files *open, u64 time)
 		list_process(open, processes->pdata[i]);
 }
 
-/* The CPUs' streams end one by one. After the first has ended, every descriptor is in doubt. */
-static bool ends_a_stream(const struct model *model, const struct event *event)
-{
-	const GPtrArray *chunks = model->trace->chunks;
-	const struct chunk *last = chunks->pdata[chunks->len - 1];
-
-	return event->type == EV_GAP_BEGIN && !model->uncovered && event->time > model->from &&
-	       event->time >= last->first_end + model->trace->shift;
-}
-
 static void on_event(void *data, struct thread *thread, const struct event *event)
 {
 	struct open_files *open = data;
 	const struct model *model = open->host->model;
 
-	if (event->time > model->to || ends_a_stream(model, event))
+	if (host_is_ending(open->host, event))
 		list_once(open, MIN(event->time, model->to));
 }
 

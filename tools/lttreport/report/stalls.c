@@ -1,11 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 /* lttreport stalls: the slowest calls, and those that never came back. */
+#include "call_set.h"
+#include "deadlocks.h"
+#include "loops.h"
 #include "model/access.h"
 #include "model/descriptors.h"
 #include "report.h"
 #include "signature.h"
 
 #define DEFAULT_COUNT	20
+#define SHORT_COUNT	5
+
+/* The calls with which a program asks to wait, for a time or for work. */
+#define DELIBERATE	"nanosleep,clock_nanosleep*,restart_syscall,pause,*sigsuspend,"		\
+			"rt_sigtimedwait*,wait*,poll,ppoll*,*select*,epoll_*wait*,accept*,"	\
+			"io_*getevents*"
+
+#define FUTEX_COMMAND		0x7f
+#define FUTEX_WAIT_BITSET	9
+#define FUTEX_CONTENDED		2
 
 struct waker {
 	int tid;		/* 0 for an interrupt; TID_UNKNOWN for no one */
@@ -29,6 +42,15 @@ struct stall {
 	struct call call;
 	char *file;
 	struct waker waker;
+	char *waits_on;
+	bool inferred, deliberate;
+};
+
+/* The longest of some calls. */
+struct ranking {
+	GPtrArray *stalls;
+	unsigned int limit;
+	u64 threshold;		/* a call this fast cannot be among them */
 };
 
 /* What a CPU is serving; both are interned. */
@@ -42,9 +64,11 @@ struct stalls {
 	struct access_decoder *decoder;
 	GPtrArray *watches;	/* by the thread's serial */
 	GArray *interrupts;	/* by CPU */
-	GPtrArray *slowest, *blocked;
-	unsigned int limit;
-	u64 threshold;		/* a call this fast cannot be among the slowest */
+	const struct call_set *deliberate;
+	struct locks *locks;
+	struct deadlocks *deadlocks;
+	struct loops *loops;
+	struct ranking slowest, waits, blocked;
 };
 
 static const char *check(const struct host *host)
@@ -225,41 +249,85 @@ static int by_elapsed(const void *a, const void *b)
 {
 	const struct stall *x = *(struct stall *const *)a, *y = *(struct stall *const *)b;
 
-	return compare(elapsed(&y->call), elapsed(&x->call)) ?: compare(x->tid, y->tid);
+	return compare(x->deliberate, y->deliberate) ?:
+	       compare(elapsed(&y->call), elapsed(&x->call)) ?: compare(x->tid, y->tid);
 }
 
 static void stall_free(void *stall)
 {
 	g_free(((struct stall *)stall)->file);
+	g_free(((struct stall *)stall)->waits_on);
 	g_free(stall);
 }
 
-static void keep(GPtrArray *list, const struct host *host, const struct thread *thread,
-		 const struct watch *watch)
+/* Condition variables, semaphores and joins use FUTEX_WAIT_BITSET, and locks as a rule do not. */
+static bool is_deliberate(const struct stalls *stalls, const struct call *call,
+			  const struct lock_wait *lock)
 {
-	struct stall *stall = g_new(struct stall, 1);
-
-	*stall = (struct stall){
-		.host = host,
-		.tid = thread->tid,
-		.pid = thread_pid(thread),
-		.call = thread->call,
-		.file = g_strdup(file_of(thread, watch)),
-		.waker = watch->waker,
-	};
-	memcpy(stall->comm, thread->comm, COMM_SIZE);
-	g_ptr_array_add(list, stall);
+	/* Even such a call is slow if it spent its time running, or waiting for a CPU. */
+	if (call->times.on_cpu + call->times.in[STATE_RUNNABLE] > elapsed(call) / 2)
+		return false;
+	if (lock)
+		return lock->kind == LOCK_JOIN;
+	if (g_str_has_prefix(call->syscall->name, "futex"))
+		return call->nr_registers < MAX_REGISTERS ||
+		       ((call->registers[1] & FUTEX_COMMAND) == FUTEX_WAIT_BITSET &&
+			(u32)call->registers[2] != FUTEX_CONTENDED);
+	return call_set_has(stalls->deliberate, call->syscall->name);
 }
 
-static void prune(struct stalls *stalls)
+static void rank(struct ranking *ranking, struct stall *stall)
 {
-	GPtrArray *slowest = stalls->slowest;
+	GPtrArray *list = ranking->stalls;
 
-	g_ptr_array_sort(slowest, by_elapsed);
-	if (!stalls->limit || slowest->len < stalls->limit)
+	g_ptr_array_add(list, stall);
+	if (!ranking->limit || list->len / 2 < ranking->limit)
 		return;
-	g_ptr_array_set_size(slowest, stalls->limit);
-	stalls->threshold = elapsed(&((struct stall *)slowest->pdata[stalls->limit - 1])->call);
+	g_ptr_array_sort(list, by_elapsed);
+	g_ptr_array_set_size(list, ranking->limit);
+	ranking->threshold = elapsed(&((struct stall *)list->pdata[ranking->limit - 1])->call);
+}
+
+static void keep(struct stalls *stalls, const struct thread *thread, const struct watch *watch)
+{
+	const struct call *call = &thread->call;
+	const bool blocked = call->outcome == CALL_PENDING && call->blocked;
+	struct ranking *ranking = &stalls->blocked;
+	struct stall stall;
+	struct lock_wait lock;
+	bool locked, deliberate;
+
+	/* Most calls are fast, and never sleep. */
+	if (!blocked && elapsed(call) <= (call->times.on_cpu < elapsed(call) ?
+		MIN(stalls->slowest.threshold, stalls->waits.threshold) : stalls->slowest.threshold))
+		return;
+	locked = locks_wait_of(stalls->locks, thread, &lock);
+	deliberate = is_deliberate(stalls, call, locked ? &lock : NULL);
+	if (!blocked)
+		ranking = deliberate ? &stalls->waits : &stalls->slowest;
+	if (!blocked && elapsed(call) <= ranking->threshold)
+		return;
+
+	stall = (struct stall){
+		.host = stalls->host,
+		.tid = thread->tid,
+		.pid = thread_pid(thread),
+		.call = *call,
+		.file = g_strdup(file_of(thread, watch)),
+		.waker = watch->waker,
+		.deliberate = deliberate,
+	};
+	memcpy(stall.comm, thread->comm, COMM_SIZE);
+	if (blocked) {
+		stall.waits_on = g_strdup(deadlocks_wait_of(stalls->deadlocks, thread, &stall.inferred));
+	} else if (locked) {
+		GString *text = g_string_new(NULL);
+
+		lock_describe(text, &lock);
+		stall.waits_on = g_string_free(text, false);
+		stall.inferred = lock.inferred;
+	}
+	rank(ranking, g_memdup2(&stall, sizeof(stall)));
 }
 
 static void on_call(void *data, struct thread *thread, const struct call *call)
@@ -270,15 +338,10 @@ static void on_call(void *data, struct thread *thread, const struct call *call)
 	if (!thread_is_real(thread))
 		return;
 	watch = watch_of(stalls, thread);
-	if (call->syscall && host_selects(stalls->host, thread) &&
-	    host_overlaps(stalls->host, call->begin, call->end)) {
-		if (call->outcome == CALL_PENDING && call->blocked)
-			keep(stalls->blocked, stalls->host, thread, watch);
-		else if (call->outcome != CALL_CUT && elapsed(call) > stalls->threshold)
-			keep(stalls->slowest, stalls->host, thread, watch);
-		if (stalls->limit && stalls->slowest->len / 2 >= stalls->limit)
-			prune(stalls);
-	}
+	if (call->syscall && call->outcome != CALL_CUT && host_selects(stalls->host, thread) &&
+	    host_overlaps(stalls->host, call->begin, call->end))
+		keep(stalls, thread, watch);
+	loops_call(stalls->loops, thread, call, file_of(thread, watch));
 	text_clear(watch->file);
 	/* The dump ends a call that was lost from sight, to begin the one it shows. */
 	if (call->outcome != CALL_CUT || thread->cpu)
@@ -300,6 +363,11 @@ static void on_gone(void *data, struct thread *thread)
 	g_free(watch);
 }
 
+static struct ranking ranking_new(unsigned int limit)
+{
+	return (struct ranking){ g_ptr_array_new_with_free_func(stall_free), limit, 0 };
+}
+
 static void *start(struct host *host)
 {
 	static const struct observer observer = { on_event, on_span, on_call, on_gone };
@@ -309,10 +377,16 @@ static void *start(struct host *host)
 	stalls->decoder = access_decoder_new(host->model, on_access, stalls);
 	stalls->watches = g_ptr_array_new();
 	stalls->interrupts = g_array_new(false, true, sizeof(struct interrupt));
-	stalls->slowest = g_ptr_array_new_with_free_func(stall_free);
-	stalls->blocked = g_ptr_array_new_with_free_func(stall_free);
-	stalls->limit = options_top(host->options, DEFAULT_COUNT);
+	stalls->deliberate = call_set_parse(DELIBERATE);
+	stalls->slowest = ranking_new(options_top(host->options, DEFAULT_COUNT));
+	stalls->waits = ranking_new(options_top(host->options, SHORT_COUNT));
+	stalls->blocked = ranking_new(0);
+	/* This comes first, since a call's lock is forgotten when it ends. */
 	model_watch(host->model, &observer, stalls);
+	stalls->locks = locks_new(host);
+	stalls->deadlocks = deadlocks_watch(host, stalls->locks);
+	locks_watch(stalls->locks);
+	stalls->loops = loops_watch(host, stalls->waits.limit);
 	return stalls;
 }
 
@@ -366,6 +440,9 @@ static void print_list(struct output *out, GPtrArray *list, unsigned int limit, 
 		put_duration(out, "unknown_ns", NULL, call->times.in[STATE_UNKNOWN]);
 		if (ended)
 			put_ending(out, stall);
+		else
+			put_bool(out, "deliberate", NULL, stall->deliberate);
+		put_wait(out, ended ? "WAITED ON" : "WAITS ON", stall->waits_on, stall->inferred);
 		put_text(out, "path", "FILE", stall->file);
 	}
 	table_end(out);
@@ -375,15 +452,28 @@ static void print_list(struct output *out, GPtrArray *list, unsigned int limit, 
 static void print(const struct fleet *fleet, const GPtrArray *parts, struct output *out)
 {
 	GPtrArray *slowest = g_ptr_array_new(), *blocked = g_ptr_array_new();
+	g_autoptr(GPtrArray) loops = g_ptr_array_new();
+	GPtrArray *waits = g_ptr_array_new();
 
+	table_begin(out, "deadlocks", "Deadlocks");
+	table_show_all(out);
 	for (unsigned int i = 0; i < parts->len; i++) {
 		const struct stalls *stalls = parts->pdata[i];
 
-		g_ptr_array_extend(slowest, stalls->slowest, NULL, NULL);
-		g_ptr_array_extend(blocked, stalls->blocked, NULL, NULL);
+		deadlocks_put(stalls->deadlocks, out);
+		g_ptr_array_add(loops, stalls->loops);
+		g_ptr_array_extend(slowest, stalls->slowest.stalls, NULL, NULL);
+		g_ptr_array_extend(waits, stalls->waits.stalls, NULL, NULL);
+		g_ptr_array_extend(blocked, stalls->blocked.stalls, NULL, NULL);
 	}
+	table_end(out);
+	table_begin(out, "loops", "Stalls of event loops");
+	loops_put(loops, out, options_top(fleet->options, SHORT_COUNT));
+	table_end(out);
 	table_begin(out, "slowest", "Slowest calls");
 	print_list(out, slowest, options_top(fleet->options, DEFAULT_COUNT), true);
+	table_begin(out, "waits", "Longest deliberate waits");
+	print_list(out, waits, options_top(fleet->options, SHORT_COUNT), true);
 	table_begin(out, "blocked", "Still blocked at the end");
 	print_list(out, blocked, 0, false);
 }
