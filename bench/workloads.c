@@ -69,6 +69,22 @@ static void run_read(long rounds)
 			err(1, "read");
 }
 
+/* Long reads, so that nearly all of the time is in the kernel and hardly any in its entry. */
+static void run_kernel(long rounds)
+{
+	static char bytes[1 << 20];
+
+	while (rounds--)
+		if (read(zeroes, bytes, sizeof(bytes)) < 0)
+			err(1, "read");
+}
+
+static void run_spin(long rounds)
+{
+	for (long i = 0; i < 100000 * rounds; i++)
+		asm volatile("");
+}
+
 static int starter[2];
 
 /* Two real-time processes of one priority on one CPU switch at every yield. */
@@ -196,6 +212,8 @@ const struct workload *find_workload(const char *name)
 		{ "getppid", nothing, run_getppid },
 		{ "open", prepare_open, run_open },
 		{ "read", prepare_read, run_read },
+		{ "kernel", prepare_read, run_kernel },
+		{ "spin", nothing, run_spin },
 		{ "switch", prepare_switch, run_switch },
 		{ "tbench", prepare_tbench, run_batch },
 		{ "dbench", prepare_dbench, run_batch },

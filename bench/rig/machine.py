@@ -89,7 +89,8 @@ class Machine:
         return f"{'stock ' * self.stock}Linux {self.kernel} on {self.arch} in QEMU, {cpus}"
 
     def rounds(self, cell: Cell) -> int:
-        divisor = TRACERS[cell.setup.tracer].divisor if cell.work.uniform else 1
+        slowed = cell.work.calls and cell.work.uniform
+        divisor = TRACERS[cell.setup.tracer].divisor if slowed else 1
         return max(1, cell.work.rounds * self.scale // divisor)
 
     def execute(self, script: str, directory: Path, lttng: bool = False) -> int:

@@ -209,10 +209,12 @@ class Perf(Wrapper):
     def start(self, setup: Setup) -> str:
         # No period in the samples, no pass over them for build ids, and no list of mappings.
         # Unless it is left out, each write of its own gives it more to write.
+        what = setup.options or (
+            f"""-e "$events" --count 1 {'--exclude-perf' if setup.sink == 'file' else ''}""")
         return tracepoints(setup) + self.around(
-            f'perf record -o trace --all-cpus -e "$events" --count 1 --mmap-pages {BUFFER}M'
+            f"perf record -o trace --all-cpus {what} --mmap-pages {BUFFER}M"
             " --no-buildid --no-buildid-cache --no-bpf-event --synth task"
-            f" {'--overwrite' if setup.sink == 'memory' else '--exclude-perf'} --")
+            f" {'--overwrite' if setup.sink == 'memory' else ''} --")
 
     def read(self, directory: Path, setup: Setup) -> tuple[int, int]:
         trace = ["--force", "-i", str(directory / "trace")]

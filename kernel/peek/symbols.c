@@ -52,9 +52,12 @@ void ltt_symbols_announce(struct ltt_symbols *symbols, struct ltt_stream *stream
 {
 	for (unsigned int i = 0; i < stack->nr_kernel; i++) {
 		const unsigned long address = stack->kernel[i];
-		unsigned long *in_core = slot_for(symbols->core, CORE_BITS, address), *in_modules;
+		unsigned long *in_core, *in_modules;
 
-		if (likely(in_core && READ_ONCE(*in_core) == address))
+		if (likely(READ_ONCE(symbols->core[hash_long(address, CORE_BITS)]) == address))
+			continue;
+		in_core = slot_for(symbols->core, CORE_BITS, address);
+		if (in_core && READ_ONCE(*in_core) == address)
 			continue;
 		in_modules = slot_for(symbols->modules, MODULE_BITS, address);
 		if (!in_modules || READ_ONCE(*in_modules) != address)

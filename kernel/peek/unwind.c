@@ -18,9 +18,6 @@ static __always_inline void read_kernel_stack(struct ltt_stack *stack, struct pt
 	unsigned int count = 0;
 	unsigned long address;
 
-	/* A software counter makes up its registers, and leaves this bit out. */
-	if (regs && !(regs->flags & X86_EFLAGS_FIXED))
-		regs = NULL;
 	if (regs)
 		stack->kernel[count++] = regs->ip;
 	for (unwind_start(&state, current, regs, NULL);
@@ -28,7 +25,22 @@ static __always_inline void read_kernel_stack(struct ltt_stack *stack, struct pt
 	     unwind_next_frame(&state))
 		stack->kernel[count++] = address - !unwind_get_entry_regs(&state, NULL);
 	stack->nr_kernel = count;
-	stack->kernel_cut = count == LTT_KERNEL_FRAMES_MAX || unwind_error(&state);
+	stack->kernel_cut = count == LTT_KERNEL_FRAMES_MAX || unwind_error(&state) ||
+			    (count == 1 && in_nmi());
+}
+
+/* A software counter makes up its registers. The true ones are those of the interrupt around it. */
+static struct pt_regs *true_regs(struct pt_regs *regs)
+{
+	struct unwind_state state;
+
+	if (!regs || likely(regs->flags & X86_EFLAGS_FIXED))
+		return regs;
+	for (unwind_start(&state, current, NULL, NULL); !unwind_done(&state);
+	     unwind_next_frame(&state))
+		if (unwind_get_entry_regs(&state, NULL))
+			return unwind_get_entry_regs(&state, NULL);
+	return NULL;
 }
 
 #else
@@ -53,123 +65,149 @@ static __always_inline void read_kernel_stack(struct ltt_stack *stack, struct pt
 	stack->nr_kernel = kept;
 }
 
+#define true_regs(regs)	(regs)
+
 #endif /* CONFIG_X86 */
 
 #ifdef ltt_frame_pointer
 
-/* A slot's number has 16 bits. */
-#define STACK_REACH	((U16_MAX + 1UL) * sizeof(long))
+#define STACK_REACH	(sizeof(long) << (64 - LTT_WORD_VALUE_BITS))
+#define VALUE_LIMIT	BIT(LTT_WORD_VALUE_BITS)
+/* Both ABIs keep a frame record at a multiple of its size. */
+#define RECORD_SIZE	(2 * sizeof(long))
 #define FRAMES_MAX	128
 
 /* Libraries and a JIT's code lie within this of where mmap() begins. */
 #define LIBRARY_REACH	BIT(40)
 
-/* The values that a word must have to be recorded. Any other could be the program's data. */
+/* Only a word that points into one of these is recorded. Any other could be the program's data. */
 struct pointers {
-	unsigned long program, program_size, libraries, libraries_size, stack;
+	unsigned long program, program_size, libraries, libraries_size, stack, stack_size;
 };
 
-static __always_inline bool is_pointer(const struct pointers *range, unsigned long word)
+static __always_inline bool may_be_code(const struct pointers *range, unsigned long word)
 {
-	return word - range->libraries < range->libraries_size ||
-	       word - range->program < range->program_size || word - range->stack < STACK_REACH;
+	return word - range->program < range->program_size ||
+	       (word - range->libraries < range->libraries_size &&
+		word - range->stack >= range->stack_size);
+}
+
+/* A frame pointer that is saved at @address leads further up the stack. */
+static __always_inline bool may_be_frame(const struct pointers *range, unsigned long word,
+					 unsigned long address)
+{
+	return word - range->stack < STACK_REACH && word >= address && IS_ALIGNED(word, RECORD_SIZE);
+}
+
+static __always_inline u64 placed(const struct pointers *range, unsigned long address,
+				  unsigned long word)
+{
+	return (address - range->stack) / sizeof(long) << LTT_WORD_VALUE_BITS | word;
+}
+
+/* This is most of the cost of a stack. Most words are small numbers, which the first test settles. */
+static noinline u64 *search_page(u64 *found, const struct pointers *given, const unsigned long *words,
+				 unsigned long address, unsigned long end)
+{
+	const struct pointers range = *given;
+	const unsigned long high = min(range.libraries, range.stack);
+	const unsigned long lowest = min(range.program, high);
+	const unsigned long *at = words, *const last = words + (end - address) / sizeof(long);
+	const unsigned long shift = address - (unsigned long)words;
+
+	_Pragma("GCC unroll 8")
+	for (; at != last; at++) {
+		const unsigned long word = ltt_strip_pointer(READ_ONCE(*at));
+
+		if (likely(word < lowest))
+			continue;
+		if (word < high ? word - range.program < range.program_size :
+		    may_be_code(&range, word) || may_be_frame(&range, word, (unsigned long)at + shift))
+			*found++ = placed(&range, (unsigned long)at + shift, word);
+	}
+	return found;
 }
 
 static void search_stack(struct ltt_stack *stack, struct ltt_user_window *window,
-			 const struct pointers range, u32 depth)
+			 const struct pointers *range, unsigned long top)
 {
-	const unsigned int slots = depth / sizeof(long);
-	unsigned int slot = 0, count = 0;
+	u64 *found = stack->words, *const full = found + LTT_STACK_WORDS_MAX;
 
-	while (slot < slots && count < LTT_STACK_WORDS_MAX) {
-		const unsigned long address = range.stack + slot * sizeof(long);
+	for (unsigned long address = range->stack, end; address < top && found < full; address = end) {
 		const unsigned long *words = ltt_user_at(window, address);
-		const unsigned int in_page = (PAGE_SIZE - offset_in_page(address)) / sizeof(long);
-		const unsigned int end = slot + min3(in_page, slots - slot,
-						     LTT_STACK_WORDS_MAX - count);
 
+		end = min3(top, (address | ~PAGE_MASK) + 1, address + (full - found) * sizeof(long));
 		/* A large frame may have pages that were never touched. */
-		for (words = words ? words - slot : NULL; words && slot < end; slot++) {
-			const unsigned long word = ltt_strip_pointer(words[slot]);
-
-			/* Most words are small numbers, and the first test settles them. */
-			if (word >= PAGE_SIZE && is_pointer(&range, word)) {
-				stack->slots[count] = slot;
-				stack->words[count++] = word;
-			}
-		}
-		slot = end;
+		if (words)
+			found = search_page(found, range, words, address, end);
 	}
-	stack->nr_words = count;
+	stack->nr_words = found - stack->words;
 }
 
 /* A frame record is the caller's frame pointer, and then the return address. */
 static unsigned int follow_frames(struct ltt_stack *stack, struct ltt_user_window *window,
-				  const struct pointers *range, unsigned long frame, u32 depth)
+				  const struct pointers *range, unsigned long frame, unsigned long top)
 {
 	const unsigned int before = stack->nr_words;
+	unsigned long lowest = range->stack;
 
-	for (int i = 0; i < FRAMES_MAX && stack->nr_words <= LTT_STACK_WORDS_MAX - 2; i++) {
-		const unsigned long offset = frame - range->stack, *record;
-		unsigned long next, address;
+	for (int i = 0; i < FRAMES_MAX && stack->nr_words <= LTT_STACK_WORDS_MAX - 2 &&
+	     may_be_frame(range, frame, lowest) && may_be_frame(range, frame + RECORD_SIZE, 0); i++) {
+		const unsigned long *record = ltt_user_at(window, frame);
+		const unsigned long next = record ? READ_ONCE(record[0]) : 0;
+		const unsigned long address = record ? ltt_strip_pointer(READ_ONCE(record[1])) : 0;
 
-		if (offset >= STACK_REACH - sizeof(long) || !IS_ALIGNED(frame, 2 * sizeof(long)))
+		if (!may_be_code(range, address))
 			break;
-		record = ltt_user_at(window, frame);
-		if (!record)
-			break;
-		next = READ_ONCE(record[0]);
-		address = ltt_strip_pointer(READ_ONCE(record[1]));
-		if (!is_pointer(range, address))
-			break;
-		if (offset + sizeof(long) >= depth) {
-			stack->slots[stack->nr_words] = offset / sizeof(long);
-			stack->words[stack->nr_words++] = is_pointer(range, next) ? next : 0;
-			stack->slots[stack->nr_words] = offset / sizeof(long) + 1;
-			stack->words[stack->nr_words++] = address;
+		lowest = frame + RECORD_SIZE;
+		if (lowest > top) {
+			if (may_be_frame(range, next, lowest))
+				stack->words[stack->nr_words++] = placed(range, frame, next);
+			stack->words[stack->nr_words++] = placed(range, frame + sizeof(long), address);
 		}
-		if (next <= frame)
-			break;
 		frame = next;
 	}
 	return stack->nr_words - before;
 }
 
 /* A library may have put the register to another use. Then this is the likeliest way on. */
-static unsigned long last_frame_found(const struct ltt_stack *stack, u32 depth)
+static unsigned long last_frame_found(const struct ltt_stack *stack, const struct pointers *range,
+				      unsigned long top)
 {
-	for (int i = stack->nr_words - 2; i >= 0; i--) {
-		const u64 offset = stack->words[i] - stack->registers[LTT_USER_SP];
-
-		if (offset >= depth && offset < STACK_REACH &&
-		    stack->slots[i + 1] == stack->slots[i] + 1)
-			return stack->words[i];
-	}
+	for (int i = stack->nr_words - 2; i >= 0; i--)
+		if (may_be_frame(range, stack->words[i] % VALUE_LIMIT, top) &&
+		    stack->words[i + 1] / VALUE_LIMIT == stack->words[i] / VALUE_LIMIT + 1)
+			return stack->words[i] % VALUE_LIMIT;
 	return 0;
 }
 
 static void read_user_words(struct ltt_stack *stack, struct pt_regs *regs, u32 depth)
 {
 	const struct mm_struct *mm = current->mm;
+	const unsigned long sp = user_stack_pointer(regs), frame = ltt_frame_pointer(regs);
+	const unsigned long link = ltt_strip_pointer(ltt_link_register(regs));
 	const unsigned long libraries = mm->mmap_base - min(mm->mmap_base / 2, LIBRARY_REACH);
+	/* The first thread's frames end where its arguments begin. Another's end is not known. */
+	const bool first = mm->start_stack - sp < STACK_REACH;
+	const unsigned long top = first ? min(sp + depth, mm->start_stack) : sp + depth;
 	const struct pointers range = {
 		mm->start_code, mm->end_code - mm->start_code, libraries,
-		min(mm->mmap_base + LIBRARY_REACH, TASK_SIZE) - libraries, user_stack_pointer(regs)
+		min(mm->mmap_base + LIBRARY_REACH, VALUE_LIMIT) - libraries,
+		sp, first ? mm->env_end - sp : depth,
 	};
-	const unsigned long frame = ltt_frame_pointer(regs);
-	const unsigned long link = ltt_strip_pointer(ltt_link_register(regs));
 	struct ltt_user_window window = { };
 
-	if (!ltt_regs_are_native(regs) || !IS_ALIGNED(range.stack, sizeof(long)))
+	if (!ltt_regs_are_native(regs) || !IS_ALIGNED(sp | top, sizeof(long)) ||
+	    max(sp, mm->end_code) >= VALUE_LIMIT - STACK_REACH)
 		return;
-	stack->registers[LTT_USER_SP] = range.stack;
-	stack->registers[LTT_USER_FP] = is_pointer(&range, frame) ? frame : 0;
-	stack->registers[LTT_USER_LINK] = is_pointer(&range, link) ? link : 0;
+	stack->registers[LTT_USER_SP] = sp;
+	stack->registers[LTT_USER_FP] = may_be_frame(&range, frame, sp) ? frame : 0;
+	stack->registers[LTT_USER_LINK] = may_be_code(&range, link) ? link : 0;
 	stack->nr_registers = LTT_USER_REGISTERS;
 
-	search_stack(stack, &window, range, depth);
-	if (!follow_frames(stack, &window, &range, frame, depth))
-		follow_frames(stack, &window, &range, last_frame_found(stack, depth), depth);
+	search_stack(stack, &window, &range, top);
+	if (top == sp + depth && !follow_frames(stack, &window, &range, frame, top))
+		follow_frames(stack, &window, &range, last_frame_found(stack, &range, top), top);
 	ltt_user_close(&window);
 }
 
@@ -183,8 +221,10 @@ static void read_user_words(struct ltt_stack *stack, struct pt_regs *regs, u32 d
 
 void ltt_stack_read(struct ltt_stack *stack, struct pt_regs *regs, bool kernel, u32 depth)
 {
-	const bool in_user_mode = regs && user_mode(regs);
+	bool in_user_mode;
 
+	regs = true_regs(regs);
+	in_user_mode = regs && user_mode(regs);
 	memset(stack, 0, offsetof(struct ltt_stack, kernel));
 	stack->tid = current->pid;
 	stack->pid = current->tgid;

@@ -116,11 +116,11 @@ static __always_inline void ltt_shift_form(struct ltt_stream *stream, u32 ids)
 	}
 #define ltt_store_array(name, values, type, count, max)			\
 	{								\
-		const type *__values = (values);			\
+		const type *__at = (values), *__end = __at + (count);	\
 									\
-		ltt_put(__pos, u16, count);				\
-		memcpy(__pos, __values, (count) * sizeof(type));	\
-		__pos += (count) * sizeof(type);			\
+		ltt_put(__pos, u16, __end - __at);			\
+		while (__at < __end)					\
+			ltt_put(__pos, type, *__at++);			\
 	}
 #define ltt_store_argv(name, value)					\
 	{								\

@@ -11,17 +11,16 @@
 	       ltt_array(u64, kernel, (stack)->kernel, (stack)->nr_kernel, LTT_KERNEL_FRAMES_MAX), \
 	       ltt_array(u64, registers, (stack)->registers, (stack)->nr_registers, \
 			 LTT_USER_REGISTERS),				\
-	       ltt_array(u16, slots, (stack)->slots, (stack)->nr_words, LTT_STACK_WORDS_MAX), \
 	       ltt_array(u64, words, (stack)->words, (stack)->nr_words, LTT_STACK_WORDS_MAX))
 
-LTT_RARE_RECORD(stack_sample,
+LTT_RECORD(stack_sample,
 	TP_PROTO(const struct ltt_stack *stack),
 	ltt_int(u32, skipped, stack->skipped),
 	ltt_int(u8, nmi, stack->nmi),
 	LTT_STACK(stack))
 
-LTT_RARE_RECORD(stack_switch, TP_PROTO(const struct ltt_stack *stack), LTT_STACK(stack))
-LTT_RARE_RECORD(stack_call, TP_PROTO(const struct ltt_stack *stack), LTT_STACK(stack))
+LTT_RECORD(stack_switch, TP_PROTO(const struct ltt_stack *stack), LTT_STACK(stack))
+LTT_RECORD(stack_call, TP_PROTO(const struct ltt_stack *stack), LTT_STACK(stack))
 
 LTT_RARE_RECORD(stack_symbol,
 	TP_PROTO(unsigned long address, const char *text),

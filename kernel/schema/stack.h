@@ -16,6 +16,7 @@ struct ltt_stream;
 
 #define LTT_KERNEL_FRAMES_MAX	96
 #define LTT_STACK_WORDS_MAX	1024
+#define LTT_WORD_VALUE_BITS	48
 /* "name+0x12/0x80 [module]" */
 #define LTT_SYMBOL_SIZE		640
 
@@ -30,7 +31,7 @@ struct ltt_stack {
 	/* Innermost first. Each address lies within the instruction that was running, or called. */
 	u64 kernel[LTT_KERNEL_FRAMES_MAX];
 	u64 registers[LTT_USER_REGISTERS];
-	u16 slots[LTT_STACK_WORDS_MAX];		/* in words, from the stack pointer */
+	/* The low bits are the value. Those above count the words up from the stack pointer. */
 	u64 words[LTT_STACK_WORDS_MAX];
 };
 

@@ -245,7 +245,7 @@ void fuzz(struct input *input)
 		"export --format=lttng -o out", "export --format=svg -o- --top=2", "time --json",
 		"syscalls --histogram --used", "files --json", "procs --json", "stalls --top=1",
 		"info --json", "log -e%desc -P/a/ --slower=2ns", "export --format=sqlite -o out.db",
-		"critical-path --host=a --pid=3",
+		"critical-path --host=a --pid=3", "log -i",
 	};
 	static const char *const selections[] = { "", " --pid=2", " --begin=100ns --end=900ns" };
 	const char *command = PICK(commands, take(input));

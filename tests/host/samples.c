@@ -174,7 +174,8 @@ static void write_stacks(void)
 {
 	static const struct ltt_stack stack = {
 		5, 4, { 0x1357, 64 }, 1, true, true, 2, LTT_USER_REGISTERS, 1,
-		{ 0xffffffff81000010, 0xffffffff81000020 }, { IP, 0x7ffc0000, 0x7ffc0010 }, { 3 }, { IP },
+		{ 0xffffffff81000010, 0xffffffff81000020 }, { IP, 0x7ffc0000, 0x7ffc0010 },
+		{ 3ULL << LTT_WORD_VALUE_BITS | IP },
 	};
 	struct ltt_stream *stream = *per_cpu_ptr(session->channel.streams, host_cpu);
 

@@ -33,6 +33,18 @@ def errands(machine, scratch_root):
 
 
 @pytest.fixture(scope="session")
+def build_hot():
+    """build_hot(PATH, FLAG...) builds programs/hot.c as Debian would: without frame pointers."""
+    def build(path, *flags):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        run_host("gcc", "-O2", "-g", "-D_GNU_SOURCE", "-DDYNAMIC", *flags, "-o", path,
+                 TOP / "tests/programs/hot.c").check()
+        return path
+
+    return build
+
+
+@pytest.fixture(scope="session")
 def inside(scratch_root):
     """The program of inside.c."""
     objects = [TOP / "build/obj/lttreport" / source.relative_to(base).with_suffix(".o")

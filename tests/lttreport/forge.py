@@ -2,7 +2,7 @@
 """Writes traces in ltt's format, for cases that a kernel gives only by luck.
 
 The layout is that of docs/trace-format.md. Every number is an s64, except
-that a syscall, given by name, is an enumeration.
+that a syscall, given by name, is an enumeration. A list is an array.
 """
 
 import struct
@@ -77,7 +77,7 @@ stream {
 def type_of(name, value):
     if name == "syscall_id" and isinstance(value, str):
         return f"enum : s64 {{ {', '.join(SYSCALLS)} }}"
-    return "string" if isinstance(value, str) else "s64"
+    return "string" if isinstance(value, str) else "u64" if isinstance(value, list) else "s64"
 
 
 def crc32c(data):
@@ -121,14 +121,18 @@ class Packet:
         return b"\xff" + number.to_bytes(self.forge.id_size, order) + time.to_bytes(8, order)
 
     def add(self, time, name, /, **fields):
+        fields = {key: item for field, value in fields.items() for key, item in (
+            [(f"{field}_length", len(value)), (f"{field}[_{field}_length]", value)]
+            if isinstance(value, list) else [(field, value)])}
         layout = name, tuple((f, type_of(f, v)) for f, v in fields.items())
         number = self.forge.classes.setdefault(layout, len(self.forge.classes))
         data = self.header(number, time)
         for field, value in fields.items():
             if field == "syscall_id" and isinstance(value, str):
                 value = SYSCALLS.index(value)
-            data += (value.encode() + b"\0" if isinstance(value, str)
-                     else value.to_bytes(8, self.forge.order, signed=True))
+            for item in value if isinstance(value, list) else [value]:
+                data += (item.encode() + b"\0" if isinstance(item, str)
+                         else item.to_bytes(8, self.forge.order, signed=True))
         self.last = time
         self.events.append(data)
         return self

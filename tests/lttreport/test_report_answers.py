@@ -173,7 +173,7 @@ def test_a_stall_has_its_file_and_its_waker(errands):
     assert read["waker_tid"] == errands.waker and read["blocked_ns"] > 190e6
     assert read["elapsed_ns"] == (read["on_cpu_ns"] + read["runnable_ns"]
                                   + read["blocked_ns"])
-    sleep = having(stalls["slowest"], tid=errands.waker,
+    sleep = having(stalls["waits"], tid=errands.waker,
                    name="clock_nanosleep")[0]
     assert (sleep["waker"], sleep["waker_tid"]) == (port.timer, None)
     assert one(stalls["blocked"], tid=errands.cat)["name"] == "read"

@@ -512,10 +512,11 @@ static void choose_buffers(struct options *options, const struct ltt_info *info)
 		usage_error("--max-disk must be at least four times --subbuf-size");
 }
 
-/* Stacks are of no use without the events that name their addresses. */
+/* Stacks are of no use without the events that name their threads and addresses. */
 static void select_stack_events(struct options *options, const struct catalog *catalog)
 {
-	char events[] = "stack_*,code_*,statedump_code,statedump_symbol,sched_process_exec";
+	char events[] = "stack_*,code_*,sched_process_*,task_rename,statedump_start,statedump_thread,"
+			"statedump_code,statedump_symbol,statedump_end";
 
 	if (!options_have_rule(options, LTT_RULE_PROFILE) &&
 	    !options_have_rule(options, LTT_RULE_STACK_SWITCH) &&

@@ -79,7 +79,7 @@
 	X(user_ns) X(uts_ns) X(vec) X(vtid) X(waker_tid) X(write)	\
 	X(write_fd) X(op) X(sector) X(build_id) X(code_kib) X(image)	\
 	X(mtime) X(kernel) X(kernel_cut) X(registers) X(skipped)	\
-	X(slots) X(words) X(holder_pid) X(holder_tid) X(kind) X(queued)	\
+	X(words) X(holder_pid) X(holder_tid) X(kind) X(queued)	\
 	X(timed) X(kernel_length)
 
 #define EVENT_TYPE_ID(name)	EV_##name,

@@ -35,7 +35,10 @@ static void write_colour(const struct painter *painter, const char *label, unsig
 
 static const char *markup(struct painter *painter, const char *raw)
 {
-	text_markup(text_clear(painter->text), raw);
+	g_autoptr(GString) visible = g_string_new(NULL);
+
+	text_escape(visible, raw);
+	text_markup(text_clear(painter->text), visible->str);
 	return painter->text->str;
 }
 

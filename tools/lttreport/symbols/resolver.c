@@ -6,7 +6,9 @@
 #include "spaces.h"
 
 #define WORD		8
-#define NR_SLOTS	(G_MAXUINT16 + 1)
+/* The bits above these say where on the stack a word lay. */
+#define VALUE_BITS	48
+#define NR_SLOTS	(1 << (64 - VALUE_BITS))
 #define NUMBERS_MAX	1024
 #define FRAMES_MAX	512
 
@@ -186,7 +188,7 @@ static bool is_in_call(const struct resolver *resolver, const struct event *even
 
 static void add_user_frames(struct resolver *resolver, const struct event *event, GPtrArray *frames)
 {
-	u64 registers[4] = { 0 }, slots[NUMBERS_MAX], words[NUMBERS_MAX];
+	u64 registers[4] = { 0 }, words[NUMBERS_MAX];
 	const struct space *space;
 	struct cursor cursor;
 	unsigned int count;
@@ -203,15 +205,14 @@ static void add_user_frames(struct resolver *resolver, const struct event *event
 		return;
 	}
 	count = event_numbers(event, F_words, words, NUMBERS_MAX);
-	count = event_numbers(event, F_slots, slots, count);
 	for (unsigned int i = 0; i < count; i++)
-		resolver->words[slots[i] % NR_SLOTS] = words[i];
+		resolver->words[words[i] >> VALUE_BITS] = words[i] % (1ULL << VALUE_BITS);
 	cursor = (struct cursor){ registers[0], registers[1], registers[2], registers[3],
 				  registers[1], is_in_call(resolver, event) };
 	if (!walk(resolver, space, event_int(event, F_pid), &cursor, frames))
 		g_ptr_array_add(frames, (void *)&site_cut);
 	for (unsigned int i = 0; i < count; i++)
-		resolver->words[slots[i] % NR_SLOTS] = 0;
+		resolver->words[words[i] >> VALUE_BITS] = 0;
 }
 
 static bool is_named(const void *site, const char *part)
