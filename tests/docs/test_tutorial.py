@@ -48,13 +48,13 @@ def follow(scratch, flavour):
 
     def outputs(title):
         options = shlex.join(target.lttvm_options)
+        # The package of this name would start a service. redis-tools has the same program.
+        (scratch / "redis-server").symlink_to("/usr/bin/redis-check-rdb")
         printed = run_host(
-            "bash", "-ec", f'lttvm() {{ command lttvm {options} "$@"; }}\n'
+            "bash", "-ec", f'PATH=$PATH:$PWD; lttvm() {{ command lttvm {options} "$@"; }}\n'
             + blocks(title, "sh"), cwd=scratch).check().stdout
         shown = blocks(title, "text")
-        # A snapshot may catch a thread in a call, which makes one more table.
-        settled = re.sub(r"(?m)^Still blocked at the end\n.*\n", "", printed)
-        assert list(tables(settled)) == list(tables(shown))
+        assert list(tables(printed)) == list(tables(shown))
         return printed, shown
 
     return outputs
@@ -79,6 +79,12 @@ def test_the_reads_of_one_byte_are_found(follow, scratch):
 def test_the_holder_of_the_lock_is_found(follow):
     for text in follow("Catching a rare stall"):
         waiter, holder = re.search(
-            r"(\d+)  flock +flock .* upload (\d+) +/tmp/db\.lock\n", text).groups()
+            r"(\d+)  flock +flock .* upload (\d+) .*/tmp/db\.lock\n", text).groups()
         assert re.search(rf"\./handle 10\n *{holder} .* \./upload\n"
                          rf" *{waiter} .* \./handle 11\n", text)
+
+
+def test_the_script_that_stalls_the_server_is_found(follow):
+    for text in follow("What stalled the server?"):
+        assert column(text, "COMM")[0] == "redis-server"
+        assert "lua_pcall < luaCallFunction < evalGenericCommand" in text
