@@ -29,7 +29,8 @@ static unsigned int search_notes(const u8 *page, u64 at, u64 size, u8 *id, unsig
 		const u32 length = note.header.n_descsz;
 
 		at += sizeof(note.header) + ALIGN((u64)note.header.n_namesz, 4);
-		if (note.header.n_type == NOTE_BUILD_ID && note.header.n_namesz == sizeof(note.owner) &&
+		if (note.header.n_type == NOTE_BUILD_ID &&
+		    note.header.n_namesz == sizeof(note.owner) &&
 		    !memcmp(note.owner, NOTE_OWNER, sizeof(note.owner)))
 			return length <= room && fetch(id, page, at, length) ? length : 0;
 		at += ALIGN((u64)length, 4);

@@ -33,9 +33,10 @@ struct ltt_space ltt_space_of(const struct mm_struct *mm)
 {
 	const u64 layout = ((u64)mm->start_code * GOLDEN_RATIO_64 + mm->end_code) *
 			   GOLDEN_RATIO_64 + mm->start_stack;
+	/* A size that is just out of date only leaves a reader in doubt. */
+	const unsigned long pages = data_race(mm->exec_vm);
 
-	return (struct ltt_space){ hash_64(layout, 32) | 1,
-				   data_race(mm->exec_vm) << (PAGE_SHIFT - 10) };
+	return (struct ltt_space){ hash_64(layout, 32) | 1, pages << (PAGE_SHIFT - 10) };
 }
 
 static void name_file(struct ltt_code *code, struct file *file, const char *known)
@@ -104,10 +105,12 @@ void ltt_code_of_exec(const char *name, ltt_code_visit *visit, void *data)
 	/* The process has only this thread, so hardly anyone else could hold the lock. */
 	if (!mmap_read_trylock(mm))
 		return;
-	for (vma = find_vma(mm, 0); vma; vma = find_vma(mm, vma->vm_end))
+	for (vma = find_vma(mm, 0); vma; vma = find_vma(mm, vma->vm_end)) {
+		const bool is_program = vma->vm_file == rcu_access_pointer(mm->exe_file);
+
 		if (has_code(vma))
-			visit_vma(vma, vma->vm_file == rcu_access_pointer(mm->exe_file) ? name : NULL,
-				  visit, data);
+			visit_vma(vma, is_program ? name : NULL, visit, data);
+	}
 	mmap_read_unlock(mm);
 }
 

@@ -96,7 +96,8 @@ static __always_inline bool may_be_code(const struct pointers *range, unsigned l
 static __always_inline bool may_be_frame(const struct pointers *range, unsigned long word,
 					 unsigned long address)
 {
-	return word - range->stack < STACK_REACH && word >= address && IS_ALIGNED(word, RECORD_SIZE);
+	return word - range->stack < STACK_REACH && word >= address &&
+	       IS_ALIGNED(word, RECORD_SIZE);
 }
 
 static __always_inline u64 placed(const struct pointers *range, unsigned long address,
@@ -105,8 +106,9 @@ static __always_inline u64 placed(const struct pointers *range, unsigned long ad
 	return (address - range->stack) / sizeof(long) << LTT_WORD_VALUE_BITS | word;
 }
 
-/* This is most of the cost of a stack. Most words are small numbers, which the first test settles. */
-static noinline u64 *search_page(u64 *found, const struct pointers *given, const unsigned long *words,
+/* This is half the cost of a stack. Most words are small numbers, which the first test settles. */
+static noinline u64 *search_page(u64 *found, const struct pointers *given,
+				 const unsigned long *words,
 				 unsigned long address, unsigned long end)
 {
 	const struct pointers range = *given;
@@ -122,7 +124,8 @@ static noinline u64 *search_page(u64 *found, const struct pointers *given, const
 		if (likely(word < lowest))
 			continue;
 		if (word < high ? word - range.program < range.program_size :
-		    may_be_code(&range, word) || may_be_frame(&range, word, (unsigned long)at + shift))
+				  may_be_code(&range, word) ||
+				  may_be_frame(&range, word, (unsigned long)at + shift))
 			*found++ = placed(&range, (unsigned long)at + shift, word);
 	}
 	return found;
@@ -132,11 +135,13 @@ static void search_stack(struct ltt_stack *stack, struct ltt_user_window *window
 			 const struct pointers *range, unsigned long top)
 {
 	u64 *found = stack->words, *const full = found + LTT_STACK_WORDS_MAX;
+	unsigned long address, end;
 
-	for (unsigned long address = range->stack, end; address < top && found < full; address = end) {
+	for (address = range->stack; address < top && found < full; address = end) {
 		const unsigned long *words = ltt_user_at(window, address);
 
-		end = min3(top, (address | ~PAGE_MASK) + 1, address + (full - found) * sizeof(long));
+		end = min3(top, (address | ~PAGE_MASK) + 1,
+			   address + (full - found) * sizeof(long));
 		/* A large frame may have pages that were never touched. */
 		if (words)
 			found = search_page(found, range, words, address, end);
@@ -146,13 +151,15 @@ static void search_stack(struct ltt_stack *stack, struct ltt_user_window *window
 
 /* A frame record is the caller's frame pointer, and then the return address. */
 static unsigned int follow_frames(struct ltt_stack *stack, struct ltt_user_window *window,
-				  const struct pointers *range, unsigned long frame, unsigned long top)
+				  const struct pointers *range, unsigned long frame,
+				  unsigned long top)
 {
 	const unsigned int before = stack->nr_words;
 	unsigned long lowest = range->stack;
 
 	for (int i = 0; i < FRAMES_MAX && stack->nr_words <= LTT_STACK_WORDS_MAX - 2 &&
-	     may_be_frame(range, frame, lowest) && may_be_frame(range, frame + RECORD_SIZE, 0); i++) {
+	     may_be_frame(range, frame, lowest) && may_be_frame(range, frame + RECORD_SIZE, 0);
+	     i++) {
 		const unsigned long *record = ltt_user_at(window, frame);
 		const unsigned long next = record ? READ_ONCE(record[0]) : 0;
 		const unsigned long address = record ? ltt_strip_pointer(READ_ONCE(record[1])) : 0;
@@ -163,7 +170,8 @@ static unsigned int follow_frames(struct ltt_stack *stack, struct ltt_user_windo
 		if (lowest > top) {
 			if (may_be_frame(range, next, lowest))
 				stack->words[stack->nr_words++] = placed(range, frame, next);
-			stack->words[stack->nr_words++] = placed(range, frame + sizeof(long), address);
+			stack->words[stack->nr_words++] =
+				placed(range, frame + sizeof(long), address);
 		}
 		frame = next;
 	}

@@ -9,6 +9,7 @@
 #include <linux/delay.h>
 #include <linux/highmem.h>
 #include <linux/mm.h>
+#include <linux/uaccess.h>
 
 /* The page that was read last. It starts as zeroes. */
 struct ltt_user_window {
@@ -35,11 +36,14 @@ static inline const void *ltt_user_at(struct ltt_user_window *window, unsigned l
 	if (!window->page || window->start != (address & PAGE_MASK)) {
 		ltt_user_close(window);
 		window->start = address & PAGE_MASK;
+		/* It takes no fault, but some kernels want to be told so in an interrupt. */
+		pagefault_disable();
 		if (window->start >= TASK_SIZE ||
-		    get_user_pages_fast_only(window->start, 1, 0, &window->page) != 1) {
+		    get_user_pages_fast_only(window->start, 1, 0, &window->page) != 1)
 			window->page = NULL;
+		pagefault_enable();
+		if (!window->page)
 			return NULL;
-		}
 		window->bytes = kmap_local_page(window->page);
 	}
 	return window->bytes + offset_in_page(address);

@@ -10,7 +10,8 @@
 
 static unsigned int profile_counter[2] = { PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES };
 module_param_array(profile_counter, uint, NULL, 0644);
-MODULE_PARM_DESC(profile_counter, "TYPE,CONFIG of the perf event for --profile-nmi (default: cycles)");
+MODULE_PARM_DESC(profile_counter,
+		 "TYPE,CONFIG of the perf event for --profile-nmi (default: cycles)");
 
 struct sampler_cpu {
 	struct ltt_sampler *sampler;

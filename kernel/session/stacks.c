@@ -276,7 +276,8 @@ void ltt_stacks_trim(const struct ltt_stacks *stacks, unsigned long *events)
 void ltt_stacks_select(struct ltt_stacks *stacks, const unsigned long *events)
 {
 	for (unsigned int cause = 0; ltt_stack_events[cause]; cause++)
-		assign_bit(cause, &stacks->enabled, test_bit(ltt_stack_events[cause]->index, events));
+		assign_bit(cause, &stacks->enabled,
+			   test_bit(ltt_stack_events[cause]->index, events));
 }
 
 static void unwatch(struct ltt_stacks *stacks, bool switches, bool calls)

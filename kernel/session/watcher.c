@@ -18,7 +18,8 @@ static int watcher_attach(const struct ltt_watcher *watcher, void *data)
 	if (!tracepoint)
 		return -EOPNOTSUPP;
 	return tracepoint_probe_register_prio(tracepoint, watcher->probe, data,
-					      watcher->late ? INT_MIN : TRACEPOINT_DEFAULT_PRIO + 1);
+					      watcher->late ? INT_MIN :
+					      TRACEPOINT_DEFAULT_PRIO + 1);
 }
 
 static void watcher_detach(const struct ltt_watcher *watcher, void *data)

@@ -56,7 +56,7 @@ LTT_WAIT(lock_kernel, contention_begin, LTT_SCOPE_TASK,
 	TP_PROTO(void *lock, unsigned int flags), ltt_holder_of_lock(&holder, lock, flags), &holder)
 
 #define LTT_FILE_LOCK(event, tp, description)				\
-	LTT_RARE_RECORD(event,						\
+	PARAMS(LTT_RARE_RECORD(event,					\
 		TP_PROTO(const struct inode *inode, const struct ltt_holder *holder), \
 		ltt_int(u32, dev, new_encode_dev(inode->i_sb->s_dev)),	\
 		ltt_int(u64, ino, inode->i_ino),			\
@@ -65,7 +65,7 @@ LTT_WAIT(lock_kernel, contention_begin, LTT_SCOPE_TASK,
 									\
 	LTT_WAIT(event, tp, LTT_SCOPE_CALL, description,		\
 		TP_PROTO(struct inode *inode, struct file_lock *request, int ret), \
-		ltt_holder_of_file(&holder, request, ret), inode, &holder)
+		ltt_holder_of_file(&holder, request, ret), inode, &holder))
 
 #ifdef CONFIG_FILE_LOCKING
 LTT_FILE_LOCK(lock_flock, flock_lock_inode,
@@ -75,13 +75,13 @@ LTT_FILE_LOCK(lock_posix, posix_lock_inode,
 #endif
 
 #define LTT_THROTTLED(event, tp, description, proto, which)		\
-	LTT_RARE_RECORD(event,						\
+	PARAMS(LTT_RARE_RECORD(event,					\
 		TP_PROTO(struct task_struct *task),			\
 		ltt_int(s32, tid, task->pid),				\
 		ltt_int(u16, target_cpu, task_cpu(task)))		\
 									\
 	LTT_WAIT(event, tp, LTT_SCOPE_ABOUT(which), description, PARAMS(proto), \
-		ltt_task_is_throttled(which), which)
+		ltt_task_is_throttled(which), which))
 
 LTT_THROTTLED(throttle_switch, sched_switch,
 	"A runnable thread is about to leave its CPU, as its cgroup has used up its quota",

@@ -16,6 +16,8 @@
 #define BEGIN		1000
 #define END		9000
 #define MAX_FIELD	64
+#define ARRAYS		3
+#define ELEMENTS	4
 #define QUOTED(name)	#name,
 #define PICK(array, n)	((array)[(u64)(n) % G_N_ELEMENTS(array)])
 
@@ -28,6 +30,7 @@ struct reader {
 	struct event event;
 	struct event_class *class;
 	u8 bytes[8 + 16 * MAX_FIELD];
+	u64 arrays[1 + ARRAYS * (1 + ELEMENTS)];
 	u64 now;
 	unsigned int started;
 	bool covered[CPUS];
@@ -43,6 +46,7 @@ static struct trace *invent_trace(const char *host)
 	struct chunk *chunk = g_new0(struct chunk, 1);
 
 	chunk->env = g_hash_table_new(g_str_hash, g_str_equal);
+	g_hash_table_insert(chunk->env, "profile_hz", "1000");
 	chunk->files = g_array_new(false, false, sizeof(struct chunk_file));
 	chunk->streams = g_ptr_array_new();
 	chunk->strays = g_ptr_array_new();
@@ -121,7 +125,7 @@ static GArray *labels_of(enum field field)
 {
 	static const char *const syscalls[] = {
 		"read", "openat", "execve", "kill", "mmap2", "socketcall", "io_uring_enter",
-		"\033sigreturn", "sendfile",
+		"\033sigreturn", "sendfile", "futex", "wait4", "epoll_wait", "write",
 	};
 	static GArray *known[2];
 	const bool is_call = field == F_syscall_id;
@@ -171,6 +175,30 @@ static void add_field(struct reader *reader, enum field field, u8 value)
 	event_class_add(reader->class, &member, member.name);
 }
 
+/* They follow all other fields. Each has a segment of its own, which starts with its length. */
+static void add_stack(struct reader *reader)
+{
+	static const char *const names[ARRAYS] = { "kernel", "registers", "words" };
+	struct event_class *class = reader->class;
+	u64 *at = reader->arrays + 1;
+
+	event_class_add(class, &(struct member){ .kind = MEMBER_STRING }, NULL);
+	reader->bytes[8 + class->sizes[0]] = '\0';
+	for (int i = 0; i < ARRAYS; i++) {
+		struct member array = { names[i], MEMBER_ARRAY, sizeof(*at), .element =
+					MEMBER_UNSIGNED };
+
+		event_class_add(class, &(struct member){ NULL, MEMBER_UNSIGNED, sizeof(*at) },
+				NULL);
+		array.count = class_member(class, class->members->len - 1)->slot;
+		reader->event.segments[array.count.segment] = (const u8 *)at;
+		event_class_add(class, &array, names[i]);
+		*at++ = take(&reader->input) % (ELEMENTS + 1);
+		for (u64 slot = 0; slot < ELEMENTS; slot++)
+			*at++ = take(&reader->input) | (i == ARRAYS - 1 ? slot << 48 : 0);
+	}
+}
+
 static enum task_state any_state(enum field field, s64 value)
 {
 	return (u64)value % (TASK_DEAD_IF_EXITING + 1);
@@ -204,6 +232,8 @@ const struct event *reader_next(struct reader *reader)
 		field = take(input) % NR_FIELDS;
 		add_field(reader, field, take(input));
 	}
+	if (type >= EV_stack_sample && type <= EV_stack_call)
+		add_stack(reader);
 	event->segments[0] = reader->bytes + 8;
 	event_set_class(event, reader->class);
 	keep_promises(reader, event);
@@ -245,7 +275,9 @@ void fuzz(struct input *input)
 		"export --format=lttng -o out", "export --format=svg -o- --top=2", "time --json",
 		"syscalls --histogram --used", "files --json", "procs --json", "stalls --top=1",
 		"info --json", "log -e%desc -P/a/ --slower=2ns", "export --format=sqlite -o out.db",
-		"critical-path --host=a --pid=3", "log -i",
+		"critical-path --host=a --pid=3", "log -ik --lines", "profile --json",
+		"profile --off-cpu", "export --format=flamegraph -o-",
+		"export --format=pprof --off-cpu -o-",
 	};
 	static const char *const selections[] = { "", " --pid=2", " --begin=100ns --end=900ns" };
 	const char *command = PICK(commands, take(input));

@@ -34,7 +34,8 @@ static void print_array(FILE *out, const char *name, const bt_field *array)
 		bool empty;
 
 		if (bt_field_get_class_type(string) != BT_FIELD_CLASS_TYPE_STRING) {
-			fprintf(out, " %s=%" PRIu64, name, bt_field_integer_unsigned_get_value(string));
+			fprintf(out, " %s=%" PRIu64, name,
+				bt_field_integer_unsigned_get_value(string));
 			continue;
 		}
 		empty = !bt_field_string_get_length(string);

@@ -52,7 +52,8 @@ static void visit_any_code(ltt_code_visit *visit, void *data)
 {
 	const struct ltt_code code = {
 		{ NUMBER("image"), NUMBER("code_kib") }, NUMBER("start"), NUMBER("end"),
-		NUMBER("offset"), world_file("code")->f_path.name, world_file("within")->f_path.name,
+		NUMBER("offset"), world_file("code")->f_path.name,
+		world_file("within")->f_path.name,
 		NUMBER("dev"), NUMBER("size"), NUMBER("mtime"), { 1, 2, NUMBER("build_id") },
 		NUMBER("build_id_size") % (LTT_BUILD_ID_MAX + 1),
 	};

@@ -23,7 +23,8 @@ def record(guest, options, command, name="trace"):
 
 
 def names(trace, *options):
-    return {row["function"] for row in report("profile", trace, "--comm=hot", *options)["functions"]}
+    rows = report("profile", trace, "--comm=hot", *options)["functions"]
+    return {row["function"] for row in rows}
 
 
 @pytest.fixture(scope="module")
@@ -44,9 +45,9 @@ def test_shares_agree_with_the_programs_own_clock(shares):
     truth["two_of_them"] = truth["medium"] + truth["light"]
     whole = truth["heavy"] + truth["two_of_them"]
     for name, time in truth.items():
-        row = one(result["functions"], function=name)
-        print(f"\n{name}: {row['total_ns'] / result['time_ns']:.2%}, and {time / whole:.2%} in truth")
-        assert row["total_ns"] / result["time_ns"] == pytest.approx(time / whole, abs=0.03)
+        share = one(result["functions"], function=name)["total_ns"] / result["time_ns"]
+        print(f"\n{name}: {share:.2%}, and {time / whole:.2%} in truth")
+        assert share == pytest.approx(time / whole, abs=0.03)
     assert one(result["functions"], function="two_of_them")["self_ns"] < whole / 100
     assert result["stacks"][0]["frames"][0] == "_start"
     assert result["stacks"][0]["frames"][-2:] == ["main", "heavy"]
@@ -78,10 +79,12 @@ def test_pprof_reads_the_export(shares, scratch):
     root = run_host(TOP / "scripts/fetch-package", "x86_64", "golang-1.19-go").check().stdout
     pprof, = Path(root.strip()).glob("usr/lib/go-1.19/pkg/tool/*/pprof")
     text("export", shares[0], "--format=pprof", "-o", scratch / "pprof")
-    shown = run_host(pprof, "-top", "-unit=ns", scratch / "pprof", env={"HOME": str(scratch)}).check()
+    shown = run_host(pprof, "-top", "-unit=ns", scratch / "pprof",
+                     env={"HOME": str(scratch)}).check()
     rows = report("profile", shares[0])["functions"]
     for name in "heavy", "two_of_them":
-        own, total = re.search(rf"(\d+)(?:ns)? .*% +(\d+)ns .*% +{name}$", shown.stdout, re.M).groups()
+        own, total = re.search(rf"(\d+)(?:ns)? .*% +(\d+)ns .*% +{name}$",
+                               shown.stdout, re.M).groups()
         row = one(rows, function=name)
         assert (int(own), int(total)) == (row["self_ns"], row["total_ns"])
     assert not shown.stderr
@@ -227,10 +230,17 @@ def test_two_libraries_in_turn_at_one_address(guest, scratch, build_hot, mode):
         ("first", "first"), ("other", "other")}
 
 
+def test_a_containers_program_is_found_by_its_true_name(guest, scratch, build_hot):
+    build_hot(scratch / "root/hot")
+    record(guest, "--profile", "unshare -m sh -c 'mount --bind root /mnt; exec /mnt/hot names'")
+    assert DEMANGLED <= names(scratch / "trace")
+
+
 def test_a_flight_recording_takes_older_mappings_from_its_dump(guest, scratch, build_hot):
     build_hot(scratch / "hot")
     guest.check("""
-        ./hot shares >/dev/null & until [ $(cut -d ' ' -f 14 /proc/$!/stat) -gt 10 ]; do sleep 0.1; done
+        ./hot shares >/dev/null &
+        until [ $(cut -d ' ' -f 14 /proc/$!/stat) -gt 10 ]; do sleep 0.1; done
         kill -STOP $!; lttctl start -o /tmp/t --flight --profile --subbuf-size 16k --subbufs 4
         kill -CONT $!; until [ $(cut -d ' ' -f 14 /proc/$!/stat) -gt 80 ]; do sleep 0.1; done
         kill -STOP $!; lttctl stop; mv /tmp/t trace""")

@@ -134,7 +134,9 @@ static void both_read(int helper)
 
 static void lock_file(int fd, int posix)
 {
-	if (posix ? fcntl(fd, F_SETLKW, &(struct flock){ .l_type = F_WRLCK }) : flock(fd, LOCK_EX))
+	const struct flock whole = { .l_type = F_WRLCK };
+
+	if (posix ? fcntl(fd, F_SETLKW, &whole) : flock(fd, LOCK_EX))
 		err(1, "cannot lock");
 }
 

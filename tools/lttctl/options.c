@@ -47,8 +47,8 @@
 	"  --context FIELD,...      add tid, pid, comm, uid or cgroup to every event\n" \
 	"\nStacks:\n" \
 	"  --profile[=HZ]           sample what each CPU runs, HZ times a second (999)\n" \
-	"  --profile-nmi            the same by the cycle counter, to see into interrupts-off code\n" \
-	"  --stacks[=WHEN,...]      'blocked' (the default), at these syscalls, or after calls this slow\n" \
+	"  --profile-nmi            the same by the cycle counter, even with interrupts off\n" \
+	"  --stacks[=WHEN,...]      'blocked' (the default), these syscalls, or a TIME for slow ones\n" \
 	"  --stack-depth SIZE       how much of a user stack to search for callers (1k)\n" \
 	"\nFilters:\n" \
 	"  -p, --pid PID,...        only these processes\n" \
@@ -286,7 +286,8 @@ static int add_profile(struct options *options, const char *text)
 	u64 hz;
 
 	snprintf(digits, sizeof(digits), "%.*s",
-		 (int)(length > 2 && !strcasecmp(text + length - 2, "hz") ? length - 2 : length), text);
+		 (int)(length > 2 && !strcasecmp(text + length - 2, "hz") ? length - 2 : length),
+		 text);
 	if (parse_number(digits, 1, LTT_PROFILE_HZ_MAX, &hz))
 		return -1;
 	options_add_rule(options, LTT_RULE_PROFILE, hz);
@@ -515,8 +516,9 @@ static void choose_buffers(struct options *options, const struct ltt_info *info)
 /* Stacks are of no use without the events that name their threads and addresses. */
 static void select_stack_events(struct options *options, const struct catalog *catalog)
 {
-	char events[] = "stack_*,code_*,sched_process_*,task_rename,statedump_start,statedump_thread,"
-			"statedump_code,statedump_symbol,statedump_end";
+	char dump[] =
+		"statedump_start,statedump_thread,statedump_code,statedump_symbol,statedump_end";
+	char live[] = "stack_*,code_*,sched_process_*,task_rename";
 
 	if (!options_have_rule(options, LTT_RULE_PROFILE) &&
 	    !options_have_rule(options, LTT_RULE_STACK_SWITCH) &&
@@ -528,7 +530,8 @@ static void select_stack_events(struct options *options, const struct catalog *c
 	}
 	if (catalog->device.info.version < 3)
 		die("the ltt in this kernel is too old to record stacks; install this version's");
-	catalog_select_events(catalog, events, true, &options->events);
+	catalog_select_events(catalog, live, true, &options->events);
+	catalog_select_events(catalog, dump, true, &options->events);
 }
 
 static void consult_kernel(struct parser *parser)

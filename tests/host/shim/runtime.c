@@ -140,7 +140,7 @@ void ltt_stacks_select(struct ltt_stacks *stacks, const unsigned long *events) {
 int ltt_stacks_start(struct ltt_stacks *stacks) { return 0; }
 void ltt_stacks_stop(struct ltt_stacks *stacks) { }
 void ltt_stacks_destroy(struct ltt_stacks *stacks) { }
-u64 ltt_triggers_need(const struct ltt_triggers *triggers, const struct ltt_rule *rule) { return 0; }
+u64 ltt_triggers_need(const struct ltt_triggers *all, const struct ltt_rule *rule) { return 0; }
 int ltt_triggers_add(struct ltt_triggers *triggers, const struct ltt_rule *rule) { return -EINVAL; }
 int ltt_triggers_start(struct ltt_triggers *triggers) { return 0; }
 void ltt_triggers_stop(struct ltt_triggers *triggers) { }

@@ -56,7 +56,8 @@ static void draw_frame(struct painter *painter, const char *label, unsigned int 
 		100 * start / whole, 100 * time / whole, painter->bottom - (level + 1) * PITCH,
 		PITCH - 1, markup(painter, label), duration->str, 100 * time / whole);
 	write_colour(painter, label, level);
-	fprintf(painter->file, "\" width=\"100%%\" height=\"100%%\"/><text x=\"3\" y=\"12\">%s</text></svg>\n",
+	fprintf(painter->file,
+		"\" width=\"100%%\" height=\"100%%\"/><text x=\"3\" y=\"12\">%s</text></svg>\n",
 		painter->text->str);
 }
 
@@ -68,14 +69,16 @@ static void draw_frames(struct painter *painter, const GArray *all, unsigned int
 	u64 now = 0;
 
 	for (unsigned int i = 0; i <= all->len; i++) {
-		const struct folded *next = i < all->len ? &g_array_index(all, struct folded, i) : NULL;
+		const struct folded *next = i < all->len ? &g_array_index(all, struct folded, i) :
+			NULL;
 		unsigned int shared = 0;
 
 		while (last && next && shared < MIN(last->len, next->labels->len) &&
 		       last->pdata[shared] == next->labels->pdata[shared])
 			shared++;
 		for (unsigned int level = shared; last && level < last->len; level++)
-			draw_frame(painter, last->pdata[level], level, starts[level], now - starts[level]);
+			draw_frame(painter, last->pdata[level], level, starts[level],
+				   now - starts[level]);
 		if (!next)
 			break;
 		for (last = next->labels; shared < last->len; shared++)

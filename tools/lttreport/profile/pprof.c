@@ -5,8 +5,8 @@
 #include "output/text.h"
 #include "profile.h"
 
-enum { PROFILE_TYPE = 1, PROFILE_SAMPLE, PROFILE_MAPPING, PROFILE_LOCATION, PROFILE_FUNCTION,
-       PROFILE_STRING, PROFILE_TIME = 9, PROFILE_DURATION, PROFILE_COMMENT = 13 };
+enum { PROFILE_TYPE = 1, PROFILE_SAMPLE, PROFILE_MAPPING, PROFILE_LOCATION, PROFILE_FUNCTION };
+enum { PROFILE_STRING = 6, PROFILE_TIME = 9, PROFILE_DURATION, PROFILE_COMMENT = 13 };
 enum { SAMPLE_LOCATION = 1, SAMPLE_VALUE, SAMPLE_LABEL };
 enum { MAPPING_ID = 1, MAPPING_FILE = 5, MAPPING_HAS_FUNCTIONS = 7 };
 enum { LOCATION_LINE = 4, FUNCTION_FILE = 4 };
@@ -127,7 +127,8 @@ static void put_sample(struct writer *writer, const struct stack *stack)
 	put_field(sample, SAMPLE_VALUE, stack->time);
 	put_message(sample, SAMPLE_LABEL, text_pair(writer, "thread", stack->comm));
 	if (stack->host->fleet->several)
-		put_message(sample, SAMPLE_LABEL, text_pair(writer, "host", stack->host->trace->host));
+		put_message(sample, SAMPLE_LABEL,
+			    text_pair(writer, "host", stack->host->trace->host));
 	put_message(writer->out, PROFILE_SAMPLE, sample);
 }
 

@@ -153,7 +153,8 @@ static void on_span(void *data, struct thread *thread, enum state state, u64 fro
 	}
 	if (!absence->stacks[runnable] || strcmp(absence->stacks[runnable]->comm, thread->comm))
 		absence->stacks[runnable] = stack_get(gatherer, thread->comm,
-						      runnable ? &site_runnable : NULL, absence->frames);
+						      runnable ? &site_runnable : NULL,
+						      absence->frames);
 	add_time(gatherer->profile, absence->stacks[runnable], to - from);
 }
 
@@ -165,7 +166,8 @@ static void on_gone(void *data, struct thread *thread)
 static void gather(struct gatherer *gatherer, struct profile *profile, struct host *host)
 {
 	static const struct observer on_cpu = { .event = on_sample };
-	static const struct observer off_cpu = { .event = on_switch, .span = on_span, .gone = on_gone };
+	static const struct observer off_cpu =
+		{ .event = on_switch, .span = on_span, .gone = on_gone };
 	const u64 hz = g_ascii_strtoull(trace_env(host->trace, "profile_hz"), NULL, 10);
 	const bool *has = host->trace->has;
 
@@ -232,7 +234,8 @@ static const char *label_of(const struct site *site, bool lines)
 
 static int by_labels(const void *a, const void *b)
 {
-	const GPtrArray *x = ((const struct folded *)a)->labels, *y = ((const struct folded *)b)->labels;
+	const GPtrArray *x = ((const struct folded *)a)->labels, *y =
+		((const struct folded *)b)->labels;
 
 	for (unsigned int i = 0; i < MIN(x->len, y->len); i++)
 		if (x->pdata[i] != y->pdata[i])
@@ -243,14 +246,16 @@ static int by_labels(const void *a, const void *b)
 static struct folded fold(const struct stack *stack, GHashTable *labels)
 {
 	struct folded folded = { stack->time, stack->count, g_ptr_array_new(), stack };
-	g_autoptr(GString) name = text_add(host_prefix(g_string_new(NULL), stack->host), stack->comm);
+	g_autoptr(GString) name = text_add(host_prefix(g_string_new(NULL), stack->host),
+					   stack->comm);
 
 	g_ptr_array_add(folded.labels, (void *)g_intern_string(name->str));
 	for (size_t i = stack->depth; i--;) {
 		const char *label = g_hash_table_lookup(labels, stack->frames[i]);
 
 		if (!label) {
-			label = label_of(stack->frames[i], stack->host->options->given & OPT_SOURCE);
+			label = label_of(stack->frames[i],
+					 stack->host->options->given & OPT_SOURCE);
 			g_hash_table_insert(labels, (void *)stack->frames[i], (void *)label);
 		}
 		g_ptr_array_add(folded.labels, (void *)label);

@@ -120,7 +120,7 @@ static int by_weight(const void *a, const void *b)
 	return compare(((const struct folded *)b)->time, ((const struct folded *)a)->time);
 }
 
-/* Of the kernel's frames under a program's, people get only the innermost; likewise of nameless ones. */
+/* People get only the innermost of a run of nameless frames, or of the kernel's in a syscall. */
 static void abridge(GString *text, const struct folded *folded)
 {
 	const struct stack *stack = folded->example;
@@ -131,7 +131,8 @@ static void abridge(GString *text, const struct folded *folded)
 	for (size_t i = 0, shown = 0; i < stack->depth; i++) {
 		if ((in_program && in_kernel && stack->frames[i]->kernel) ||
 		    (i && !stack->frames[i]->function &&
-		     folded->labels->pdata[stack->depth - i] == folded->labels->pdata[stack->depth - i + 1]))
+		     folded->labels->pdata[stack->depth -
+					   i] == folded->labels->pdata[stack->depth - i + 1]))
 			continue;
 		in_kernel = stack->frames[i]->kernel;
 		text_add(text, shown ? " < " : "");
@@ -227,7 +228,8 @@ void profile_main(const struct options *options)
 	out = output_open(stdout, json ? OUTPUT_JSON : OUTPUT_TEXT, profile->fleet->extent.begin,
 			  options_top(options, json ? 0 : ROWS));
 	fleet_put_summary(profile->fleet, out);
-	put_duration(out, "time_ns", profile->off_cpu ? "off the CPU" : "on the CPU", profile->time);
+	put_duration(out, "time_ns", profile->off_cpu ? "off the CPU" : "on the CPU",
+		     profile->time);
 	if (!profile->off_cpu)
 		put_unsigned(out, "samples", "samples", profile->count);
 	print_functions(out, profile);

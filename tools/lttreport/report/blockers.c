@@ -33,7 +33,8 @@ static void index_socket(struct survey *survey, struct file *file)
 	const struct socket *socket = file->socket;
 
 	if (socket->peer_ino)
-		g_hash_table_insert(survey->sockets, g_strdup_printf("%llu", socket->peer_ino), file);
+		g_hash_table_insert(survey->sockets, g_strdup_printf("%llu", socket->peer_ino),
+				    file);
 	else if (!strcmp(socket->protocol, "tcp") && *socket->peer)
 		g_hash_table_insert(survey->sockets,
 				    g_strconcat(socket->peer, " ", socket->local, NULL), file);
@@ -56,7 +57,8 @@ static void index_descriptors(struct survey *survey, const struct thread *thread
 			ends = g_array_new(false, false, sizeof(struct end));
 			g_hash_table_insert(survey->ends, file, ends);
 		}
-		g_array_append_vals(ends, &(struct end){ thread->process, fd_flags(thread, fd) }, 1);
+		g_array_append_vals(ends, &(struct end){ thread->process, fd_flags(thread, fd) },
+				    1);
 		if (file->socket)
 			index_socket(survey, file);
 	}
@@ -132,7 +134,8 @@ static const struct file *peer_of(const struct survey *survey, const struct file
 	if (socket->peer_ino)
 		return inodes_find_socket(survey->host->model->inodes, socket->peer_ino);
 	name = strcmp(socket->protocol, "tcp") ? g_strdup_printf("%llu", file->ino) :
-						 g_strconcat(socket->local, " ", socket->peer, NULL);
+						 g_strconcat(socket->local, " ", socket->peer,
+							     NULL);
 	return g_hash_table_lookup(survey->sockets, name);
 }
 
@@ -156,9 +159,11 @@ static void find_other_end(const struct survey *survey, struct blocker *blocker,
 	}
 	/* Anyone may open a FIFO, or send a datagram. A socket may have a timeout. */
 	blocker->closed = survey->complete && (file->socket ? !file->socket->datagrams :
-							      g_str_has_prefix(file->path, "pipe:"));
+							      g_str_has_prefix(file->path,
+									       "pipe:"));
 	blocker->inferred = file->socket && !strcmp(file->socket->protocol, "tcp");
-	blocker->closed &= wait_for(blocker, text, file->socket ? "peer" : writes ? "reader" : "writer",
+	blocker->closed &= wait_for(blocker, text, file->socket ? "peer" : writes ? "reader" :
+				    "writer",
 				    processes);
 }
 
@@ -227,7 +232,8 @@ static void examine(const struct survey *survey, const struct locks *locks, stru
 		g_string_printf(text, "futex %#llx", call->registers[0]);
 	else if (call->nr_registers && is_call(call, "wait4,waitpid,waitid"))
 		find_children(survey, blocker, text);
-	else if (call->nr_registers && is_call(call, "read,readv,recv*,write,writev,send,sendto,sendm*"))
+	else if (call->nr_registers &&
+		 is_call(call, "read,readv,recv*,write,writev,send,sendto,sendm*"))
 		find_other_end(survey, blocker, text);
 	blocker->text = g_string_free(text, false);
 	if (*blocker->text)
@@ -247,10 +253,12 @@ GPtrArray *blockers_find(const struct host *host, const struct locks *locks)
 	const struct model *model = host->model;
 	g_autoptr(GHashTable) ends =
 		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-	g_autoptr(GHashTable) sockets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	g_autoptr(GHashTable) sockets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+							      NULL);
 	g_autoptr(GHashTable) children =
 		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-	struct survey survey = { host, ends, sockets, children, model->sees_all && model->dump_ended };
+	struct survey survey = { host, ends, sockets, children, model->sees_all &&
+				 model->dump_ended };
 	g_autoptr(GPtrArray) living = g_ptr_array_new();
 	GPtrArray *found = g_ptr_array_new_with_free_func(blocker_free);
 	struct thread *thread;

@@ -171,7 +171,8 @@ static u64 throttled_since(const struct chains *chains, const struct thread *thr
 }
 
 /* No event tells of a move to another CPU's queue, or of the end of throttling. */
-static void add_runnable(const struct chains *chains, struct step **chain, struct step step, u64 from)
+static void add_runnable(const struct chains *chains, struct step **chain, struct step step,
+			 u64 from)
 {
 	const u64 throttled = throttled_since(chains, step.thread), to = step.end;
 

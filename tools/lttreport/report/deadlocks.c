@@ -23,7 +23,7 @@ struct deadlocks {
 	const struct locks *locks;
 	GArray *members;
 	unsigned int cycles;
-	GHashTable *reported;	/* by thread_ref(): the begin of the call that is among the members */
+	GHashTable *reported;	/* by thread_ref(): when its call among the members began */
 	GHashTable *at_end;	/* waits by thread_ref(); NULL until the end */
 	u64 searched;		/* when it last was */
 };
@@ -53,7 +53,7 @@ static GHashTable *find_stuck(const struct model *model, const GPtrArray *blocke
 		const struct call *call = &blocker->waiter->call;
 
 		if (blocker->closed && blocker->threads->len &&
-		    (!call->entered || model->now - call->begin >= SETTLED))
+		    (!call->entered || MIN(model->now, model->to) >= call->begin + SETTLED))
 			g_hash_table_insert(stuck, blocker->waiter, blocker);
 	}
 	for (unsigned int i = 0; i < blockers->len; i++) {
@@ -175,7 +175,8 @@ static bool waits_for_a_thread(const struct deadlocks *deadlocks, const struct t
 	if (locks_wait_of(deadlocks->locks, thread, &lock))
 		return !lock.timed;
 	file = thread->call.nr_registers ? fd_file(thread, thread->call.registers[0]) : NULL;
-	return g_str_has_prefix(thread->call.syscall->name, "wait") || (file && S_ISFIFO(file->mode)) ||
+	return g_str_has_prefix(thread->call.syscall->name, "wait") ||
+	       (file && S_ISFIFO(file->mode)) ||
 	       (file && file->socket && g_str_has_prefix(file->socket->protocol, "unix"));
 }
 

@@ -74,7 +74,8 @@ static inline bool host_is_ending(const struct host *host, const struct event *e
 
 	if (G_LIKELY(event->type != EV_GAP_BEGIN) || event->time > model->to)
 		return event->time > model->to;
-	return !model->uncovered && event->time > model->from && event->time >= model->trace->shift +
+	return !model->uncovered && event->time > model->from &&
+	       event->time >= model->trace->shift +
 	       ((const struct chunk *)chunks->pdata[chunks->len - 1])->first_end;
 }
 

@@ -60,12 +60,14 @@ static void set_holder(const struct locks *locks, struct lock_wait *wait, const 
 static void begin_wait(struct locks *locks, const struct thread *thread, enum lock_kind kind,
 		       const struct event *event)
 {
-	struct lock key = { event_int_or(event, F_address, event_int(event, F_ino)), 0, 0, false, 0 };
+	struct lock key = { event_int_or(event, F_address, event_int(event, F_ino)), 0, 0, false,
+			    0 };
 	struct waiter *waiter = waiter_of(locks, thread);
 
 	/* A file may have several locks, but each of those has its own holder. */
 	if (kind == LOCK_FILE)
-		key.scope = (u64)event_int(event, F_holder_pid) << 32 | (u32)event_int(event, F_dev);
+		key.scope = (u64)event_int(event, F_holder_pid) << 32 |
+			(u32)event_int(event, F_dev);
 	else if (kind != LOCK_KERNEL)
 		key.scope = thread_pid(thread);
 	leave_lock(locks, waiter);
@@ -106,7 +108,8 @@ bool may_be_signal(const struct thread *current, const struct thread *woken,
 }
 
 /* A waiter that another thread wakes goes on to take the lock, or else says who has it. */
-static void waking(const struct locks *locks, const struct thread *current, const struct event *event)
+static void waking(const struct locks *locks, const struct thread *current,
+		   const struct event *event)
 {
 	const struct thread *thread = thread_find(locks->host->model, event_int(event, F_tid));
 	struct waiter *waiter = thread ? waiter_of(locks, thread) : NULL;

@@ -159,7 +159,13 @@ static void end_window(struct loops *loops, u64 time)
 
 		if (!loop)
 			continue;
-		settle(model, thread);
+		/* Settling would end a sleep for the other observers, before its waker is seen. */
+		if (thread->cpu)
+			settle(model, thread);
+		else if (time > thread->since)
+			loop->stretch.times.in[thread->place == PLACE_ASLEEP ? STATE_BLOCKED :
+					       thread->place == PLACE_RUNQUEUE ? STATE_RUNNABLE :
+					       STATE_UNKNOWN] += time - thread->since;
 		if (thread->call.active && thread->call.begin < time)
 			note_call(&loop->stretch, &thread->call, time, NULL);
 		end_stretch(loops, thread, time, true);
@@ -213,7 +219,8 @@ static void on_gone(void *data, struct thread *thread)
 
 struct loops *loops_watch(struct host *host, unsigned int limit)
 {
-	static const struct observer observer = { .event = on_event, .span = on_span, .gone = on_gone };
+	static const struct observer observer =
+		{ .event = on_event, .span = on_span, .gone = on_gone };
 	struct loops *loops = g_new(struct loops, 1);
 
 	*loops = (struct loops){
@@ -250,7 +257,8 @@ static void put_stretch(struct output *out, const struct stretch *stretch)
 		     stretch->times.in[STATE_USER]);
 	put_duration(out, "runnable_ns", "RUNNABLE", stretch->times.in[STATE_RUNNABLE]);
 	put_duration(out, "blocked_ns", "BLOCKED", stretch->times.in[STATE_BLOCKED]);
-	put_text(out, "slowest_call", "SLOWEST CALL", stretch->slowest ? stretch->slowest->name : NULL);
+	put_text(out, "slowest_call", "SLOWEST CALL", stretch->slowest ? stretch->slowest->name :
+		 NULL);
 	put_duration(known_if(out, stretch->slowest), "slowest_call_ns", "TOOK",
 		     stretch->slowest_time);
 	put_text(out, "path", "FILE", stretch->file);

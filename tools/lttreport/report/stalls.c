@@ -299,7 +299,8 @@ static void keep(struct stalls *stalls, const struct thread *thread, const struc
 
 	/* Most calls are fast, and never sleep. */
 	if (!blocked && elapsed(call) <= (call->times.on_cpu < elapsed(call) ?
-		MIN(stalls->slowest.threshold, stalls->waits.threshold) : stalls->slowest.threshold))
+		MIN(stalls->slowest.threshold, stalls->waits.threshold) :
+		stalls->slowest.threshold))
 		return;
 	locked = locks_wait_of(stalls->locks, thread, &lock);
 	deliberate = is_deliberate(stalls, call, locked ? &lock : NULL);
@@ -319,7 +320,8 @@ static void keep(struct stalls *stalls, const struct thread *thread, const struc
 	};
 	memcpy(stall.comm, thread->comm, COMM_SIZE);
 	if (blocked) {
-		stall.waits_on = g_strdup(deadlocks_wait_of(stalls->deadlocks, thread, &stall.inferred));
+		stall.waits_on =
+			g_strdup(deadlocks_wait_of(stalls->deadlocks, thread, &stall.inferred));
 	} else if (locked) {
 		GString *text = g_string_new(NULL);
 

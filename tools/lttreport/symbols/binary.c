@@ -238,7 +238,8 @@ struct frame_rule binary_rule(const struct binary *binary, u64 address)
 	for (int debug = 0; debug < 2 && rule.kind == RULE_NONE; debug++) {
 		Dwarf_Frame *frame;
 		Dwarf_Addr bias;
-		Dwarf_CFI *cfi = (debug ? dwfl_module_dwarf_cfi : dwfl_module_eh_cfi)(binary->module,
+		Dwarf_CFI *cfi =
+			(debug ? dwfl_module_dwarf_cfi : dwfl_module_eh_cfi)(binary->module,
 										      &bias);
 
 		if (!cfi || dwarf_cfi_addrframe(cfi, address - bias, &frame))

@@ -22,7 +22,7 @@ struct frame_rule {
 		RULE_OUTERMOST,
 		RULE_OBSCURE,	/* it takes registers that are not recorded */
 	} kind;
-	bool from_fp;		/* the caller's stack pointer is @frame_size above this, or above ours */
+	bool from_fp;		/* @frame_size counts from that register, and else from sp */
 	bool return_saved;	/* else it is in the link register */
 	enum { FP_SAME, FP_SAVED, FP_LOST } fp;
 	s64 frame_size, return_offset, fp_offset;

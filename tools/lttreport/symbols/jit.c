@@ -35,7 +35,8 @@ static bool is_current(const struct host *host, int pid, const char *path)
 
 	if (statx(AT_FDCWD, path, 0, STATX_TYPE | STATX_MTIME, &file) || !S_ISREG(file.stx_mode))
 		return false;
-	if (file.stx_mtime.tv_sec >= (trace_time_of_day(host->trace, born) - SLACK) / (s64)NSEC_PER_SEC)
+	if (file.stx_mtime.tv_sec >= (trace_time_of_day(host->trace,
+							born) - SLACK) / (s64)NSEC_PER_SEC)
 		return true;
 	host_note(host, "%s is older than its process, and is not used", path);
 	return false;
@@ -62,7 +63,8 @@ static void add_routine(GArray *routines, const char *line)
 
 static GArray *read_map(const struct host *host, int pid)
 {
-	g_autofree char *path = g_strdup_printf("%s/tmp/perf-%d.map", host->options->sysroot ?: "", pid);
+	g_autofree char *path = g_strdup_printf("%s/tmp/perf-%d.map", host->options->sysroot ?: "",
+						pid);
 	GArray *routines = g_array_new(false, false, sizeof(struct routine));
 	FILE *file = is_current(host, pid, path) ? fopen(path, "re") : NULL;
 	g_autofree char *line = NULL;

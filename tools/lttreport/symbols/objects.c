@@ -60,7 +60,8 @@ struct object *objects_get(struct objects *objects, const struct event *event)
 		.name = lasting_name(event_string(event, F_filename)),
 		.fs_path = g_intern_string(event_string(event, F_fs_path)),
 		.dev = event_int(event, F_dev),
-		.fingerprint = { .size = event_int(event, F_size), .mtime = event_int(event, F_mtime) },
+		.fingerprint =
+			{ .size = event_int(event, F_size), .mtime = event_int(event, F_mtime) },
 	}, *known;
 	struct fingerprint *print = &object.fingerprint;
 	g_autofree char *key = NULL;
@@ -89,7 +90,8 @@ static void note_missing(struct objects *objects, const struct object *object, b
 	if (++objects->noted > FILES_NOTED_MAX)
 		host_note(objects->host, "more files have no names for the same reasons");
 	else if (differs)
-		host_note(objects->host, "no names in %s: the file here is not the one that ran (%s%s)",
+		host_note(objects->host,
+			  "no names in %s: the file here is not the one that ran (%s%s)",
 			  object->name, *id ? "build id " : "its size or time differs", id);
 	else
 		host_note(objects->host, "no names in %s: the file cannot be read here; --sysroot can lead to a copy",
@@ -113,7 +115,8 @@ static void find_file(struct objects *objects, struct object *object)
 		g_autofree char *path = g_strconcat(objects->sysroot, names[i], NULL);
 
 		if (names[i] && *names[i] == '/')
-			object->binary = binary_open(path, &object->fingerprint, objects->debug_path,
+			object->binary =
+				binary_open(path, &object->fingerprint, objects->debug_path,
 						     &differs);
 	}
 	if (!object->binary && *object->name != '[')

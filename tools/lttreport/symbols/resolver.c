@@ -129,7 +129,8 @@ static bool step_by_table(const struct resolver *resolver, struct cursor *cursor
 	cursor->ip = rule->return_saved ? word_at(resolver, cursor, sp + rule->return_offset) :
 					  cursor->link;
 	if (rule->fp != FP_SAME)
-		cursor->fp = rule->fp == FP_SAVED ? word_at(resolver, cursor, sp + rule->fp_offset) : 0;
+		cursor->fp = rule->fp == FP_SAVED ?
+			word_at(resolver, cursor, sp + rule->fp_offset) : 0;
 	cursor->sp = sp;
 	return cursor->ip;
 }
@@ -183,7 +184,8 @@ static bool is_in_call(const struct resolver *resolver, const struct event *even
 	const struct thread *thread = thread_find(resolver->host->model, event_int(event, F_tid));
 
 	return event->type == EV_stack_call ||
-	       (thread && thread->call.active && !thread->call.cut && event_int(event, F_kernel_length));
+	       (thread && thread->call.active && !thread->call.cut &&
+		event_int(event, F_kernel_length));
 }
 
 static void add_user_frames(struct resolver *resolver, const struct event *event, GPtrArray *frames)

@@ -111,7 +111,8 @@ static unsigned int clear_range(struct space *space, const struct mapping *range
 /* False if it is empty, or wraps around. */
 static bool read_range(struct mapping *range, const struct event *event)
 {
-	*range = (struct mapping){ event_int(event, F_address), 0, event_int(event, F_offset), NULL };
+	*range = (struct mapping){ .start = event_int(event, F_address) };
+	range->offset = event_int(event, F_offset);
 	range->end = range->start + event_int(event, F_length);
 	return range->start < range->end;
 }

@@ -24,6 +24,7 @@ const struct space *spaces_find(const struct spaces *spaces, int pid);
 const struct space *spaces_of_stack(struct spaces *spaces, const struct event *event);
 
 /* NULL if no file is mapped as code there. */
-const struct site *space_locate(const struct spaces *spaces, const struct space *space, u64 address);
+const struct site *space_locate(const struct spaces *spaces, const struct space *space,
+				u64 address);
 
 #endif /* LTTREPORT_SPACES_H */
