@@ -83,15 +83,20 @@ def test_a_sample_in_the_kernel_has_both_stacks(run):
 
 @covers("stack_symbol", "statedump_symbol")
 def test_every_kernel_address_is_named_as_in_kallsyms(run):
-    named = set()
+    named, nameless = set(), set()
     for event in run.trace:
-        if event.name in ("stack_symbol", "statedump_symbol"):
+        if event.name.endswith("_symbol") and event["name"] == b"%#x" % event["address"]:
+            # The kernel has no name for code that it wrote itself, such as a kprobe's.
+            nameless.add(event["address"])
+            named.add(event["address"])
+        elif event.name.endswith("_symbol"):
             offset, names = names_at(run, event["address"])
             assert_event(event, address=range(1 << 64), name=lambda text: re.match(
                 rf"({'|'.join(map(re.escape, names))})\+{offset:#x}/0x", text.decode()))
             named.add(event["address"])
         elif event.name.startswith("stack_"):
             assert set(event["kernel"]) <= named, event
+    assert len(nameless) < len(named) / 20
     assert named == {event["address"] for event in run.trace.named("statedump_symbol")} | {
         event["address"] for event in run.trace.named("stack_symbol")
         if event.time > run.trace.named("statedump_start")[0].time}

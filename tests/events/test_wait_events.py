@@ -73,8 +73,9 @@ def throttled(guest, scratch, script):
 @covers("throttle_switch")
 def test_a_thread_that_uses_up_its_quota(guest, scratch):
     pid, count, trace = throttled(guest, scratch, """
-        until grep -q "nr_throttled 1." /sys/fs/cgroup/slow/cpu.stat; do
-            i=0; while [ $i -lt 9000 ]; do i=$((i + 1)); done; done""")
+        until [ "${count:-0}" -ge 10 ]; do
+            while read -r key value; do [ $key != nr_throttled ] || count=$value; done \\
+                </sys/fs/cgroup/slow/cpu.stat; done""")
     events = trace.named("throttle_switch")
     assert_event(next(event for event in events if event["tid"] == pid), tid=pid, target_cpu=0)
     # The kernel counts periods. One throttling may last for several, or begin in a sleep.

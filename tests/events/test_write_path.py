@@ -22,8 +22,10 @@ PLAIN = {"blk_status_to_errno", "ktime_get_mono_fast_ns", "memcpy", "strlen", "s
          "sized_strscpy"}
 # These have a barrier and an atomic operation, and are called only between two packets.
 PER_PACKET = {"relay_switch_subbuf", "ltt_wake"}
-# These gather an event's values before it is written, after a call that changes an identity.
-GATHERING = {"ltt_identity_write", "ltt_credentials_read"}
+# These gather an event's values before it is written: after a call that changes an identity or
+# maps code, and before a sleep on a futex.
+GATHERING = {"ltt_identity_write", "ltt_credentials_read", "ltt_code_of_exec", "ltt_code_of_mmap",
+             "read_futex"}
 # It runs once after another CPU has closed a packet of this one, which was idle or isolated.
 PER_REMOTE_FLUSH = ("ltt_stream_take_back", "lock")
 
@@ -91,7 +93,7 @@ def test_the_walk_covers_the_write_path(write_path):
 
 
 def test_no_instruction_is_locked_between_two_events_of_a_packet(module, write_path):
-    assert module.locked_in(write_path - PER_PACKET) == {PER_REMOTE_FLUSH}
+    assert module.locked_in(write_path - PER_PACKET - GATHERING) == {PER_REMOTE_FLUSH}
 
 
 def test_nor_is_any_that_is_patched_in_at_load(module):

@@ -146,4 +146,6 @@ def lttreport_model(directory):
             data += [5 + types.index(name), dice.randrange(64), len(chosen)]
             for field in chosen:
                 data += [fields.index(field), value(field)]
+            if name in ("stack_sample", "stack_switch", "stack_call"):
+                data += [dice.randrange(13) for _ in range(3 * 5)]
         yield bytes(data)

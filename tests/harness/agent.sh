@@ -40,7 +40,7 @@ kill_strays() {
 
 reset() {
 	kill_strays || return
-	rm -rf /run/ltt
+	rm -rf /run/ltt /tmp/t
 	for online in /sys/devices/system/cpu/cpu*/online; do
 		[ -e "$online" ] || continue
 		read -r state <"$online"

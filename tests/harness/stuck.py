@@ -19,6 +19,7 @@ def start_and_await(case, sleepers):
 def with_quota(name, percent):
     """Shell code that makes a cgroup with so much of one CPU."""
     return f"""
-        echo +cpu >/sys/fs/cgroup/cgroup.subtree_control; mkdir -p /sys/fs/cgroup/{name}
+        echo +cpu >/sys/fs/cgroup/cgroup.subtree_control
+        rmdir /sys/fs/cgroup/{name} 2>/dev/null || :; mkdir /sys/fs/cgroup/{name}
         echo {percent * 1000} 100000 >/sys/fs/cgroup/{name}/cpu.max
     """

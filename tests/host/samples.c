@@ -149,6 +149,12 @@ static const char *no_text(const char *name)
 	return "";
 }
 
+/* With this, the dump finds its thread asleep in a call. */
+static u64 all_ones(const char *name)
+{
+	return 1;
+}
+
 /* A call for each number of registers, with values that fit in 48 bits and one that does not. */
 static void write_registers(void)
 {
@@ -193,6 +199,9 @@ static void write_events(const char *parent)
 	create(parent, "events", 0, NULL);
 	start();
 	consumer_dump(session, save);
+	world_source.number = all_ones;
+	consumer_dump(session, save);
+	world_source = usual;
 	for (unsigned int i = 0; i < ltt_catalog.count; i++) {
 		const struct ltt_event *event = ltt_catalog.events[i];
 

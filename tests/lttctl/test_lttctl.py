@@ -73,7 +73,9 @@ def test_all_is_every_event_and_case_does_not_matter(guest, scratch):
     events = json.loads(guest.check("lttctl list --json").stdout)["events"]
     guest.check("lttctl record -o all -e all true; "
                 "lttctl record -o fs -e 'FS_*' --syscalls OPENAT true")
-    names = [event["name"] for event in events if not event["unavailable"]]
+    # Stacks are recorded only with the options that say when.
+    names = [event["name"] for event in events
+             if not event["unavailable"] and not event["name"].startswith("stack_")]
     assert environment(scratch / "all")["events"].split() == names
     assert environment(scratch / "fs")["events"].split() == [
         name for name in names if name.startswith("fs_")]

@@ -32,6 +32,18 @@ static void print_hex(const char *text)
 	putchar('"');
 }
 
+static void print_numbers(const struct event *event, const struct member *member, const u8 *at)
+{
+	putchar('[');
+	for (s64 left = event_number(event, &member->count, 0); left--; at += member->size) {
+		u64 number = 0;
+
+		memcpy(&number, at, member->size);
+		printf("%llu%s", number, left ? ", " : "");
+	}
+	putchar(']');
+}
+
 static void print_member(const struct event *event, const struct member *member)
 {
 	const char *text = (const char *)event->segments[member->slot.segment] + member->slot.end;
@@ -44,6 +56,8 @@ static void print_member(const struct event *event, const struct member *member)
 		printf("%lld", event_number(event, &member->slot, 0));
 	} else if (member->kind == MEMBER_UNSIGNED) {
 		printf("%llu", (u64)event_number(event, &member->slot, 0));
+	} else if (member->kind == MEMBER_ARRAY && member->element == MEMBER_UNSIGNED) {
+		print_numbers(event, member, (const u8 *)text);
 	} else if (member->kind == MEMBER_ARRAY) {
 		putchar('[');
 		for (s64 left = event_number(event, &member->count, 0); left--;) {

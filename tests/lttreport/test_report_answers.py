@@ -183,9 +183,11 @@ def test_the_slowest_calls_are_the_slowest_of_the_log(errands):
     pid = "--pid", errands.waker
     lengths = [line["elapsed_ns"] or 0
                for line in report("log", errands.trace, *pid)["log"]]
-    slowest = having(report("stalls", errands.trace, *pid, "--top", 5)
-                     ["slowest"], entry_seen=True)
-    slowest = [s["elapsed_ns"] for s in slowest if s["ret"] is not None]
+    stalls = report("stalls", errands.trace, *pid, "--top", 0)
+    slowest, waits = ([row["elapsed_ns"] for row in having(stalls[table], entry_seen=True)
+                       if row["ret"] is not None] for table in ("slowest", "waits"))
+    assert waits and slowest == sorted(slowest, reverse=True)
+    slowest = sorted(slowest + waits, reverse=True)
     assert len(slowest) >= 3
     assert slowest == sorted(lengths, reverse=True)[:len(slowest)]
 

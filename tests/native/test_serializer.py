@@ -26,7 +26,8 @@ MUTANTS = {
         "kernel/buffer/stream", "lost_nested);\n\tWRITE_ONCE(stream->limit, NULL);",
         "lost_nested);", "differs"),
     "clock_update_not_announced": (
-        "kernel/buffer/clock", "ltt_clock.generation + 2", "2", "differs"),
+        # A generation that stands still also makes the second play of a seed unlike the first.
+        "kernel/buffer/clock", "ltt_clock.generation + 2", "2", "differs|poison"),
     "torn_snapshot_accepted": (
         "kernel/buffer/read", "overwritten(stream, seq) ? -ESTALE : size", "size",
         "differs|libbabeltrace2|Babeltrace 2 library"),

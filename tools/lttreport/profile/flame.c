@@ -64,7 +64,7 @@ static void draw_frame(struct painter *painter, const char *label, unsigned int 
 /* The stacks are sorted, so a frame is a run of neighbours that agree up to its level. */
 static void draw_frames(struct painter *painter, const GArray *all, unsigned int levels)
 {
-	g_autofree u64 *starts = g_new0(u64, levels + 1);
+	u64 *starts = g_new0(u64, levels + 1);
 	const GPtrArray *last = NULL;
 	u64 now = 0;
 
@@ -85,6 +85,7 @@ static void draw_frames(struct painter *painter, const GArray *all, unsigned int
 			starts[shared] = now;
 		now += next->time;
 	}
+	g_free(starts);
 }
 
 void flamegraph_main(const struct options *options)

@@ -163,13 +163,15 @@ static void on_gone(void *data, struct thread *thread)
 	g_clear_pointer(&absence_of(data, thread)->frames, g_ptr_array_unref);
 }
 
-static void gather(struct gatherer *gatherer, struct profile *profile, struct host *host)
+static struct gatherer *gather(struct profile *profile, struct host *host)
 {
 	static const struct observer on_cpu = { .event = on_sample };
-	static const struct observer off_cpu =
-		{ .event = on_switch, .span = on_span, .gone = on_gone };
+	static const struct observer off_cpu = {
+		.event = on_switch, .span = on_span, .gone = on_gone
+	};
 	const u64 hz = g_ascii_strtoull(trace_env(host->trace, "profile_hz"), NULL, 10);
 	const bool *has = host->trace->has;
+	struct gatherer *gatherer;
 
 	if (profile->off_cpu && !has[EV_stack_switch])
 		die("%s has no stacks of threads that wait; record it with --stacks",
@@ -179,6 +181,7 @@ static void gather(struct gatherer *gatherer, struct profile *profile, struct ho
 		    has[EV_stack_switch] ? ", or ask for its waits with --off-cpu" : "");
 	if (profile->off_cpu && (!host->model->sees_switches || !host->model->sees_wakeups))
 		host_require(host, "profile --off-cpu", "sched_switch and sched_wakeup");
+	gatherer = g_new(struct gatherer, 1);
 	*gatherer = (struct gatherer){
 		.host = host,
 		.profile = profile,
@@ -189,6 +192,7 @@ static void gather(struct gatherer *gatherer, struct profile *profile, struct ho
 		.period = hz ? NSEC_PER_SEC / hz : 0,
 	};
 	model_watch(host->model, profile->off_cpu ? &off_cpu : &on_cpu, gatherer);
+	return gatherer;
 }
 
 static void note_gaps(const struct gatherer *gatherer)
@@ -205,16 +209,17 @@ struct profile *profile_read(const struct options *options)
 {
 	struct profile *profile = g_new0(struct profile, 1);
 	struct fleet *fleet = fleet_open(options, RESOLVER_NEEDS);
-	struct gatherer *gatherers = g_new(struct gatherer, fleet->nr_hosts);
+	GPtrArray *gatherers = g_ptr_array_new();
 
 	profile->fleet = fleet;
 	profile->off_cpu = options->given & OPT_OFF_CPU;
 	profile->stacks = g_ptr_array_new();
 	for_each_host(host, fleet)
-		gather(&gatherers[host - fleet->hosts], profile, host);
+		g_ptr_array_add(gatherers, gather(profile, host));
 	fleet_read(fleet);
-	for_each_host(host, fleet)
-		note_gaps(&gatherers[host - fleet->hosts]);
+	for (unsigned int i = 0; i < gatherers->len; i++)
+		note_gaps(gatherers->pdata[i]);
+	g_ptr_array_unref(gatherers);
 	if (!profile->count)
 		host_note(fleet->hosts, "no stack was recorded in this part of the trace");
 	return profile;

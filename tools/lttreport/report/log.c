@@ -32,7 +32,7 @@ void log_main(const struct options *options)
 {
 	const bool origins = options->given & (OPT_IP | OPT_STACKS);
 	struct fleet *fleet = fleet_open(options, origins ? RESOLVER_NEEDS : NEEDS_FILES);
-	g_autofree struct logger *loggers = g_new(struct logger, fleet->nr_hosts);
+	struct logger *loggers = g_new(struct logger, fleet->nr_hosts);
 	struct printer printer = { .file = stdout, .options = options };
 	static char buffer[1 << 16];
 	unsigned int announced;
@@ -69,4 +69,5 @@ void log_main(const struct options *options)
 	}
 	fleet_warn(fleet, announced);
 	g_string_free(printer.text, true);
+	g_free(loggers);
 }

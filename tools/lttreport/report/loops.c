@@ -219,8 +219,9 @@ static void on_gone(void *data, struct thread *thread)
 
 struct loops *loops_watch(struct host *host, unsigned int limit)
 {
-	static const struct observer observer =
-		{ .event = on_event, .span = on_span, .gone = on_gone };
+	static const struct observer observer = {
+		.event = on_event, .span = on_span, .gone = on_gone
+	};
 	struct loops *loops = g_new(struct loops, 1);
 
 	*loops = (struct loops){

@@ -60,8 +60,8 @@ struct object *objects_get(struct objects *objects, const struct event *event)
 		.name = lasting_name(event_string(event, F_filename)),
 		.fs_path = g_intern_string(event_string(event, F_fs_path)),
 		.dev = event_int(event, F_dev),
-		.fingerprint =
-			{ .size = event_int(event, F_size), .mtime = event_int(event, F_mtime) },
+		.fingerprint.size = event_int(event, F_size),
+		.fingerprint.mtime = event_int(event, F_mtime),
 	}, *known;
 	struct fingerprint *print = &object.fingerprint;
 	g_autofree char *key = NULL;
@@ -110,14 +110,13 @@ static void find_file(struct objects *objects, struct object *object)
 
 	mounts_name(objects->host->model->mounts, true_name, &place, object->name);
 	names[1] = true_name->str;
-	names[2] = g_hash_table_lookup(objects->names, build_id_text(&object->fingerprint));
+	names[2] = g_hash_table_lookup(objects->names, build_id_text(&object->fingerprint)) ?: "";
 	for (size_t i = 0; i < G_N_ELEMENTS(names) && !object->binary; i++) {
 		g_autofree char *path = g_strconcat(objects->sysroot, names[i], NULL);
 
-		if (names[i] && *names[i] == '/')
-			object->binary =
-				binary_open(path, &object->fingerprint, objects->debug_path,
-						     &differs);
+		if (*names[i] == '/')
+			object->binary = binary_open(path, &object->fingerprint,
+						     objects->debug_path, &differs);
 	}
 	if (!object->binary && *object->name != '[')
 		note_missing(objects, object, differs);
