@@ -19,7 +19,7 @@ LOCKED = re.compile(r"\block\b|\bmfence\b|^xchg.*(\(|%[fg]s:)")
 
 # All that the probes may call outside the module. These take no lock, by the kernel's source.
 PLAIN = {"blk_status_to_errno", "ktime_get_mono_fast_ns", "memcpy", "strlen", "strscpy",
-         "sized_strscpy"}
+         "sized_strscpy", "copy_from_kernel_nofault"}
 # These have a barrier and an atomic operation, and are called only between two packets.
 PER_PACKET = {"relay_switch_subbuf", "ltt_wake"}
 # These gather an event's values before it is written: after a call that changes an identity or
@@ -103,7 +103,7 @@ def test_nor_is_any_that_is_patched_in_at_load(module):
 
 
 def test_it_leaves_the_module_only_for_known_functions(module, write_path):
-    assert write_path - set(module.code) <= PLAIN | PER_PACKET
+    assert write_path - set(module.code) - PLAIN - PER_PACKET == set()
     callers = {function for function in write_path - PER_PACKET
                if module.calls[function] & PER_PACKET}
     assert callers <= {"ltt_stream_open", "ltt_stream_close", "ltt_stream_close_at_loss",
