@@ -77,7 +77,8 @@ def test_a_chosen_call_has_its_user_stack(run):
 @covers("stack_sample")
 def test_a_sample_in_the_kernel_has_both_stacks(run):
     event = next(event for event in run.trace.of(run.reader).named("stack_sample")
-                 if passes(run, event, "get_random_bytes_user") and not event["kernel_cut"])
+                 if passes(run, event, "get_random_bytes_user") and passes(run, event, "vfs_read")
+                 and not event["kernel_cut"])
     check_stack(run, event, run.reader, "read_random_bytes", skipped=range(1 << 16), nmi=0)
 
 

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from browser import loaded
 from forge import DUMP, EVENTS, Forge
 from harness import TOP, run_host, target
 from harness.stuck import numbers
@@ -106,6 +107,17 @@ def test_the_flame_graph_is_to_scale(shares):
         100 * one(result["functions"], function="heavy")["total_ns"] / result["time_ns"], abs=0.01)
     (low, x, width), (high, inner_x, inner_width) = frames["two_of_them"], frames["medium"]
     assert high < low and x <= inner_x and inner_x + inner_width <= x + width + 0.001
+
+
+def test_a_click_on_a_frame_zooms_in(shares, scratch):
+    svg = text("export", shares[0], "--format=flamegraph", "--comm=hot", "-o-")
+    (scratch / "clicked.svg").write_text(svg.rstrip().removesuffix("</svg>") + """<script>
+        [...document.querySelectorAll("svg svg text")].find(text => text.textContent == "heavy")
+            .dispatchEvent(new MouseEvent("click", { bubbles: true }));</script></svg>""")
+    frames = {name: place for (name, _), place in
+              frames_of(loaded(scratch / "clicked.svg")).items()}
+    assert frames["heavy"] == frames["hot"] == pytest.approx((0, 100))
+    assert frames["medium"][1] == pytest.approx(0, abs=0.01)
 
 
 QUERY = """WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 250000)

@@ -3,13 +3,13 @@
 
 import html
 import json
-import os
 import re
 from collections import Counter, defaultdict
 from xml.etree import ElementTree
 
 import pytest
 
+from browser import loaded
 from forge import RUNNING, Forge
 from harness import run_host
 from ports import port
@@ -153,15 +153,7 @@ def in_browser(page, script):
     probe.write_text(page.read_text() + f"""<script>
         document.title = JSON.stringify((() => {{ {script} }})());
     </script>""")
-    done = run_host(
-        "chromium", "--headless", *["--no-sandbox"] * (os.geteuid() == 0),
-        "--disable-gpu", "--disable-background-networking", "--disable-sync",
-        "--disable-component-update", "--no-first-run",
-        "--host-resolver-rules=MAP * ~NOTFOUND", "--window-size=1200,900",
-        f"--user-data-dir={page.parent / 'profile'}", "--dump-dom",
-        probe.as_uri(), env={"HOME": str(page.parent)}).check()
-    return json.loads(html.unescape(
-        re.search("<title>(.*?)</title>", done.stdout)[1]))
+    return json.loads(html.unescape(re.search("<title>(.*?)</title>", loaded(probe))[1]))
 
 
 @pytest.mark.host_side

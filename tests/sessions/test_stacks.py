@@ -98,7 +98,10 @@ def test_each_chunk_names_its_kernel_addresses(guest, scratch, options):
         until [ -d /tmp/t/chunk-000004 ]; do hot kernel; done; lttctl stop; mv /tmp/t t""")
     result = profile(scratch / "t/chunk-000003")
     in_kernel = [row for row in result["functions"] if row["kernel"]]
-    assert result["complete"] and in_kernel and all(row["function"] for row in in_kernel)
+    assert result["complete"] and in_kernel
+    # The kernel itself has no name for the trampolines of a stock kernel's hooks.
+    nameless = sum(row["total_ns"] for row in in_kernel if not row["function"])
+    assert nameless <= (result["time_ns"] / 10 if target.stock else 0)
 
 
 def test_a_stalled_event_loop_triggers_a_snapshot(guest, scratch):
