@@ -146,14 +146,14 @@ def complete(line):
 
 @pytest.mark.parametrize("line, offered", [
     ("lttctl st", "start stop status"),
-    ("lttctl start --tr", "--trigger-killed --trigger-slow"),
+    ("lttctl start --tr", "--trigger-killed --trigger-loop --trigger-slow"),
     ("lttctl stop --tr", ""),
     ("lttctl record --flight --no", "--no-argv"),
     ("lttctl record -- lttre", "lttreport"),
     ("lttreport s", "syscalls stalls sql"),
     ("ltt t", "trace top time"),
     ("ltt top --view f", "files"),
-    ("lttreport export --format p", "perfetto"),
+    ("lttreport export --format p", "perfetto pprof"),
     ("lttreport export --format = s", "sqlite svg"),
     ("lttvm --i", "--icount"),
     ("lttvm --arch ar", "arm64 arm"),
