@@ -112,7 +112,10 @@ def test_a_cgroup_that_is_throttled(guest, scratch):
 
 def test_a_hot_function_of_a_program(guest, scratch):
     record(guest, "--profile", "./hot shares", before='cp "$(which hot)" .')
-    assert report("profile", scratch / "trace")["functions"][0]["function"] == "heavy"
+    rows = report("profile", scratch / "trace")["functions"]
+    # A debug kernel's own checks can take longer than the program.
+    rows = having(rows, kernel=False) if target.flavour == "debug" else rows
+    assert rows[0]["function"] == "heavy"
 
 
 def test_a_hot_function_of_the_kernel(guest, scratch):
