@@ -59,8 +59,8 @@ static void name_file(struct ltt_code *code, struct file *file, const char *know
 }
 
 /* @code has its space and its addresses. */
-static void visit_file(struct ltt_code *code, struct file *file, const char *known,
-		       ltt_code_visit *visit, void *data)
+static void visit_file(struct ltt_code *code, struct file *file,
+		       const char *known, ltt_code_visit visit, void *data)
 {
 	const struct inode *inode = file_inode(file);
 	const struct timespec64 mtime = inode_get_mtime(inode);
@@ -82,7 +82,7 @@ static bool has_code(struct vm_area_struct *vma)
 	return vma->vm_flags & VM_EXEC && (vma->vm_file || (vma->vm_ops && vma->vm_ops->name));
 }
 
-static void visit_vma(struct vm_area_struct *vma, const char *known, ltt_code_visit *visit,
+static void visit_vma(struct vm_area_struct *vma, const char *known, ltt_code_visit visit,
 		      void *data)
 {
 	struct ltt_code code = { ltt_space_of(vma->vm_mm), vma->vm_start, vma->vm_end, 0, "", "" };
@@ -97,7 +97,7 @@ static void visit_vma(struct vm_area_struct *vma, const char *known, ltt_code_vi
 	visit(data, &code);
 }
 
-void ltt_code_of_exec(const char *name, ltt_code_visit *visit, void *data)
+void ltt_code_of_exec(const char *name, ltt_code_visit visit, void *data)
 {
 	struct mm_struct *mm = current->mm;
 	struct vm_area_struct *vma;
@@ -138,7 +138,7 @@ static struct file *get_mapped_file(int fd, u64 ino, unsigned long address)
 }
 
 void ltt_code_of_mmap(int fd, const char *name, u64 ino, const struct ltt_mapping *map,
-		      unsigned long ret, ltt_code_visit *visit, void *data)
+		      unsigned long ret, ltt_code_visit visit, void *data)
 {
 	struct ltt_code code;
 	struct file *file;
@@ -154,7 +154,7 @@ void ltt_code_of_mmap(int fd, const char *name, u64 ino, const struct ltt_mappin
 	fput(file);
 }
 
-bool ltt_code_next(struct task_struct *task, unsigned long *from, ltt_code_visit *visit, void *data)
+bool ltt_code_next(struct task_struct *task, unsigned long *from, ltt_code_visit visit, void *data)
 {
 	struct mm_struct *mm = get_task_mm(task);
 	struct vm_area_struct *vma = NULL;

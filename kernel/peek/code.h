@@ -45,7 +45,7 @@ struct ltt_code {
 	       ltt_array(u8, build_id, (code)->build_id, (code)->build_id_size, LTT_BUILD_ID_MAX))
 
 /* It is called with preemption off. */
-typedef void ltt_code_visit(void *data, const struct ltt_code *code);
+typedef void (*ltt_code_visit)(void *data, const struct ltt_code *code);
 
 int ltt_code_init(void);
 void ltt_code_exit(void);
@@ -54,12 +54,12 @@ void ltt_code_exit(void);
 struct ltt_space ltt_space_of(const struct mm_struct *mm);
 
 /* For probes. @name is that of the program, or of the file that has been mapped. */
-void ltt_code_of_exec(const char *name, ltt_code_visit *visit, void *data);
+void ltt_code_of_exec(const char *name, ltt_code_visit visit, void *data);
 void ltt_code_of_mmap(int fd, const char *name, u64 ino, const struct ltt_mapping *map,
-		      unsigned long ret, ltt_code_visit *visit, void *data);
+		      unsigned long ret, ltt_code_visit visit, void *data);
 
 /* Visits the first one after *@from, and moves that on. False if there is none. It sleeps. */
-bool ltt_code_next(struct task_struct *task, unsigned long *from, ltt_code_visit *visit,
+bool ltt_code_next(struct task_struct *task, unsigned long *from, ltt_code_visit visit,
 		   void *data);
 
 #endif /* _LTT_PEEK_CODE_H */

@@ -48,7 +48,7 @@ void ltt_code_exit(void)
 {
 }
 
-static void visit_any_code(ltt_code_visit *visit, void *data)
+static void visit_any_code(ltt_code_visit visit, void *data)
 {
 	const struct ltt_code code = {
 		{ NUMBER("image"), NUMBER("code_kib") }, NUMBER("start"), NUMBER("end"),
@@ -61,18 +61,18 @@ static void visit_any_code(ltt_code_visit *visit, void *data)
 	visit(data, &code);
 }
 
-void ltt_code_of_exec(const char *name, ltt_code_visit *visit, void *data)
+void ltt_code_of_exec(const char *name, ltt_code_visit visit, void *data)
 {
 	visit_any_code(visit, data);
 }
 
 void ltt_code_of_mmap(int fd, const char *name, u64 ino, const struct ltt_mapping *map,
-		      unsigned long ret, ltt_code_visit *visit, void *data)
+		      unsigned long ret, ltt_code_visit visit, void *data)
 {
 	visit_any_code(visit, data);
 }
 
-bool ltt_code_next(struct task_struct *task, unsigned long *from, ltt_code_visit *visit, void *data)
+bool ltt_code_next(struct task_struct *task, unsigned long *from, ltt_code_visit visit, void *data)
 {
 	visit_any_code(visit, data);
 	return false;

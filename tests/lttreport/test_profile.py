@@ -109,6 +109,12 @@ def test_the_flame_graph_is_to_scale(shares):
     assert high < low and x <= inner_x and inner_x + inner_width <= x + width + 0.001
 
 
+def test_a_pprof_file_is_not_sent_to_a_terminal(shares):
+    done = run_host("script", "-qec", f"lttreport export --format=pprof -o- {shares[0]}",
+                    "/dev/null")
+    assert done.status and "a pprof file is not text" in done.stdout
+
+
 def test_a_click_on_a_frame_zooms_in(shares, scratch):
     svg = text("export", shares[0], "--format=flamegraph", "--comm=hot", "-o-")
     (scratch / "clicked.svg").write_text(svg.rstrip().removesuffix("</svg>") + """<script>

@@ -142,6 +142,8 @@ void pprof_main(const struct options *options)
 	g_autoptr(GString) out = g_string_new(NULL);
 	struct writer writer = { out, strings, mappings, locations };
 
+	if (!strcmp(options->output, "-") && isatty(STDOUT_FILENO))
+		die("a pprof file is not text; give -o a file, or send it to a pipe");
 	fleet_warn(fleet, 0);
 	string_id(&writer, "");
 	put_message(out, PROFILE_TYPE, text_pair(&writer, "samples", "count"));
