@@ -63,9 +63,7 @@ static void fetch(int fd, void *data, size_t size, u64 offset)
 
 static struct open_call *call_of(struct spool *spool, const struct thread *thread)
 {
-	if (thread->serial >= spool->calls->len)
-		g_array_set_size(spool->calls, thread->serial + 1);
-	return &g_array_index(spool->calls, struct open_call, thread->serial);
+	return thread_slot(spool->calls, struct open_call, thread);
 }
 
 static void finish(struct spool *spool, struct open_call *call)

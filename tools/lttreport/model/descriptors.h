@@ -6,6 +6,11 @@
 #include "file.h"
 #include "model.h"
 
+/* In a descriptor's flags. */
+#define ACCESS_MODE	3
+#define READ_ONLY	0
+#define WRITE_ONLY	1
+
 /* The same on every architecture. */
 #define FD_CWD		(-100)
 /* Ours for the root directory, which has a file only if it is not the host's. */

@@ -3,8 +3,6 @@
 #include "descriptors.h"
 #include "effects.h"
 
-#define ACCESS_MODE	3
-
 /* The direction bits of an ioctl's number differ among machines. These are the rest. */
 #define IOCTL_IDENTITY		0x1fffffff
 #define IOCTL_CLONE		0x49409

@@ -207,6 +207,15 @@ struct model {
 	bool sees[NR_EVENT_TYPES];	/* the changes of mode that count */
 };
 
+static inline GArray *grown_for(GArray *array, const struct thread *thread)
+{
+	return thread->serial < array->len ? array : g_array_set_size(array, thread->serial + 1);
+}
+
+/* A real thread's element of an array by serial, which grows as needed. */
+#define thread_slot(array, type, thread) \
+	(&g_array_index(grown_for(array, thread), type, (thread)->serial))
+
 /* Not an idle task or a stand-in, which have no process and no serial. */
 static inline bool thread_is_real(const struct thread *thread)
 {

@@ -102,9 +102,7 @@ static struct absence *absence_of(const struct gatherer *gatherer, const struct 
 {
 	struct absence *absence;
 
-	if (thread->serial >= gatherer->absences->len)
-		g_array_set_size(gatherer->absences, thread->serial + 1);
-	absence = &g_array_index(gatherer->absences, struct absence, thread->serial);
+	absence = thread_slot(gatherer->absences, struct absence, thread);
 	absence->frames = absence->frames ?: g_ptr_array_new();
 	return absence;
 }

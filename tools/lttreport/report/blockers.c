@@ -10,9 +10,6 @@
 /* Beyond this many, a wait is not followed: one of them is all but sure to be able to run. */
 #define THREADS_MAX	256
 
-#define ACCESS_MODE	3
-#define READ_ONLY	0
-#define WRITE_ONLY	1
 #define WAITID_PID	1
 
 struct end {

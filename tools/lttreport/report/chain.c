@@ -86,9 +86,7 @@ static void origin_move(struct origin *to, struct origin *from)
 
 static struct sleeper *sleeper_of(const struct chains *chains, const struct thread *thread)
 {
-	if (thread->serial >= chains->sleepers->len)
-		g_array_set_size(chains->sleepers, thread->serial + 1);
-	return &g_array_index(chains->sleepers, struct sleeper, thread->serial);
+	return thread_slot(chains->sleepers, struct sleeper, thread);
 }
 
 const struct step *chain_of(const struct chains *chains, const struct thread *thread)

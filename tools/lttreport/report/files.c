@@ -74,9 +74,7 @@ static gboolean usage_equal(const void *a, const void *b)
 
 static struct in_call *in_call_of(struct files *files, const struct thread *thread)
 {
-	if (thread->serial >= files->calls->len)
-		g_array_set_size(files->calls, thread->serial + 1);
-	return &g_array_index(files->calls, struct in_call, thread->serial);
+	return thread_slot(files->calls, struct in_call, thread);
 }
 
 static struct usage *usage_of(struct files *files, const struct access *access)

@@ -36,9 +36,7 @@ static gboolean lock_equal(const void *a, const void *b)
 
 static struct waiter *waiter_of(const struct locks *locks, const struct thread *thread)
 {
-	if (thread->serial >= locks->waiters->len)
-		g_array_set_size(locks->waiters, thread->serial + 1);
-	return &g_array_index(locks->waiters, struct waiter, thread->serial);
+	return thread_slot(locks->waiters, struct waiter, thread);
 }
 
 static void leave_lock(struct locks *locks, struct waiter *waiter)

@@ -111,9 +111,7 @@ static void begin_stretch(struct loops *loops, const struct thread *thread, enum
 {
 	struct loop *loop;
 
-	if (thread->serial >= loops->threads->len)
-		g_array_set_size(loops->threads, thread->serial + 1);
-	loop = &g_array_index(loops->threads, struct loop, thread->serial);
+	loop = thread_slot(loops->threads, struct loop, thread);
 	give_up(loop);
 	loop->working = role == ROLE_EPOLL || ++loop->polls >= POLLS_OF_A_LOOP;
 	loop->stretch = (struct stretch){

@@ -6,10 +6,6 @@
 #include "model/names.h"
 #include "pipes.h"
 
-#define ACCESS_MODE	3
-#define READ_ONLY	0
-#define WRITE_ONLY	1
-
 struct end {
 	const struct pipe *pipe;
 	const struct process *process;

@@ -78,9 +78,7 @@ static inline struct member_state *member_of(struct gatherer *gatherer, const st
 	if (!leader || !*leader->comm || thread_pid(thread) == host->trace->consumer_pid ||
 	    !host_selects(host, thread))
 		return NULL;
-	if (thread->serial >= gatherer->threads->len)
-		g_array_set_size(gatherer->threads, thread->serial + 1);
-	member = &g_array_index(gatherer->threads, struct member_state, thread->serial);
+	member = thread_slot(gatherer->threads, struct member_state, thread);
 	if (G_UNLIKELY(memcmp(member->comm, leader->comm, COMM_SIZE))) {
 		memcpy(member->comm, leader->comm, COMM_SIZE);
 		member->program = strcmp(leader->comm, LAUNCHER_NAME) ?

@@ -20,9 +20,7 @@ struct callers {
 
 static struct origin *origin_of(const struct callers *callers, const struct thread *thread)
 {
-	if (thread->serial >= callers->origins->len)
-		g_array_set_size(callers->origins, thread->serial + 1);
-	return &g_array_index(callers->origins, struct origin, thread->serial);
+	return thread_slot(callers->origins, struct origin, thread);
 }
 
 static void on_event(void *data, struct thread *thread, const struct event *event)
