@@ -72,6 +72,18 @@ def test_the_cap_holds_at_all_times_and_keeps_the_newest(guest, scratch):
             numbers(read_trace(chunk, allow_loss=True), "last")] == [1]
 
 
+def test_the_cap_leaves_room_for_a_chunks_second_metadata(guest, scratch):
+    """A chunk is completed by writing new metadata beside the old. The first is then deleted."""
+    result = guest.check(SHELL + f"""
+        lttctl start -o /tmp/cap -e ltt_mark --max-disk 1M --rotate-size 512k --flush-interval 1h
+        pid=$(daemon_of); kill -STOP $pid; produce -c 0 {TAG} 4000; kill -CONT $pid
+        lttctl stop; mv /tmp/cap t""")
+    (second,) = chunks(scratch / "t")
+    first = summary(result.stdout).bytes - sum(f.stat().st_size for f in second.glob("cpu*"))
+    assert second.name == "chunk-000002"
+    assert first + 2 * (second / "metadata").stat().st_size <= 1 << 20
+
+
 def test_each_loss_is_reported_by_exactly_one_chunk(guest, scratch):
     result = guest.check(SHELL + f"""
         lttctl start -o t -e ltt_mark --rotate-time 100ms {TINY}

@@ -26,29 +26,38 @@ static bool rotates(const struct streamer *streamer)
 	return streamer->options->rotate_size || streamer->options->rotate_time;
 }
 
-/*
- * A chunk grows past --rotate-size while its dump is being taken, and by what
- * the buffers hold at the cut. Under a cap, that has to end somewhere.
- */
-static u64 hard_limit(const struct streamer *streamer)
-{
-	return streamer->options->max_disk / 2 ?: UNLIMITED;
-}
-
 static u64 trace_size(const struct trace *trace)
 {
 	return trace->bytes + trace->state_bytes + trace_overhead(trace);
 }
 
-static int make_room(struct streamer *streamer, u64 stream_bytes)
+/* What a chunk takes besides the CPUs' streams. At its end, its metadata exists twice. */
+static u64 fixed_bytes(const struct streamer *streamer)
 {
 	const struct trace *trace = &streamer->trace;
 
-	/* While the metadata is being replaced, there are two. */
-	u64 metadata = trace_overhead(trace) + trace->metadata_bytes + ENV_BYTES(trace->nr_cpus);
+	return streamer->last_state_bytes + trace_overhead(trace) + trace->metadata_bytes +
+	       ENV_BYTES(trace->nr_cpus);
+}
 
-	return chunks_make_room(&streamer->chunks,
-				stream_bytes + streamer->last_state_bytes + metadata);
+static int make_room(struct streamer *streamer, u64 stream_bytes)
+{
+	return chunks_make_room(&streamer->chunks, stream_bytes + fixed_bytes(streamer));
+}
+
+/*
+ * A chunk grows past --rotate-size while its dump is being taken, and by what
+ * the buffers hold at the cut. Under a cap, it takes no more packets once its
+ * streams have this many bytes, so that the chunk alone stays below the cap.
+ */
+static u64 hard_limit(const struct streamer *streamer)
+{
+	const u64 cap = streamer->options->max_disk;
+	u64 reserved = fixed_bytes(streamer) + streamer->session->config.subbuf_size;
+
+	if (!cap)
+		return UNLIMITED;
+	return cap > reserved ? min_u64(cap - reserved, cap / 2) : 1;
 }
 
 /*
@@ -311,7 +320,8 @@ int streamer_work(struct streamer *streamer)
 			return -1;
 	}
 
-	full = drain(streamer, NEVER, options->rotate_size ?: UNLIMITED);
+	full = drain(streamer, NEVER, min_u64(options->rotate_size ?: UNLIMITED,
+					      hard_limit(streamer)));
 	if (full < 0)
 		return -1;
 	/* A chunk has one offset, so what follows a step belongs in the next. */
