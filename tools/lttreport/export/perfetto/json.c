@@ -5,7 +5,7 @@
  * CPU is a track of the threads that it ran.
  */
 #include "disk.h"
-#include "export.h"
+#include "export/export.h"
 #include "output/text.h"
 #include "report/call_text.h"
 
