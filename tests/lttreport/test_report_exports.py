@@ -10,8 +10,8 @@ from xml.etree import ElementTree
 import pytest
 
 from browser import loaded
-from forge import RUNNING, Forge
-from harness import run_host
+from forge import EVENTS, RUNNING, SLEEPING, Forge
+from harness import read_trace, run_host
 from ports import port
 from reports import having, one, report, text, times
 
@@ -99,6 +99,46 @@ def test_the_lttng_export_keeps_losses_and_takes_no_syntax_from_names(scratch):
     new = export("lttng", forge.write(scratch / "trace"), scratch / "new")
     assert "discarded 42 events" in run_host("babeltrace2", new).check().stderr
     assert report("info", new)["hostname"] == "a?; }; ?"
+
+
+def wakings(trace):
+    """The time, CPU and tid of each event that Trace Compass takes for a waking."""
+    shown = run_host("babeltrace2", "--clock-cycles", trace).check().stdout
+    return [tuple(map(int, found)) for found in re.findall(
+        r"^\[(\d+)\].* sched_ttwu: { cpu_id = (\d+) }, { comm = .*, tid = (\d+) }$", shown, re.M)]
+
+
+def test_the_lttng_export_has_wakings_on_the_wakers_cpu(scratch):
+    forge = Forge()
+    forge.packet(0, 0, 1000, tid=5).switch(100, 5, SLEEPING, 7).wake(120, 5)
+    (forge.packet(1, 0, 1000, tid=6).add(110, "sched_waking", tid=5, waker_tid=6)
+     .add(200, "softirq_entry", vec=3).add(210, "sched_waking", tid=20, waker_tid=0)
+     .add(220, "softirq_exit", vec=3)
+     .add(300, "irq_handler_entry", irq=1, name="a").add(310, "sched_waking", tid=21, waker_tid=0)
+     .add(320, "irq_handler_exit", irq=1, ret=1)
+     # Trace Compass would see no interrupt here, and blame thread 6.
+     .add(400, "kernel_irq_entry").add(410, "sched_waking", tid=22, waker_tid=0)
+     .add(420, "kernel_irq_exit")
+     .add(500, "sched_wakeup_new", tid=23))
+    new = export("lttng", forge.write(scratch / "trace"), scratch / "new")
+    assert wakings(new) == [(110, 1, 5), (210, 1, 20), (310, 1, 21), (500, 1, 23)]
+
+
+def test_without_wakings_trace_compass_is_left_to_read_the_wakeups(scratch):
+    forge = Forge(events=" ".join(name for name in EVENTS if name != "sched_waking"))
+    forge.packet(0, 0, 1000, tid=5).add(10, "sched_wakeup_new", tid=6)
+    done = run_host("lttreport", "export", "--format=lttng", forge.write(scratch / "trace"),
+                    "-o", scratch / "new").check()
+    assert "may blame the wrong thread" in done.stderr
+    assert "sched_ttwu" not in (scratch / "new/kernel/metadata").read_text()
+
+
+def test_the_lttng_export_has_a_recorded_threads_wakings(errands, lttng):
+    truth = {(event.time, event.cpu, event["tid"])
+             for event in read_trace(errands.trace).named("sched_waking")
+             if event["waker_tid"] == errands.waker}
+    assert errands.pid in {tid for *_, tid in truth}
+    assert truth <= set(wakings(lttng))
 
 
 def test_perfetto_slices_nest_and_have_our_times(errands, scratch):

@@ -43,6 +43,7 @@ static const struct {
 	[EV_kernel_arch_syscall_exit] = { "exit_syscall", "l:ret" },
 	[EV_sched_switch] = { "sched_switch",
 		"s:prev_comm i:prev_tid i:prev_prio l:prev_state s:next_comm i:next_tid i:next_prio" },
+	[EV_sched_waking] = { "sched_ttwu", "s:comm i:tid" },
 	[EV_sched_wakeup] = { "sched_wakeup", "s:comm i:tid i:prio i:success i:target_cpu" },
 	[EV_sched_wakeup_new] = { "sched_wakeup_new",
 				  "s:comm i:tid i:prio i:success i:target_cpu" },
@@ -73,6 +74,7 @@ struct export {
 	unsigned int ids[NR_EVENT_TYPES];
 	GPtrArray *entries;	/* their classes' ids, which are not 0, by the syscall's index */
 	GHashTable *prios;	/* less NORMAL_PRIO, by tid */
+	GPtrArray *handlers;	/* by CPU: a bit each for an open handler and an open softirq */
 	bool started;
 	unsigned int any_cpu;	/* for the state dump, which has none */
 };
@@ -275,6 +277,46 @@ static bool needs_telling(const struct thread *thread)
 	return thread_pid(thread) > 0 && !(thread->call.active && has_shape(thread->call.syscall));
 }
 
+static void follow_handlers(struct export *export, const struct event *event)
+{
+	enum { IN_HANDLER = 1, IN_SOFTIRQ = 2 };
+	void **slot = array_slot(export->handlers, event->cpu);
+	unsigned int open = GPOINTER_TO_UINT(*slot);
+
+	if (event->type == EV_irq_handler_entry)
+		open |= IN_HANDLER;
+	else if (event->type == EV_irq_handler_exit)
+		open &= ~IN_HANDLER;
+	else if (event->type == EV_softirq_entry)
+		open |= IN_SOFTIRQ;
+	else if (event->type == EV_softirq_exit)
+		open &= ~IN_SOFTIRQ;
+	else if (event->type == EV_GAP_BEGIN)
+		open = 0;
+	*slot = GUINT_TO_POINTER(open);
+}
+
+/*
+ * For LTTng 2.0, Trace Compass's critical path knows sched_waking only as sched_ttwu. If a trace
+ * declares that event, it reads no other wake-up, so a new thread needs one too.
+ *
+ * It blames the CPU's current thread, unless a handler or a softirq is running. So a waking by
+ * any other interrupt, such as the timer's, is left out, as is one by an unknown thread.
+ */
+static void write_waking(struct export *export, const struct thread *current,
+			 const struct event *event)
+{
+	const int tid = event_int(event, F_tid);
+	const bool by_thread = event_int_or(event, F_waker_tid, !is_interrupted(current));
+
+	if (!export->host->trace->has[EV_sched_waking] ||
+	    !(by_thread ? thread_is_real(current) : !!*array_slot(export->handlers, event->cpu)))
+		return;
+	ctf_event(export->ctf, event->cpu, event->time, export->ids[EV_sched_waking]);
+	ctf_string(export->ctf, side_of(export, tid).comm);
+	ctf_number(export->ctf, tid);
+}
+
 static void translate(struct export *export, struct thread *thread, const struct event *event)
 {
 	enum event_type type = event->type;
@@ -299,6 +341,12 @@ static void translate(struct export *export, struct thread *thread, const struct
 			     event_task_state(event, F_prev_state),
 			     side_in(event, F_next_comm, F_next_tid));
 		return;
+	case EV_sched_waking:
+		write_waking(export, thread, event);
+		return;
+	case EV_sched_wakeup_new:
+		write_waking(export, thread, event);
+		break;
 	case EV_kernel_arch_syscall_exit:
 		if (!host_selects(export->host, thread))
 			return;
@@ -334,6 +382,8 @@ static void on_event(void *data, struct thread *thread, const struct event *even
 		start_window(export);
 	if (!host_overlaps(export->host, event->time, event->time))
 		return;
+	if (event->cpu != CPU_NONE)
+		follow_handlers(export, event);
 	if (!entry)
 		translate(export, thread, event);
 	else if (event_syscall(event) && host_selects(export->host, thread))
@@ -354,7 +404,7 @@ static void describe_trace(struct export *export)
 	ctf_env(export->ctf, "kernel_release", trace_env(trace, "kernel_release"));
 	ctf_env(export->ctf, "machine", trace->machine);
 	for (int type = 0; type < NR_EVENT_TYPES; type++)
-		if (classes[type].name)
+		if (classes[type].name && (type != EV_sched_waking || trace->has[type]))
 			export->ids[type] = ctf_declare(export->ctf, classes[type].name,
 						       classes[type].fields);
 }
@@ -374,6 +424,8 @@ static void check(const struct host *host)
 			    EV_sched_process_exec, EV_sched_process_exit, EV_irq_handler_entry,
 			    EV_irq_handler_exit, EV_softirq_raise, EV_softirq_entry,
 			    EV_softirq_exit, EV_OTHER);
+	host_want(host, "Trace Compass may blame the wrong thread for a wake-up", EV_sched_waking,
+		  EV_OTHER);
 	host_want_paths(host);
 }
 
@@ -399,6 +451,7 @@ static void start(struct export *export, const struct host *host)
 		.spool = spool_gather(host->trace, has_shape),
 		.entries = g_ptr_array_new(),
 		.prios = g_hash_table_new(NULL, NULL),
+		.handlers = g_ptr_array_new(),
 		.any_cpu = CPU_NONE,
 	};
 	describe_trace(export);
