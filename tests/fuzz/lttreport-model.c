@@ -278,6 +278,7 @@ void fuzz(struct input *input)
 		"critical-path --host=a --pid=3", "log -ik --lines", "profile --json",
 		"profile --off-cpu", "export --format=flamegraph -o-",
 		"export --format=pprof --off-cpu -o out.pb",
+		"export --format=perfetto-proto -o out.pb",
 	};
 	static const char *const selections[] = { "", " --pid=2", " --begin=100ns --end=900ns" };
 	const char *command = PICK(commands, take(input));

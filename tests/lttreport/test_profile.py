@@ -14,6 +14,7 @@ from forge import DUMP, EVENTS, Forge
 from harness import TOP, run_host, target
 from harness.stuck import numbers
 from reports import having, one, refusal, report, text
+from trace_processor import query
 
 pytestmark = target.needs_host("compiler's programs")
 
@@ -89,6 +90,25 @@ def test_pprof_reads_the_export(shares, scratch):
         row = one(rows, function=name)
         assert (int(own), int(total)) == (row["self_ns"], row["total_ns"])
     assert not shown.stderr
+
+
+def test_perfetto_reads_the_samples(shares, scratch):
+    text("export", shares[0], "--format=perfetto-proto", "--comm=hot", "-o", scratch / "export")
+    samples, = query(scratch / "export", """
+        WITH RECURSIVE stack(id, names) AS (
+            SELECT NULL, '' UNION ALL
+            SELECT site.id, names || ';' || frame.name
+            FROM stack JOIN stack_profile_callsite AS site ON site.parent_id IS stack.id
+            JOIN stack_profile_frame AS frame ON frame.id = frame_id)
+        SELECT thread.name, coalesce(names, ''), count(*) FROM perf_sample JOIN thread USING (utid)
+        LEFT JOIN stack ON stack.id = callsite_id GROUP BY 1, 2 ORDER BY 3 DESC""")
+    total = sum(count for *_, count in samples)
+    assert total == report("profile", shares[0], "--comm=hot")["samples"]
+    assert samples[0][0] == "hot" and re.fullmatch(";_start;.*;main;heavy", samples[0][1])
+    truth = {name: shares[1][name] for name in ("heavy", "medium", "light")}
+    for name, time in truth.items():
+        share = sum(count for _, names, count in samples if name in names.split(";")) / total
+        assert share == pytest.approx(time / sum(truth.values()), abs=0.03)
 
 
 def frames_of(svg):

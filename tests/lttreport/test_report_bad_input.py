@@ -151,7 +151,8 @@ def contents(directory):
 
 
 @pytest.mark.parametrize("command", [
-    "html", "export --format=svg", "export --format=perfetto", "export --format=lttng", "repair"])
+    "html", "export --format=svg", "export --format=perfetto", "export --format=lttng", "repair",
+    "export --format=perfetto-proto"])
 def test_nothing_is_written_into_a_trace(trace, scratch, command):
     other = calls().write(trace.parent.parent / "other")
     (scratch / "to-metadata").symlink_to(trace / "metadata")

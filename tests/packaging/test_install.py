@@ -153,7 +153,7 @@ def complete(line):
     ("lttreport s", "syscalls stalls sql"),
     ("ltt t", "trace top time"),
     ("ltt top --view f", "files"),
-    ("lttreport export --format p", "perfetto pprof"),
+    ("lttreport export --format p", "perfetto perfetto-proto pprof"),
     ("lttreport export --format = s", "sqlite svg"),
     ("lttvm --i", "--icount"),
     ("lttvm --arch ar", "arm64 arm"),

@@ -13,19 +13,21 @@
 #include "sql/sql.h"
 
 #define OPT_TABLES	(OPT_JSON | OPT_SELECT | OPT_TOP)
-#define FORMATS		"ctf, flamegraph, lttng, perfetto, pprof, sqlite"
+#define PROFILE_OPTIONS	(OPT_OFF_CPU | OPT_SYMBOLS)
+#define FORMATS		"ctf, flamegraph, lttng, perfetto, perfetto-proto, pprof, sqlite"
 
 static void export_main(const struct options *options)
 {
 	static const struct {
 		const char *name;
 		void (*main)(const struct options *options);
-		bool is_profile;
+		unsigned int options;	/* of PROFILE_OPTIONS */
 	} formats[] = {
-		{ "ctf", plain_main, false }, { "flamegraph", flamegraph_main, true },
-		{ "lttng", lttng_main, false }, { "perfetto", perfetto_main, false },
-		{ "pprof", pprof_main, true }, { "sqlite", sqlite_main, false },
-		{ "svg", svg_main, false },
+		{ "ctf", plain_main, 0 }, { "flamegraph", flamegraph_main, PROFILE_OPTIONS },
+		{ "lttng", lttng_main, 0 }, { "perfetto", perfetto_main, 0 },
+		{ "perfetto-proto", perfetto_proto_main, OPT_SYSROOT | OPT_DEBUG_DIR },
+		{ "pprof", pprof_main, PROFILE_OPTIONS }, { "sqlite", sqlite_main, 0 },
+		{ "svg", svg_main, 0 },
 	};
 	size_t i = 0;
 
@@ -35,8 +37,8 @@ static void export_main(const struct options *options)
 		if (++i == G_N_ELEMENTS(formats))
 			die_usage("unknown format '%s'; there are " FORMATS " and svg",
 				  options->format);
-	if (!formats[i].is_profile && options->given & (OPT_OFF_CPU | OPT_SYMBOLS))
-		die_usage("--off-cpu, --lines, --sysroot and --debug-dir are for the formats flamegraph and pprof");
+	if (options->given & PROFILE_OPTIONS & ~formats[i].options)
+		die_usage("--off-cpu, --lines, --sysroot and --debug-dir are for the formats flamegraph and pprof; perfetto-proto takes the last two");
 	formats[i].main(options);
 }
 

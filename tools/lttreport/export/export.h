@@ -10,6 +10,7 @@ extern const char page_css[], page_html[], page_js[];
 void html_main(const struct options *options);
 void lttng_main(const struct options *options);
 void perfetto_main(const struct options *options);
+void perfetto_proto_main(const struct options *options);
 void plain_main(const struct options *options);
 void svg_main(const struct options *options);
 
