@@ -14,6 +14,8 @@ void ltt_argv_copy(struct ltt_argv *args, struct linux_binprm *bprm)
 	u32 size = min(bprm->exec - bprm->p, (unsigned long)LTT_ARGV_MAX);
 
 	args->argc = bprm->argc;
+	if (!ltt_wanted(fs_exec))
+		return;
 	args->strings = kvmalloc(size, GFP_KERNEL | __GFP_NOWARN);
 	if (args->strings)
 		ltt_argv_measure(args, access_remote_vm(bprm->mm, bprm->p, args->strings, size, 0));

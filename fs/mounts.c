@@ -64,12 +64,20 @@ static const void *namespace_of(const struct vfsmount *mount)
 bool ltt_root_is_hosts(const struct path *root)
 {
 	const struct fs_struct *fs;
-	struct path hosts;
+	unsigned long mount, dentry;
+	bool same = false;
 
-	guard(rcu)();
+	guard(preempt)();
 	fs = READ_ONCE(READ_ONCE(init_pid_ns.child_reaper)->fs);
-	return fs && !copy_from_kernel_nofault(&hosts, &fs->root, sizeof(hosts)) &&
-	       path_equal(root, &hosts);
+	if (!fs)
+		return false;
+	pagefault_disable();
+	__get_kernel_nofault(&mount, &fs->root.mnt, unsigned long, out);
+	__get_kernel_nofault(&dentry, &fs->root.dentry, unsigned long, out);
+	same = mount == (unsigned long)root->mnt && dentry == (unsigned long)root->dentry;
+out:
+	pagefault_enable();
+	return same;
 }
 LTT_EXPORT(ltt_root_is_hosts);
 

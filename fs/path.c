@@ -8,6 +8,7 @@
 #include "mounts.h"
 #include "path.h"
 #include "schema/values.h"
+#include "walk.h"
 
 /* @resolve is d_path() or its like. Few paths need more than the stack. */
 #define resolve_into(buffer, resolve, object)					\
@@ -42,39 +43,58 @@ void ltt_place_get(struct ltt_place *place, struct ltt_path *buffer, struct dent
 {
 	place->dev = new_encode_dev(dentry->d_sb->s_dev);
 	place->fs_type = dentry->d_sb->s_type->name;
-	place->fs_path = resolve_into(buffer, dentry_path_raw, dentry);
+	buffer->heap = NULL;
+	place->fs_path = ltt_walk_dentry(dentry, buffer->stack, sizeof(buffer->stack)) ?:
+			 resolve_into(buffer, dentry_path_raw, dentry);
 }
 LTT_EXPORT(ltt_place_get);
 
 static noinline void fire_place(struct ltt_place *place, struct dentry *dentry)
 {
-	struct ltt_path buffer;
+	struct ltt_path buffer ltt_uninitialized;
 
 	ltt_place_get(place, &buffer, dentry);
 	trace_fs_place(place);
 	ltt_path_put(&buffer);
 }
 
-const char *ltt_path_get(struct ltt_path *buffer, const struct path *path)
+/* @name is from the walk, if that has found one. */
+static noinline const char *get_name_slowly(struct ltt_path *buffer, const struct path *path,
+					    const char *name)
 {
 	struct ltt_place place;
+
+	name = name ?: resolve_into(buffer, d_path, path);
+	if (trace_fs_place_enabled() && ltt_place_is_needed(&place, path, name))
+		fire_place(&place, path->dentry);
+	return name;
+}
+
+static __always_inline const char *get_name(struct ltt_path *buffer, const struct path *path)
+{
+	struct path root;
 	const char *name;
 
 	buffer->heap = NULL;
 	/* An exiting task has no root to start from. */
 	if (!path || !current->fs)
 		return "";
-	name = resolve_into(buffer, d_path, path);
-	if (trace_fs_place_enabled() && ltt_place_is_needed(&place, path, name))
-		fire_place(&place, path->dentry);
-	return name;
+	name = ltt_walk_path(path, buffer->stack, sizeof(buffer->stack), &root);
+	if (likely(name && root.mnt && ltt_root_is_hosts(&root)))
+		return name;
+	return get_name_slowly(buffer, path, name);
+}
+
+const char *ltt_path_get(struct ltt_path *buffer, const struct path *path)
+{
+	return get_name(buffer, path);
 }
 
 void ltt_trace_fs_fd_install(int fd, const struct file *file)
 {
-	struct ltt_path buffer;
+	struct ltt_path buffer ltt_uninitialized;
 
-	trace_fs_fd_install(fd, file, ltt_path_get(&buffer, &file->f_path));
+	trace_fs_fd_install(fd, file, get_name(&buffer, &file->f_path));
 	ltt_path_put(&buffer);
 	if (IS_ENABLED(CONFIG_NET) && S_ISSOCK(file_inode(file)->i_mode))
 		ltt_trace(net_endpoints, file);
@@ -83,7 +103,7 @@ void ltt_trace_fs_fd_install(int fd, const struct file *file)
 void ltt_trace_fs_resolved(const struct path *path, const struct qstr *last)
 {
 	char name[NAME_MAX + 1] = "";
-	struct ltt_path buffer;
+	struct ltt_path buffer ltt_uninitialized;
 
 	if (last && last->len > NAME_MAX)
 		return;
@@ -99,7 +119,7 @@ void ltt_trace_fs_resolved(const struct path *path, const struct qstr *last)
  */
 void ltt_trace_fs_exec_file(const struct linux_binprm *bprm, const struct file *file)
 {
-	struct ltt_path buffer;
+	struct ltt_path buffer ltt_uninitialized;
 
 	if (file && (file == bprm->file || file == bprm->executable))
 		return;
@@ -132,7 +152,7 @@ void ltt_trace_fs_detach(struct mount *mount)
 
 void ltt_trace_fs_chdir(const struct path *path, int ret)
 {
-	struct ltt_path buffer;
+	struct ltt_path buffer ltt_uninitialized;
 
 	trace_fs_chdir(ltt_path_get(&buffer, path), ret);
 	ltt_path_put(&buffer);
@@ -140,7 +160,7 @@ void ltt_trace_fs_chdir(const struct path *path, int ret)
 
 void ltt_trace_fs_chmod(const struct path *path, umode_t mode, int ret)
 {
-	struct ltt_path buffer;
+	struct ltt_path buffer ltt_uninitialized;
 
 	trace_fs_chmod(ltt_path_get(&buffer, path), mode, ret);
 	ltt_path_put(&buffer);
@@ -148,7 +168,7 @@ void ltt_trace_fs_chmod(const struct path *path, umode_t mode, int ret)
 
 void ltt_trace_fs_chown(const struct path *path, uid_t owner, gid_t group, int ret)
 {
-	struct ltt_path buffer;
+	struct ltt_path buffer ltt_uninitialized;
 
 	trace_fs_chown(ltt_path_get(&buffer, path), owner, group, ret);
 	ltt_path_put(&buffer);
@@ -156,7 +176,7 @@ void ltt_trace_fs_chown(const struct path *path, uid_t owner, gid_t group, int r
 
 void ltt_trace_fs_truncate(const struct path *path, loff_t length, int ret)
 {
-	struct ltt_path buffer;
+	struct ltt_path buffer ltt_uninitialized;
 
 	trace_fs_truncate(ltt_path_get(&buffer, path), length, ret);
 	ltt_path_put(&buffer);
@@ -172,7 +192,7 @@ void ltt_trace_mm_mmap(int fd, const struct file *file, unsigned long length,
 		.flags = flags,
 		.offset = (u64)pgoff << PAGE_SHIFT,
 	};
-	struct ltt_path buffer;
+	struct ltt_path buffer ltt_uninitialized;
 	const char *name = ltt_path_get(&buffer, file ? &file->f_path : NULL);
 
 	trace_mm_mmap(fd, name, ltt_file_dev(file), ltt_file_ino(file), &map, ret);

@@ -29,7 +29,8 @@ void ltt_place_get(struct ltt_place *place, struct ltt_path *buffer, struct dent
 
 static inline void ltt_path_put(struct ltt_path *buffer)
 {
-	kfree(buffer->heap);
+	if (unlikely(buffer->heap))
+		kfree(buffer->heap);
 }
 
 #endif /* _LTT_PATH_H */

@@ -6,7 +6,7 @@
 
 static void fire_transfer(struct io_kiocb *req, const struct file *file, bool write, int ret)
 {
-	struct ltt_path buffer;
+	struct ltt_path buffer ltt_uninitialized;
 	const char *name = ltt_path_get(&buffer, file ? &file->f_path : NULL);
 	const u64 ino = ltt_file_ino(file);
 	const u32 dev = ltt_file_dev(file);

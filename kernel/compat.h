@@ -25,6 +25,13 @@
 #define LTT_EXPORT(symbol)		static_assert(true)
 #endif
 
+/* For a large buffer that CONFIG_INIT_STACK_ALL_ZERO need not clear. */
+#if __has_attribute(__uninitialized__)
+#define ltt_uninitialized		__attribute__((__uninitialized__))
+#else
+#define ltt_uninitialized
+#endif
+
 #ifdef LTT_HAVE_CAP_VAL
 #define ltt_cap_bits(set)		((set).val)
 #else
@@ -92,9 +99,11 @@ DEFINE_LOCK_GUARD_0(cpus_read_lock, cpus_read_lock(), cpus_read_unlock())
 #ifdef LTT_HAVE_FS_LOCK
 #define ltt_fs_lock(fs)			spin_lock(&(fs)->lock)
 #define ltt_fs_unlock(fs)		spin_unlock(&(fs)->lock)
+#define ltt_fs_seqcount(fs)		(&(fs)->seq)
 #else
 #define ltt_fs_lock(fs)			read_seqlock_excl(&(fs)->seq)
 #define ltt_fs_unlock(fs)		read_sequnlock_excl(&(fs)->seq)
+#define ltt_fs_seqcount(fs)		(&(fs)->seq.seqcount)
 #endif
 
 #ifdef LTT_HAVE_GET_FILE_RCU

@@ -24,8 +24,8 @@ ltt-probes := $(addprefix probes/common/,code.o identity.o irq.o registers.o sch
 	$(if $(CONFIG_BLOCK),block.o) $(if $(CONFIG_CGROUPS),cgroup.o) $(if $(CONFIG_NET),net.o))
 
 # What prepares the arguments of some tracepoints: fs/ and not the tracer has it.
-ltt-helpers := $(addprefix fs/,mounts.o path.o $(if $(CONFIG_NET),endpoints.o socket.o) \
-	$(if $(CONFIG_IO_URING),uring.o))
+ltt-helpers := $(addprefix fs/,mounts.o path.o walk.o wanted.o \
+	$(if $(CONFIG_NET),endpoints.o socket.o) $(if $(CONFIG_IO_URING),uring.o))
 
 # This sets ltt-unistd: for each ABI, the header that numbers its syscalls. It
 # may also set ltt-arch-builtin.

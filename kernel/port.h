@@ -7,7 +7,9 @@
  *
  * and may replace any default below. If it defines ltt_cycles(), events are
  * dated inline from that counter whenever ltt_cycles_drive() says that the
- * kernel's clock source reads it too.
+ * kernel's clock source reads it too. Where a clock source may be some other
+ * straight line in the counter, LTT_COUNTER_HEADER names a file that defines
+ * ltt_counter_of() instead; see buffer/clock.c.
  */
 #ifndef _LTT_PORT_H
 #define _LTT_PORT_H
@@ -50,9 +52,10 @@
 #define ltt_syscall_register_mask(abi)	((abi) ? U32_MAX : ULONG_MAX)
 #endif
 
-/* The low 64 bits of (@cycles * @mult) >> @shift. */
+/* The low 64 bits of (@cycles * @mult) >> LTT_CYCLES_SHIFT. */
 #ifndef ltt_cycles_scale
-#define ltt_cycles_scale(cycles, mult, shift)	mul_u64_u64_shr(cycles, mult, shift)
+#define LTT_CYCLES_SHIFT		32
+#define ltt_cycles_scale(cycles, mult)	mul_u64_u64_shr(cycles, mult, LTT_CYCLES_SHIFT)
 #endif
 
 /* False if syscall_get_nr() would give a stale number for a blocked thread. */

@@ -3,6 +3,8 @@
 #ifndef _LTT_ARCH_H
 #define _LTT_ARCH_H
 
+#include <asm/alternative.h>
+#include <asm/cpufeatures.h>
 #include <asm/msr.h>
 #include <asm/tsc.h>
 #include <asm/unistd.h>
@@ -38,22 +40,42 @@ static __always_inline unsigned long ltt_native_argument(const struct pt_regs *r
 #define ltt_frame_pointer(regs)		((regs)->bp)
 #define ltt_regs_are_native(regs)	user_64bit_mode(regs)
 
-/* Ordered, so that an event is not dated before what it reports. */
-#define ltt_cycles()			rdtsc_ordered()
-#define ltt_cycles_drive(clock)		((clock)->vdso_clock_mode == VDSO_CLOCKMODE_TSC)
+/*
+ * Eight times the TSC. One of these cycles is shorter than a nanosecond, so
+ * the time is simply the upper half of a product.
+ */
+#define LTT_TSC_SHIFT			3
+#define LTT_CYCLES_SHIFT		64
+
+#ifndef ltt_cycles
+/* As rdtsc_ordered(), so that an event is not dated before what it reports. */
+static __always_inline u64 ltt_cycles(void)
+{
+	u64 low, high;
+
+	asm volatile(ALTERNATIVE_2("rdtsc", "lfence; rdtsc", X86_FEATURE_LFENCE_RDTSC,
+				   "rdtscp", X86_FEATURE_RDTSCP)
+		     "shlq %2, %1; leaq (%1, %0, %c3), %0"
+		     : "=a" (low), "=d" (high)
+		     : "J" (32 + LTT_TSC_SHIFT), "i" (1 << LTT_TSC_SHIFT) : "ecx", "cc");
+	return low;
+}
+
+#define ltt_cycles			ltt_cycles
+#endif
 
 /*
  * A 128-bit product in C makes GCC realign the kernel's stack in every probe,
- * which also takes a register for the frame pointer. @shift is a constant below 64.
+ * which also takes a register for the frame pointer.
  */
-#define ltt_cycles_scale(cycles, mult, shift)				\
+#define ltt_cycles_scale(cycles, mult)					\
 	({								\
 		u64 __low = (cycles), __high;				\
 									\
-		asm("mulq %2; shrdq %3, %1, %0"				\
-		    : "+a" (__low), "=d" (__high)			\
-		    : "rm" ((u64)(mult)), "J" (shift) : "cc");		\
-		__low;							\
+		asm("mulq %2" : "+a" (__low), "=d" (__high) : "rm" ((u64)(mult)) : "cc"); \
+		__high;							\
 	})
+
+#define LTT_COUNTER_HEADER		"counter.h"
 
 #endif /* _LTT_ARCH_H */

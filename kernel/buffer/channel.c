@@ -281,6 +281,7 @@ static int streams_alloc(struct ltt_channel *channel, const struct ltt_config *c
 		stream->packet_size = config->subbuf_size;
 		stream->wakeup = channel->flight ? NULL : &channel->wakeup;
 		INIT_LIST_HEAD(&stream->crash_index);
+		mutex_init(&stream->reader);
 		*per_cpu_ptr(channel->streams, cpu) = stream;
 	}
 	return 0;

@@ -25,7 +25,7 @@ struct ltt_channel {
 int ltt_channels_init(void);
 void ltt_channels_exit(void);
 
-/* The caller serializes these, and those of read.h. */
+/* The caller serializes these, and the reading of a flight recorder. */
 int ltt_channel_create(struct ltt_channel *channel, const struct ltt_config *config);
 void ltt_channel_destroy(struct ltt_channel *channel);
 void ltt_channel_start(struct ltt_channel *channel, void (*prepare)(struct ltt_stream *stream));

@@ -3,7 +3,8 @@
  * The kernel's NMI-safe clock costs more than all the rest of an event. So we
  * keep a copy of the timekeeper's coefficients, renewed at each of its updates
  * as the vDSO's is, and do the same sum inline. The result is within a
- * nanosecond of CLOCK_MONOTONIC, whatever NTP does.
+ * nanosecond of CLOCK_MONOTONIC, whatever NTP does. A hypervisor's clock is
+ * rounded to its own unit first, and we may differ by that much more.
  */
 #include <linux/pvclock_gtod.h>
 #include <linux/suspend.h>
@@ -12,6 +13,26 @@
 #include "clock.h"
 
 #ifdef ltt_cycles
+
+/* The clock source reads @units when ltt_cycles() reads @cycles. */
+struct ltt_counter {
+	u64 cycles, units;
+	u64 slope;		/* units in a cycle, times 2^LTT_CYCLES_SHIFT */
+	const u32 *version;	/* as in struct ltt_clock_line */
+	u32 seen;
+};
+
+#ifdef LTT_COUNTER_HEADER
+#include LTT_COUNTER_HEADER
+#else
+static bool ltt_counter_of(struct ltt_counter *counter, const struct tk_read_base *mono)
+{
+	counter->cycles = mono->cycle_last;
+	counter->units = mono->cycle_last;
+	counter->slope = BIT_ULL(LTT_CYCLES_SHIFT);
+	return ltt_cycles_drive(mono->clock);
+}
+#endif
 
 struct ltt_clock ltt_clock ____cacheline_aligned = {
 	.seq = SEQCNT_ZERO(ltt_clock.seq),
@@ -29,29 +50,46 @@ bool ltt_clock_copy(struct ltt_clock_line *line, u32 *generation)
 	return !read_seqcount_retry(&ltt_clock.seq, seq);
 }
 
-static struct ltt_clock_line line_of(const struct tk_read_base *mono)
+/* In nanoseconds, the time from the clock source's reading @from to its reading @to. */
+static s64 ns_between(const struct tk_read_base *mono, u64 from, u64 to)
 {
-	u64 then = ktime_to_ns(mono->base) + (mono->xtime_nsec >> mono->shift);
-	struct ltt_clock_line line = {
-		.mult = (u64)mono->mult << (LTT_CLOCK_SHIFT - mono->shift),
-	};
+	const s64 units = to - from;
+	const s64 ns = mul_u64_u32_shr(abs(units), mono->mult, mono->shift);
 
-	line.offset = then - ltt_clock_time(&line, mono->cycle_last);
-	return line;
+	return units < 0 ? -ns : ns;
+}
+
+/* Join two lines: from cycles to the clock source, and from that to nanoseconds. */
+static bool line_of(struct ltt_clock_line *line, const struct tk_read_base *mono)
+{
+	const u64 then = ktime_to_ns(mono->base) + (mono->xtime_nsec >> mono->shift);
+	struct ltt_counter counter = { };
+
+	if (!ltt_counter_of(&counter, mono) || mono->shift > 32 ||
+	    mul_u64_u32_shr(counter.slope, mono->mult, 32) >> 32 >> mono->shift)
+		return false;
+	*line = (struct ltt_clock_line){
+		.mult = mul_u64_u32_shr(counter.slope, mono->mult, mono->shift),
+		.version = counter.version,
+		.seen = counter.seen,
+	};
+	line->offset = then + ns_between(mono, mono->cycle_last, counter.units) -
+		       ltt_clock_time(line, counter.cycles);
+	return true;
 }
 
 /* Under timekeeper_lock, with interrupts off. */
 static int clock_update(struct notifier_block *block, unsigned long was_set, void *data)
 {
 	const struct tk_read_base *mono = &((struct timekeeper *)data)->tkr_mono;
-	const struct ltt_clock_line never = { .offset = BIT_ULL(63) };
-	bool usable = ltt_cycles_drive(mono->clock) && mono->shift <= LTT_CLOCK_SHIFT &&
-		      !READ_ONCE(clock_suspending);
+	struct ltt_clock_line line = LTT_CLOCK_NO_LINE;
+	const bool usable = !READ_ONCE(clock_suspending) && line_of(&line, mono);
+	const u64 cycles = usable ? ltt_cycles() : 0;
 
 	raw_write_seqcount_begin(&ltt_clock.seq);
 	WRITE_ONCE(ltt_clock.generation, ltt_clock.generation + 2);
-	ltt_clock.line = usable ? line_of(mono) : never;
-	ltt_clock.cycles = mono->cycle_last;
+	ltt_clock.line = line;
+	ltt_clock.cycles = cycles;
 	ltt_clock.max_cycles = usable ? mono->clock->max_cycles : 0;
 	raw_write_seqcount_end(&ltt_clock.seq);
 	return NOTIFY_OK;

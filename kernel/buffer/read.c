@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The consumer's side of a channel. Only whole packets leave. */
+/* The consumer's side of a channel. Only whole packets leave. Each CPU can have its own reader. */
 #include <linux/fs.h>
 #include <linux/nospec.h>
 #include <linux/relay.h>
@@ -84,24 +84,28 @@ static long read_oldest(struct rchan_buf *buf, void __user *to)
 	return size;
 }
 
-/* The buffer of a streaming session's @cpu, if it has an unread packet; else an error. */
-static struct rchan_buf *unread_buf(struct ltt_channel *channel, u32 cpu)
+/* The stream of a streaming session's @cpu, if that has a buffer; else an error. */
+static struct ltt_stream *stream_to_drain(struct ltt_channel *channel, u32 cpu)
 {
 	struct ltt_stream *stream = stream_of(channel, cpu);
-	struct rchan_buf *buf = stream ? stream_buf(stream) : NULL;
 
 	if (cpu >= nr_cpu_ids || channel->flight)
 		return ERR_PTR(-EINVAL);
-	return buf && oldest(buf) ? buf : ERR_PTR(-EAGAIN);
+	return stream && stream_buf(stream) ? stream : ERR_PTR(-EAGAIN);
 }
 
 int ltt_channel_peek(struct ltt_channel *channel, struct ltt_packet *header)
 {
-	struct rchan_buf *buf = unread_buf(channel, header->cpu_id);
+	struct ltt_stream *stream = stream_to_drain(channel, header->cpu_id);
+	const struct ltt_packet *packet;
 
-	if (IS_ERR(buf))
-		return PTR_ERR(buf);
-	*header = *oldest(buf);
+	if (IS_ERR(stream))
+		return PTR_ERR(stream);
+	guard(mutex)(&stream->reader);
+	packet = oldest(stream->buf);
+	if (!packet)
+		return -EAGAIN;
+	*header = *packet;
 	return 0;
 }
 
@@ -122,22 +126,25 @@ int ltt_write_whole(struct file *file, const void *bytes, size_t size, loff_t *p
 
 int ltt_channel_save(struct ltt_channel *channel, const struct ltt_save *request, struct file *file)
 {
-	struct rchan_buf *buf = unread_buf(channel, request->cpu);
+	struct ltt_stream *stream = stream_to_drain(channel, request->cpu);
 	loff_t pos = request->offset;
 	struct ltt_packet *packet;
 	int err;
 
-	if (IS_ERR(buf))
-		return PTR_ERR(buf);
+	if (IS_ERR(stream))
+		return PTR_ERR(stream);
+	guard(mutex)(&stream->reader);
 	/* A closed packet is the reader's until it is freed. */
-	packet = oldest(buf);
+	packet = oldest(stream->buf);
+	if (!packet)
+		return -EAGAIN;
 	if (pos < 0 || request->lost_earlier > packet->events_discarded)
 		return -EINVAL;
 	packet->events_discarded -= request->lost_earlier;
 	err = ltt_write_whole(file, packet, packet->packet_size / BITS_PER_BYTE, &pos);
 	packet->events_discarded += request->lost_earlier;
 	if (!err)
-		free_oldest(buf);
+		free_oldest(stream->buf);
 	return err;
 }
 
@@ -207,8 +214,10 @@ long ltt_channel_read(struct ltt_channel *channel, const struct ltt_read *reques
 		return -ENOSPC;
 	if (!stream || !stream_buf(stream))
 		return -EAGAIN;
-	return channel->flight ? read_flight(stream, request->seq, to) :
-				 read_oldest(stream->buf, to);
+	if (channel->flight)
+		return read_flight(stream, request->seq, to);
+	guard(mutex)(&stream->reader);
+	return read_oldest(stream->buf, to);
 }
 
 /* The writer goes on meanwhile, so the figures may be of slightly different moments. */

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The slow path of writing: long gaps, clock updates, context, losses, new packets. */
+/* The slow path of writing: long gaps, clock updates, losses, new packets. */
 #include <linux/relay.h>
 
 #include "stream.h"
-#include "task.h"
 #include "wakeup.h"
 
 /* Readers take a step back for a wrap of the short time, or give up. */
@@ -16,16 +15,19 @@ static pid_t running_tid(const struct ltt_stream *stream, unsigned int cpu)
 {
 	pid_t tid = cpu == smp_processor_id() ? current->pid : stream->tid;
 
-	return tid < 0 || !stream->threads || stream->threads[tid] & LTT_THREAD_SHOWN ? tid : -1;
+	if (tid < 0 || !stream->gate.threads)
+		return tid;
+	return stream->gate.threads[ltt_thread_slot(tid)] & LTT_THREAD_SHOWN ? tid : -1;
 }
 
 /* Let events take the fast path. The caller goes on to look for losses. */
 static void set_limit(struct ltt_stream *stream)
 {
-	bool fast = stream->packet && !stream->context && !READ_ONCE(stream->remote);
+	const size_t spare = LTT_SMALL_EVENT + LTT_OVERRUN +
+			     (stream->context ? LTT_CONTEXT_SIZE_MAX : 0);
+	bool fast = stream->packet && !READ_ONCE(stream->remote);
 
-	WRITE_ONCE(stream->limit,
-		   fast ? (u8 *)stream->packet + stream->packet_size - LTT_OVERRUN : NULL);
+	WRITE_ONCE(stream->limit, fast ? (u8 *)stream->packet + stream->packet_size - spare : NULL);
 	/* An NMI's loss is either seen by the caller, or clears the limit just set. */
 	barrier();
 }
@@ -180,23 +182,9 @@ static bool make_room(struct ltt_stream *stream, size_t size, u64 now)
 	return ltt_stream_open(stream, now) && !WARN_ON_ONCE(!has_room(stream, size));
 }
 
-/* In the order of context_fields in metadata.c. */
-static u8 *put_context(u8 *pos, u32 context)
+u8 *ltt_stream_put_context(const struct ltt_stream *stream, u8 *pos)
 {
-	static const char nameless[TASK_COMM_LEN] = "?";
-
-	if (context & LTT_CONTEXT_TID)
-		ltt_put(pos, s32, current->pid);
-	if (context & LTT_CONTEXT_PID)
-		ltt_put(pos, s32, current->tgid);
-	/* Never empty, as the context has no forms; see ltt_field_forms(). */
-	if (context & LTT_CONTEXT_COMM)
-		pos = ltt_put_comm(pos, current->comm[0] ? current->comm : nameless);
-	if (context & LTT_CONTEXT_UID)
-		ltt_put(pos, u32, ltt_task_uid(current));
-	if (context & LTT_CONTEXT_CGROUP)
-		ltt_put(pos, u64, ltt_task_cgroup(current));
-	return pos;
+	return ltt_put_context(pos, stream->context);
 }
 
 static void renew_line(struct ltt_stream *stream)
@@ -206,7 +194,7 @@ static void renew_line(struct ltt_stream *stream)
 
 	if (stream->key != ltt_clock_generation() + LTT_STREAM_BUSY &&
 	    ltt_clock_copy(&line, &generation)) {
-		stream->line = line;
+		stream->line = stream->fast_only && line.version ? LTT_CLOCK_NO_LINE : line;
 		WRITE_ONCE(stream->key, generation + LTT_STREAM_BUSY);
 	}
 }
@@ -218,7 +206,7 @@ static u8 *lose_nested(struct ltt_stream *stream)
 	return NULL;
 }
 
-u8 *ltt_stream_reserve_slow(struct ltt_stream *stream, u32 id, size_t size)
+static noinline u8 *reserve_slowest(struct ltt_stream *stream, u32 id, size_t size)
 {
 	u64 now;
 	u8 *pos;
@@ -251,5 +239,16 @@ u8 *ltt_stream_reserve_slow(struct ltt_stream *stream, u32 id, size_t size)
 		ltt_put(pos, u64, now);
 		stream->time = now;
 	}
-	return put_context(pos, stream->context);
+	return ltt_stream_put_context(stream, pos);
+}
+
+/* On a clock that cannot be read inline, every event but the syscall pair comes here. */
+u8 *ltt_stream_reserve_slow(struct ltt_stream *stream, u32 id, size_t size)
+{
+	u8 *pos;
+
+	if (!ltt_clock_usable() && id < LTT_ID_EXTENDED && stream->limit &&
+	    ltt_stream_reserve(stream, &id, size, LTT_ANY_CLOCK, &pos))
+		return pos;
+	return reserve_slowest(stream, id, size);
 }

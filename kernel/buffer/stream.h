@@ -13,6 +13,8 @@
 #ifndef _LTT_STREAM_H
 #define _LTT_STREAM_H
 
+#include <linux/ltt.h>
+#include <linux/mutex.h>
 #include <linux/percpu.h>
 #include <linux/sched.h>
 #include <uapi/linux/ltt.h>
@@ -20,6 +22,7 @@
 
 #include "clock.h"
 #include "compat.h"
+#include "task.h"
 
 struct ltt_filter;
 struct ltt_wakeup;
@@ -36,6 +39,12 @@ struct rchan_buf;
 
 /* A field's store may run this far past its end. */
 #define LTT_OVERRUN		2
+
+/* The fast path stops this far short of a packet's end, so it need not add a small size. */
+#define LTT_SMALL_EVENT		64
+
+/* The ids of the two commonest records are fixed, so that their headers take fewer steps. */
+enum { LTT_ID_ENTRY, LTT_ID_EXIT, LTT_NR_FIXED_IDS };
 
 /* The most room that an event needs beside that of its fields. */
 #define LTT_EVENT_OVERHEAD	(LTT_EXTENDED_SIZE + LTT_CONTEXT_SIZE_MAX + LTT_OVERRUN)
@@ -60,24 +69,26 @@ enum ltt_remote {
 };
 
 struct ltt_stream {
-	/* All that the fast path touches. */
-	u8 *pos;
+	struct ltt_gate gate;		/* first, for the call sites; see <linux/ltt.h> */
+	struct ltt_filter *filter;	/* for the probes; NULL if there is none */
+	u32 remote;		/* enum ltt_remote */
+	u32 id;			/* the CPU, or LTT_STREAM_STATEDUMP */
+	pid_t tid;		/* running, by the last switch; for other CPUs to read */
+	bool has_switches;	/* so that tid is kept up to date */
+	bool on;
+	bool fast_only;		/* its probes use LTT_FAST, so its line must have no version */
+
+	/* Up to the line's version, this is all that LTT_FAST touches. */
+	u8 *pos ____cacheline_aligned;
 	u8 *limit;		/* of the fast path; NULL sends every event to the slow one */
 	u64 time;		/* of the last event, or start or end of a packet */
 	u64 events;
-	struct ltt_clock_line line;
 	u32 key;		/* the line's generation, plus LTT_STREAM_BUSY */
 	pid_t consumer;
-	struct ltt_filter *filter;	/* for the probes; NULL if there is none */
-	u32 bundled;		/* the events that bundles' probes are to write */
-	pid_t tid;		/* running, by the last switch; for other CPUs to read */
-
-	const u8 *threads;	/* that filter's table, by tid */
-	u32 remote;		/* enum ltt_remote */
-	bool has_switches;	/* so that tid is kept up to date */
-	bool on;
-	u32 id;			/* the CPU, or LTT_STREAM_STATEDUMP */
+	u32 omitted;		/* the events that bundles' probes are not to write */
 	u32 context;		/* LTT_CONTEXT_* */
+	struct ltt_clock_line line;
+
 	u32 argv_max;
 	u32 packet_size;
 	struct ltt_packet *packet;	/* NULL if none is open */
@@ -91,6 +102,7 @@ struct ltt_stream {
 	struct ltt_wakeup *wakeup;	/* NULL if no one waits for packets */
 	struct rchan_buf *buf;		/* NULL until the CPU first comes up */
 	struct list_head crash_index;
+	struct mutex reader;		/* held to take packets out of the buffer */
 } ____cacheline_aligned;
 
 /* From the data that a session's probes are registered with. */
@@ -123,10 +135,15 @@ static __always_inline u8 *ltt_put_header(struct ltt_stream *stream, u8 *pos,
 					  u32 id, u64 now)
 {
 	stream->time = now;
-	if (IS_ENABLED(CONFIG_CPU_BIG_ENDIAN))
+	if (IS_ENABLED(CONFIG_CPU_BIG_ENDIAN)) {
 		put_unaligned(id << 24 | ((u32)now & GENMASK(23, 0)), (u32 *)pos);
-	else
+	} else if (__builtin_constant_p(id)) {
+		/* The first field covers the byte too many. */
+		*pos = id;
+		put_unaligned((u32)now, (u32 *)(pos + 1));
+	} else {
 		put_unaligned(id | (u32)now << 8, (u32 *)pos);
+	}
 	return pos + LTT_HEADER_SIZE;
 }
 
@@ -149,25 +166,53 @@ static __always_inline void ltt_stream_release(struct ltt_stream *stream)
 	barrier();
 }
 
+/* In the order of context_fields in metadata.c. */
+static __always_inline u8 *ltt_put_context(u8 *pos, u32 context)
+{
+	static const char nameless[TASK_COMM_LEN] = "?";
+
+	if (context == LTT_CONTEXT_TID) {
+		ltt_put(pos, s32, current->pid);
+		return pos;
+	}
+	if (!context)
+		return pos;
+	if (context & LTT_CONTEXT_TID)
+		ltt_put(pos, s32, current->pid);
+	if (context & LTT_CONTEXT_PID)
+		ltt_put(pos, s32, current->tgid);
+	/* Never empty, as the context has no forms; see ltt_field_forms(). */
+	if (context & LTT_CONTEXT_COMM)
+		pos = ltt_put_comm(pos, current->comm[0] ? current->comm : nameless);
+	if (context & LTT_CONTEXT_UID)
+		ltt_put(pos, u32, ltt_task_uid(current));
+	if (context & LTT_CONTEXT_CGROUP)
+		ltt_put(pos, u64, ltt_task_cgroup(current));
+	return pos;
+}
+
+u8 *ltt_stream_put_context(const struct ltt_stream *stream, u8 *pos);
 u8 *ltt_stream_reserve_slow(struct ltt_stream *stream, u32 id, size_t size);
 
-static __always_inline bool ltt_stream_reserve_fast(struct ltt_stream *stream, const u32 *id,
-						    size_t size, u8 **pos)
-{
-	/* First, so that the line is known to be current after it was taken. */
-	u64 sample = ltt_clock_sample(), now;
+/* How an event begins. All but the first may decline, and have then changed nothing. */
+enum ltt_way {
+	LTT_ANYHOW,		/* it is written or counted as lost, if the stream is on */
+	LTT_FAST,		/* only for a stream that is fast_only, and has no context */
+	LTT_FAST_CONTEXT,	/* the same with the context */
+	LTT_FLEXIBLE,		/* with the context, and on a hypervisor's clock too */
+	LTT_ANY_CLOCK,		/* with the context; it calls the kernel's clock */
+	LTT_APPEND,		/* right after one of those four, and with its time */
+	LTT_APPEND_CONTEXT,	/* the same if the stream has a context */
+};
 
-	lockdep_assert_irqs_disabled();
-	if (IS_ENABLED(CONFIG_DEBUG_PREEMPT) || IS_ENABLED(CONFIG_PROVE_LOCKING))
-		WARN_ON_ONCE(!ltt_stream_is_ours(stream));
-	barrier();
-	if (unlikely(stream->key != ltt_clock_generation()))
-		return false;
-	ltt_stream_claim(stream);
-	now = ltt_clock_time(&stream->line, sample);
+/* With the claim held. The limit leaves room for the largest context. */
+static __always_inline bool ltt_stream_place(struct ltt_stream *stream, const u32 *id, size_t size,
+					     u64 now, u8 **pos)
+{
 	/* A step back, an NMI's later event or an unusable line looks like a gap. */
 	if (likely(now - stream->time < BIT(LTT_HEADER_TIME_BITS) &&
-		   stream->pos + LTT_HEADER_SIZE + size <= stream->limit)) {
+		   stream->pos + (LTT_HEADER_SIZE + size > LTT_SMALL_EVENT ? size : 0) <
+		   stream->limit)) {
 		*pos = ltt_put_header(stream, stream->pos, *id, now);
 		return true;
 	}
@@ -175,39 +220,83 @@ static __always_inline bool ltt_stream_reserve_fast(struct ltt_stream *stream, c
 	return false;
 }
 
-/* The stream is known to be free, and its last event's time will do for this one. */
-static __always_inline bool ltt_stream_reserve_next(struct ltt_stream *stream, const u32 *id,
-						    size_t size, u8 **pos)
+static __always_inline void ltt_stream_assert_ours(const struct ltt_stream *stream)
 {
-	ltt_stream_claim(stream);
-	if (likely(stream->pos + LTT_HEADER_SIZE + size <= stream->limit)) {
-		*pos = ltt_put_header(stream, stream->pos, *id, stream->time);
-		return true;
-	}
-	ltt_stream_release(stream);
-	return false;
+	lockdep_assert_irqs_disabled();
+	if (IS_ENABLED(CONFIG_DEBUG_PREEMPT) || IS_ENABLED(CONFIG_PROVE_LOCKING))
+		WARN_ON_ONCE(!ltt_stream_is_ours(stream));
 }
 
-enum ltt_way { LTT_ANYHOW, LTT_FAST, LTT_APPEND };
+static __always_inline bool ltt_stream_reserve_inline(struct ltt_stream *stream, const u32 *id,
+						      size_t size, bool versioned, u8 **pos)
+{
+	/* First, so that the line is known to be current after it was taken. */
+	u64 sample = ltt_clock_sample();
 
-/*
- * With interrupts off, begin an event of at most @size bytes and set @pos to
- * where its fields go. If LTT_ANYHOW fails, a loss has been counted, provided
- * that the stream is on. If another way fails, nothing has changed.
- */
+	ltt_stream_assert_ours(stream);
+	barrier();
+	if (unlikely(stream->key != ltt_clock_generation()))
+		return false;
+	ltt_stream_claim(stream);
+	if (versioned && unlikely(!ltt_clock_line_holds(&stream->line))) {
+		ltt_stream_release(stream);
+		return false;
+	}
+	return ltt_stream_place(stream, id, size, ltt_clock_time(&stream->line, sample), pos);
+}
+
+static __always_inline bool ltt_stream_reserve_calling(struct ltt_stream *stream, const u32 *id,
+						       size_t size, u8 **pos)
+{
+	u64 now = ktime_get_mono_fast_ns();
+
+	ltt_stream_assert_ours(stream);
+	if (unlikely(stream->key & LTT_STREAM_BUSY))
+		return false;
+	ltt_stream_claim(stream);
+	return ltt_stream_place(stream, id, size, now, pos);
+}
+
+static __always_inline bool ltt_stream_reserve_anyhow(struct ltt_stream *stream, const u32 *id,
+						      size_t size, u8 **pos)
+{
+	/* Even as one instruction, the clock is too slow to read in vain. */
+	if (likely(stream->limit && stream->key == ltt_clock_generation() && ltt_clock_usable() &&
+		   ltt_stream_reserve_inline(stream, id, size, true, pos))) {
+		if (unlikely(stream->context))
+			*pos = ltt_stream_put_context(stream, *pos);
+		return true;
+	}
+	*pos = ltt_stream_reserve_slow(stream, *id, size);
+	return *pos;
+}
+
+/* With interrupts off, begin an event of at most @size bytes. Its fields go to @pos. */
 static __always_inline bool ltt_stream_reserve(struct ltt_stream *stream, const u32 *id,
 					       size_t size, enum ltt_way way, u8 **pos)
 {
-	if (way == LTT_FAST)
-		return ltt_stream_reserve_fast(stream, id, size, pos);
-	if (way == LTT_APPEND)
-		return ltt_stream_reserve_next(stream, id, size, pos);
-	/* Even as one instruction, the clock is too slow to read in vain. */
-	if (likely(stream->limit && stream->key == ltt_clock_generation() && ltt_clock_usable() &&
-		   ltt_stream_reserve_fast(stream, id, size, pos)))
-		return true;
-	*pos = ltt_stream_reserve_slow(stream, *id, size);
-	return *pos;
+	bool reserved;
+
+	if (way == LTT_ANYHOW)
+		return ltt_stream_reserve_anyhow(stream, id, size, pos);
+	if (way == LTT_ANY_CLOCK) {
+		reserved = ltt_stream_reserve_calling(stream, id, size, pos);
+	} else if (way != LTT_APPEND && way != LTT_APPEND_CONTEXT) {
+		reserved = ltt_stream_reserve_inline(stream, id, size, way == LTT_FLEXIBLE, pos);
+	} else {
+		ltt_stream_claim(stream);
+		reserved = ltt_stream_place(stream, id, size, stream->time, pos);
+	}
+	if (reserved && way != LTT_FAST && way != LTT_APPEND)
+		*pos = ltt_put_context(*pos, stream->context);
+	return reserved;
+}
+
+static __always_inline void ltt_stream_advance(struct ltt_stream *stream, u8 *end)
+{
+	stream->pos = end;
+	stream->events++;
+	ltt_stream_release(stream);
 }
 
 /* End the event, whose last byte is before @end. */
@@ -215,9 +304,17 @@ static __always_inline void ltt_stream_commit(struct ltt_stream *stream, u8 *end
 {
 	/* A memory dump taken from an NMI must not see pos ahead of the bytes. */
 	barrier();
-	stream->pos = end;
-	stream->events++;
-	ltt_stream_release(stream);
+	ltt_stream_advance(stream, end);
+}
+
+/*
+ * The same for an event with the short header, no context and fields of @size bytes.
+ * It saves a step where one instruction can add to memory.
+ */
+static __always_inline void ltt_stream_commit_size(struct ltt_stream *stream, size_t size)
+{
+	barrier();
+	ltt_stream_advance(stream, stream->pos + LTT_HEADER_SIZE + size);
 }
 
 static inline u64 ltt_stream_lost(struct ltt_stream *stream)

@@ -20,7 +20,8 @@ static bool __init has_argv(const struct ltt_record *record)
 /* The ids that fit the short header are few, so rare records leave them to the others. */
 static int __init record_number(struct ltt_record *record)
 {
-	static u32 next_short __initdata, next_long __initdata = LTT_ID_EXTENDED + 1;
+	static u32 next_short __initdata = LTT_NR_FIXED_IDS;
+	static u32 next_long __initdata = LTT_ID_EXTENDED + 1;
 	const struct ltt_field *field;
 	u32 *next;
 	bool rare;
@@ -28,6 +29,8 @@ static int __init record_number(struct ltt_record *record)
 	record->nr_forms = 1;
 	for (field = record->fields; field->name; field++)
 		record->nr_forms *= ltt_field_forms(field->kind);
+	if (record->fixed)
+		return 0;
 	rare = record->rare || record->nr_forms > LTT_SHORT_FORMS_MAX;
 	next = rare ? &next_long : &next_short;
 	record->id = *next;
@@ -69,7 +72,7 @@ void ltt_event_describe(const struct ltt_event *event, struct ltt_event_info *in
 	const struct ltt_field *field;
 	struct seq_buf text;
 
-	info->flags = event->flags & ~LTT_EVENT_SWITCH;
+	info->flags = event->flags & ~LTT_EVENT_PRIVATE;
 	strscpy(info->name, event->name, sizeof(info->name));
 	strscpy(info->description, event->description, sizeof(info->description));
 

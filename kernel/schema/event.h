@@ -55,18 +55,35 @@ struct ltt_record {
 	u32 nr_forms;
 	size_t (*largest)(void);		/* its size at most, less an argv's strings */
 	bool rare;				/* its ids need the extended header */
+	bool fixed;				/* its id is set in advance */
 };
 
-/* Beside the flags of the uapi: it tells readers which thread is running. */
-#define LTT_EVENT_SWITCH	BIT(31)
+/* Beside the flags of the uapi. */
+#define LTT_EVENT_SWITCH	BIT(31)	/* it tells readers which thread is running */
+#define LTT_EVENT_ENTRY		BIT(30)	/* its probe judges each syscall for the filter */
+#define LTT_EVENT_GATED		BIT(29)	/* a thread whose call was turned away has none */
+#define LTT_EVENT_PRIVATE	(LTT_EVENT_SWITCH | LTT_EVENT_ENTRY | LTT_EVENT_GATED)
+
+/*
+ * A session takes the probes that are compiled for its settings, so that it pays
+ * only for those. Each variant still works if the clock source changes.
+ */
+enum ltt_variant {
+	LTT_FOR_PLAIN,		/* no filter, no context, and the CPU's own counter as clock */
+	LTT_FOR_FILTER,		/* the same with a filter */
+	LTT_FOR_CONTEXT,	/* or with a context */
+	LTT_FOR_FLEXIBLE,	/* any filter and context, and a hypervisor's clock too */
+	LTT_FOR_ANY_CLOCK,	/* any filter, context and clock */
+	LTT_NR_VARIANTS
+};
 
 /*
  * One probe that writes several events of one tracepoint, which costs less than
- * a probe for each. A session without a filter takes it if it starts with all of
- * them. The probe then writes those whose bits are in its stream's "bundled".
+ * a probe for each. A session takes it if it starts with all of them.
+ * The probe then writes those whose bits are not in its stream's "omitted".
  */
 struct ltt_bundle {
-	void *probe;
+	void *probes[LTT_NR_VARIANTS];
 	u32 members;
 };
 
@@ -81,8 +98,8 @@ struct ltt_event {
 	 * Events that the tracer writes of its own accord have none.
 	 */
 	const char *tracepoint_name;
-	void *probe;
-	void *filtered_probe;			/* optional, for filtered sessions */
+	void *probe;				/* for any variant that has none below */
+	void *variants[LTT_NR_VARIANTS];
 	u32 member;				/* optional: its bit in a bundle */
 
 	const struct ltt_bundle *bundle;

@@ -236,6 +236,8 @@ static void write_env(struct seq_buf *out, const struct ltt_trace_facts *facts)
 	env_number(out, "consumer_pid", facts->consumer);
 	if (facts->profile_hz)
 		env_number(out, "profile_hz", facts->profile_hz);
+	if (facts->syscall_bias)
+		env_number(out, "syscall_bias_ns", facts->syscall_bias);
 	if (facts->boot_began)
 		seq_buf_printf(out, "\tboot_began = %llu;\n", facts->boot_began);
 	seq_buf_puts(out, "};\n");

@@ -16,6 +16,7 @@ struct ltt_trace_facts {
 	u64 boot_began;			/* 0 unless it is the session from boot */
 	pid_t consumer;
 	u32 profile_hz;
+	u32 syscall_bias;		/* ns; 0 if it was not measured */
 	bool filter_tasks, filter_syscalls;
 };
 

@@ -12,7 +12,7 @@
 #include "prototypes.h"
 #include "syscalls.h"
 
-u8 ltt_register_counts[LTT_SYSCALL_SLOTS] __read_mostly;
+u8 ltt_register_counts[LTT_REGISTER_COUNTS] __read_mostly;
 
 static const struct syscall_metadata *prototypes[LTT_SYSCALL_SLOTS];
 

@@ -8,9 +8,11 @@
 #include "port.h"
 
 #define LTT_REGISTERS_MAX	6
+/* A power of two, and no less than LTT_SYSCALL_SLOTS. */
+#define LTT_REGISTER_COUNTS	1024
 
 /* By number. A call whose parameters are not known has LTT_REGISTERS_MAX. */
-extern u8 ltt_register_counts[LTT_SYSCALL_SLOTS];
+extern u8 ltt_register_counts[LTT_REGISTER_COUNTS];
 
 /* Call this before a session starts. Only the first call takes time. */
 void ltt_prototypes_load(void);

@@ -27,6 +27,28 @@ static __always_inline u8 *ltt_put_48(u8 *pos, u64 value)
 	return pos + 6;
 }
 
+#ifdef CONFIG_DCACHE_WORD_ACCESS
+/* Copy the word at @offset. True if it has a NUL; *@end is then the place after that. */
+static __always_inline bool ltt_put_word(u8 *pos, const char *text, size_t offset, u8 **end)
+{
+	const struct word_at_a_time constants = WORD_AT_A_TIME_CONSTANTS;
+	unsigned long word = load_unaligned_zeropad(text + offset), zeroes;
+	unsigned long *to = (unsigned long *)(pos + offset);
+
+	put_unaligned(word, to);
+	if (likely(!has_zero(word, &zeroes, &constants)))
+		return false;
+	/* Read again, so that the loop need not keep a copy. */
+	barrier();
+	word = get_unaligned(to);
+	zeroes = create_zero_mask(prep_zero_mask(word, zeroes, &constants));
+	/* What follows the NUL is stale kernel memory. */
+	put_unaligned(word & zero_bytemask(zeroes), to);
+	*end = pos + offset + find_zero(zeroes) + 1;
+	return true;
+}
+#endif
+
 /*
  * Room for the longest string is reserved, so that it need be read only once.
  * Unlike a call of strscpy(), the inline copy saves no registers.
@@ -36,21 +58,13 @@ static __always_inline u8 *ltt_put_text(u8 *pos, const char *text, size_t size)
 	ssize_t length;
 
 #ifdef CONFIG_DCACHE_WORD_ACCESS
-	const struct word_at_a_time constants = WORD_AT_A_TIME_CONSTANTS;
-	unsigned long word, zeroes;
+	if (IS_ALIGNED(size, 2 * sizeof(long)) && !IS_ENABLED(CONFIG_KMSAN)) {
+		u8 *end;
 
-	if (IS_ALIGNED(size, sizeof(word)) && !IS_ENABLED(CONFIG_KMSAN)) {
-		for (length = 0; length < size; length += sizeof(word)) {
-			word = load_unaligned_zeropad(text + length);
-			if (has_zero(word, &zeroes, &constants)) {
-				zeroes = create_zero_mask(prep_zero_mask(word, zeroes, &constants));
-				/* What follows the NUL is stale kernel memory. */
-				word &= zero_bytemask(zeroes);
-				put_unaligned(word, (unsigned long *)(pos + length));
-				return pos + length + find_zero(zeroes) + 1;
-			}
-			put_unaligned(word, (unsigned long *)(pos + length));
-		}
+		for (length = 0; length < size; length += 2 * sizeof(long))
+			if (ltt_put_word(pos, text, length, &end) ||
+			    ltt_put_word(pos, text, length + sizeof(long), &end))
+				return end;
 		pos[size - 1] = '\0';
 		return pos + size;
 	}
@@ -156,22 +170,25 @@ static __always_inline void ltt_shift_form(struct ltt_stream *stream, u32 ids)
 #define ltt_write(name, stream, ...) ltt_serialize_##name(stream, LTT_ANYHOW, __VA_ARGS__)
 
 /*
- * The fast path alone. Where there is a cycle counter it calls nothing, so that
- * its caller need save no registers. If it returns false, the event is yet to
- * be written.
+ * A fast path alone; see enum ltt_way. Where there is a cycle counter it calls
+ * nothing, so that its caller need save no registers. If it returns false, the
+ * event is yet to be written.
  */
-#define ltt_try_write(name, stream, ...) ltt_serialize_##name(stream, LTT_FAST, __VA_ARGS__)
-
-/* The same, right after an ltt_try_write() that succeeded, and with that event's time. */
-#define ltt_try_append(name, stream, ...) ltt_serialize_##name(stream, LTT_APPEND, __VA_ARGS__)
+#define ltt_try_write(name, stream, way, ...) ltt_serialize_##name(stream, way, __VA_ARGS__)
 
 /* LTT_RECORD(name, TP_PROTO(...), field, ...) defines ltt_record_<name>. */
-#define LTT_RECORD(name, proto, ...) __LTT_RECORD(name, false, PARAMS(proto), __VA_ARGS__)
+#define LTT_RECORD(name, proto, ...) \
+	__LTT_RECORD(name, false, -1, PARAMS(proto), __VA_ARGS__)
 
 /* The same for one that may always take the slow path, and 7 bytes more. */
-#define LTT_RARE_RECORD(name, proto, ...) __LTT_RECORD(name, true, PARAMS(proto), __VA_ARGS__)
+#define LTT_RARE_RECORD(name, proto, ...) \
+	__LTT_RECORD(name, true, -1, PARAMS(proto), __VA_ARGS__)
 
-#define __LTT_RECORD(name, is_rare, proto, ...)				\
+/* The same for one of numbers alone, whose id is below LTT_NR_FIXED_IDS. */
+#define LTT_FIXED_RECORD(name, id, proto, ...) \
+	__LTT_RECORD(name, false, id, PARAMS(proto), __VA_ARGS__)
+
+#define __LTT_RECORD(name, is_rare, fixed_id, proto, ...)		\
 	static const struct ltt_field ltt_fields_##name[] = {		\
 		LTT_EACH(describe, __VA_ARGS__)				\
 		{ }							\
@@ -188,16 +205,19 @@ static __always_inline void ltt_shift_form(struct ltt_stream *stream, u32 ids)
 		.fields = ltt_fields_##name,				\
 		.largest = ltt_largest_##name##_size,			\
 		.rare = (is_rare),					\
+		.fixed = (fixed_id) >= 0,				\
+		.id = (fixed_id),					\
 	};								\
 									\
 	static __always_inline bool					\
 	ltt_serialize_##name(struct ltt_stream *stream, enum ltt_way __way, proto) \
 	{								\
-		const u32 *__id = &ltt_record_##name.id;		\
+		const u32 __fixed = (fixed_id);				\
+		const u32 *__id = (fixed_id) >= 0 ? &__fixed : &ltt_record_##name.id; \
 		u32 __step __maybe_unused = 1;				\
 		u32 __forms = 1;					\
 		size_t __size = 0;					\
-		u8 *__pos;						\
+		u8 *__pos, *__fields;					\
 									\
 		LTT_JOIN(size, LTT_COMMA, __VA_ARGS__);			\
 		LTT_JOIN(forms, LTT_COMMA, __VA_ARGS__);		\
@@ -209,8 +229,13 @@ static __always_inline void ltt_shift_form(struct ltt_stream *stream, u32 ids)
 		} else if (!ltt_stream_reserve(stream, __id, __size, __way, &__pos)) { \
 			return false;					\
 		}							\
+		__fields = __pos;					\
 		LTT_EACH(store, __VA_ARGS__)				\
-		ltt_stream_commit(stream, __pos);			\
+		if ((__way == LTT_FAST || __way == LTT_APPEND) &&	\
+		    IS_ENABLED(CONFIG_X86) && __builtin_constant_p(__pos - __fields)) \
+			ltt_stream_commit_size(stream, __pos - __fields); \
+		else							\
+			ltt_stream_commit(stream, __pos);		\
 		return true;						\
 	}
 

@@ -19,16 +19,23 @@ struct ltt_cgroups {
 
 #ifdef CONFIG_CGROUPS
 
-/* Whether @task is in one of them, or below it. The caller holds off RCU; see task.h. */
-static __always_inline bool ltt_cgroups_hold(const struct ltt_cgroups *set,
+/* Whether @task is in that cgroup, or below it. The caller holds off RCU; see task.h. */
+static __always_inline bool ltt_cgroup_holds(const struct ltt_cgroup *rule,
 					     struct task_struct *task)
 {
 	const struct cgroup *cgroup = ltt_task_cgroup2(task);
+
+	return cgroup->level >= rule->level &&
+	       cgroup_id(cgroup->ancestors[rule->level]) == READ_ONCE(rule->id);
+}
+
+static __always_inline bool ltt_cgroups_hold(const struct ltt_cgroups *set,
+					     struct task_struct *task)
+{
 	const struct ltt_cgroup *rule;
 
 	for (rule = set->rules; rule < set->rules + set->count; rule++)
-		if (cgroup->level >= rule->level &&
-		    cgroup_id(cgroup->ancestors[rule->level]) == READ_ONCE(rule->id))
+		if (ltt_cgroup_holds(rule, task))
 			return true;
 	return false;
 }
@@ -38,6 +45,7 @@ void ltt_cgroups_destroy(struct ltt_cgroups *set);
 
 #else
 
+#define ltt_cgroup_holds(rule, task)	false
 #define ltt_cgroups_hold(set, task)	false
 #define ltt_cgroups_add(set, fd)	(-EOPNOTSUPP)
 #define ltt_cgroups_destroy(set)	do { } while (0)

@@ -189,7 +189,7 @@ static long save(struct ltt_session *session, const struct ltt_save *request)
 
 	if (IS_ERR(file))
 		return PTR_ERR(file);
-	/* A pipe or a socket could wait for ever with the session locked. */
+	/* A pipe or a socket could wait for ever with the stream locked. */
 	if (S_ISREG(file_inode(file)->i_mode))
 		ret = ltt_channel_save(&session->channel, request, file);
 	else
@@ -222,10 +222,6 @@ static long session_request(struct ltt_session *session, unsigned int command,
 		return flush(session, arg);
 	case LTT_IOC_READ:
 		return ltt_channel_read(&session->channel, &request->read);
-	case LTT_IOC_PEEK:
-		return ltt_channel_peek(&session->channel, &request->packet);
-	case LTT_IOC_SAVE:
-		return save(session, &request->save);
 	case LTT_IOC_METADATA:
 		return get_metadata(session, &request->buffer);
 	case LTT_IOC_STATS:
@@ -234,6 +230,24 @@ static long session_request(struct ltt_session *session, unsigned int command,
 		return ltt_triggers_fetch(&session->triggers, &request->trigger);
 	default:
 		return -ENOTTY;
+	}
+}
+
+/* Requests that move data do without the session's lock, so that they can run side by side. */
+static long transfer(struct ltt_session *session, unsigned int command, union request *request,
+		     unsigned long arg)
+{
+	switch (command) {
+	case LTT_IOC_DUMP:
+		return dump(session, arg);
+	case LTT_IOC_PEEK:
+		return ltt_channel_peek(&session->channel, &request->packet);
+	case LTT_IOC_SAVE:
+		return save(session, &request->save);
+	default:
+		if (command == LTT_IOC_READ && !session->channel.flight)
+			return ltt_channel_read(&session->channel, &request->read);
+		return session_request(session, command, request, arg);
 	}
 }
 
@@ -254,10 +268,8 @@ static long dispatch(struct file *file, unsigned int command, union request *req
 	case LTT_IOC_CREATE:
 	case LTT_IOC_ADOPT:
 		return bind_session(file, &request->config, command == LTT_IOC_ADOPT);
-	case LTT_IOC_DUMP:
-		return session ? dump(session, arg) : -ENXIO;
 	default:
-		return session ? session_request(session, command, request, arg) : -ENXIO;
+		return session ? transfer(session, command, request, arg) : -ENXIO;
 	}
 }
 
@@ -316,7 +328,7 @@ static __poll_t control_poll(struct file *file, poll_table *table)
 
 /*
  * The mapping holds the file open, and so the buffer outlasts it. This must not take
- * the session's lock, whose holder may be waiting for mmap_lock in a page fault.
+ * a lock of the session, whose holder may be waiting for mmap_lock in a page fault.
  */
 static int control_mmap(struct file *file, struct vm_area_struct *vma)
 {

@@ -36,12 +36,12 @@ static void filter_turn(struct ltt_stream *stream, u8 *state, bool passes)
 {
 	if (stream->filter->announce)
 		ltt_write(ltt_filter, stream, passes);
-	*state ^= LTT_THREAD_SHOWN;
+	*state = (*state & ~LTT_THREAD_AWAY) ^ LTT_THREAD_SHOWN;
 }
 
 bool ltt_filter_task(struct ltt_stream *stream)
 {
-	u8 *state = &stream->filter->threads[current->pid];
+	u8 *state = ltt_thread_state(stream);
 	bool passes;
 
 	/* A call that was let in is followed to its end, be it setuid(). */
@@ -53,16 +53,13 @@ bool ltt_filter_task(struct ltt_stream *stream)
 	return passes;
 }
 
-bool ltt_filter_call(struct ltt_stream *stream)
+/* The entry went unseen, so the registers have to tell which call it is. */
+bool ltt_filter_unseen_call(struct ltt_stream *stream)
 {
 	const struct ltt_filter *filter = stream->filter;
-	u8 state = filter->threads[current->pid];
 
-	if (state & (LTT_THREAD_KEPT | LTT_THREAD_DROPPED))
-		return state & LTT_THREAD_KEPT;
 	if (!ltt_filter_task(stream))
 		return false;
-	/* The entry went unseen, so the registers have to tell. */
 	return !filter->by_syscall ||
 	       (!(current->flags & PF_KTHREAD) &&
 		ltt_syscall_set_has(&filter->syscalls,
@@ -76,12 +73,16 @@ bool ltt_filter_call(struct ltt_stream *stream)
 bool ltt_filter_entry(struct ltt_stream *stream, int id)
 {
 	const struct ltt_filter *filter = stream->filter;
-	u8 *state = &filter->threads[current->pid];
+	u8 *state = ltt_thread_state(stream);
 	bool keep;
 
-	*state &= LTT_THREAD_SHOWN;
-	if (!ltt_filter_task(stream))
+	if (*state == LTT_THREAD_AWAY && !ltt_filter_passes(filter, current))
 		return false;
+	*state &= LTT_THREAD_SHOWN;
+	if (!ltt_filter_task(stream)) {
+		*state = LTT_THREAD_AWAY;
+		return false;
+	}
 	keep = !filter->by_syscall || ltt_syscall_set_has(&filter->syscalls, id);
 	*state |= keep ? LTT_THREAD_KEPT : LTT_THREAD_DROPPED;
 	return keep;
@@ -89,19 +90,23 @@ bool ltt_filter_entry(struct ltt_stream *stream, int id)
 
 bool ltt_filter_exit(struct ltt_stream *stream)
 {
-	bool keep = ltt_filter_call(stream);
+	u8 *state = ltt_thread_state(stream);
+	bool keep;
 
-	stream->filter->threads[current->pid] &= LTT_THREAD_SHOWN;
+	if (!(*state & ~LTT_THREAD_AWAY))
+		return false;
+	keep = ltt_filter_call(stream);
+	*state &= LTT_THREAD_SHOWN;
 	return keep;
 }
 
 /* If a sleeping thread stops matching, show its next switch, so that ltt_filter can say so. */
 bool ltt_filter_switch_in(struct ltt_filter *filter, struct task_struct *next)
 {
-	u8 *state = &filter->threads[next->pid];
+	u8 *state = &filter->threads[ltt_thread_slot(next->pid)];
 
 	if (!(*state & LTT_THREAD_SHOWN) && ltt_filter_passes(filter, next))
-		*state |= LTT_THREAD_SHOWN;
+		*state = (*state & ~LTT_THREAD_AWAY) | LTT_THREAD_SHOWN;
 	return *state & LTT_THREAD_SHOWN;
 }
 
@@ -115,7 +120,7 @@ static void filter_fork(void *data, struct task_struct *child, ltt_clone_flags_t
 {
 	struct ltt_filter *filter = data;
 
-	filter->threads[child->pid] = initial_state(filter);
+	filter->threads[ltt_thread_slot(child->pid)] = initial_state(filter);
 	if (filter->pids && !(flags & CLONE_THREAD))
 		assign_bit(child->tgid, filter->pids,
 			   filter->follow && test_bit(current->tgid, filter->pids));
@@ -126,7 +131,7 @@ static void filter_exec(void *data, struct task_struct *task, pid_t old_tid,
 {
 	struct ltt_filter *filter = data;
 
-	filter->threads[task->pid] = filter->threads[old_tid];
+	filter->threads[ltt_thread_slot(task->pid)] = filter->threads[ltt_thread_slot(old_tid)];
 }
 
 static const struct ltt_watcher filter_watchers[] = {
@@ -238,6 +243,7 @@ int ltt_filter_add(struct ltt_filter *filter, const struct ltt_rule *rule)
 		return err;
 	}
 	filter->by_task |= !err;
+	filter->several = filter->nr_uids > 1 || filter->cgroups.count > 1;
 	return err;
 }
 

@@ -52,13 +52,23 @@ void ltt_sessions_describe(struct ltt_info *info)
 {
 	guard(mutex)(&sessions_lock);
 	info->nr_sessions = nr_sessions;
+	if (nr_sessions && !ltt_clock_usable())
+		info->flags |= LTT_INFO_SLOW_CLOCK;
 	info->memory_limit = memory_limit();
 	info->memory_used = memory_used;
 }
 
 static void *probe_of(const struct ltt_session *session, const struct ltt_event *event)
 {
-	return session->filter && event->filtered_probe ? event->filtered_probe : event->probe;
+	return event->variants[session->variant] ?: event->probe;
+}
+
+/* Events of one tracepoint come in the catalog's order. */
+static int probe_priority(const struct ltt_session *session, const struct ltt_event *event)
+{
+	const bool gated = session->filter && event->flags & LTT_EVENT_GATED;
+
+	return (gated ? LTT_GATED_PRIO : 0) - (int)event->index;
 }
 
 /* See ltt_this_stream(). */
@@ -104,18 +114,29 @@ static void set_bundled(struct ltt_session *session, u32 members)
 
 	session->bundled = members;
 	for_each_stream(stream, &session->channel, cpu)
-		WRITE_ONCE(stream->bundled, members);
+		WRITE_ONCE(stream->omitted, ~members);
+}
+
+static void set_gates(struct ltt_session *session, u8 away)
+{
+	struct ltt_stream *stream;
+	unsigned int cpu;
+
+	for_each_stream(stream, &session->channel, cpu)
+		WRITE_ONCE(stream->gate.away, away);
 }
 
 static void probe_detach(struct ltt_session *session, const struct ltt_event *event)
 {
 	void *probe = probe_of(session, event);
 
+	if (event->flags & LTT_EVENT_ENTRY)
+		set_gates(session, LTT_THREAD_NEVER);
 	if (session->bundled & event->member) {
 		set_bundled(session, session->bundled & ~event->member);
 		if (session->bundled & event->bundle->members)
 			return;
-		probe = event->bundle->probe;
+		probe = event->bundle->probes[session->variant];
 	}
 	tracepoint_probe_unregister(event->tracepoint, probe, probe_data(session));
 }
@@ -142,7 +163,7 @@ static bool takes_bundle(const struct ltt_session *session, const struct ltt_bun
 
 	for_each_set_bit(i, session->enabled, ltt_catalog.count)
 		missing &= ~ltt_catalog.events[i]->member;
-	return !missing && !session->running && !session->filter;
+	return !missing && !session->running;
 }
 
 static int probe_attach(struct ltt_session *session, const struct ltt_event *event)
@@ -150,14 +171,14 @@ static int probe_attach(struct ltt_session *session, const struct ltt_event *eve
 	const struct ltt_bundle *bundle = event->bundle;
 	const bool joins = bundle && session->bundled & bundle->members;
 	const bool founds = bundle && !joins && takes_bundle(session, bundle);
+	void *probe = founds ? bundle->probes[session->variant] : probe_of(session, event);
 	int err = 0;
 
-	/* Events of one tracepoint come in the catalog's order. */
 	if (!joins)
-		err = tracepoint_probe_register_prio(event->tracepoint,
-						     founds ? bundle->probe :
-							      probe_of(session, event),
-						     probe_data(session), -(int)event->index);
+		err = tracepoint_probe_register_prio(event->tracepoint, probe, probe_data(session),
+						     probe_priority(session, event));
+	if (!err && event->flags & LTT_EVENT_ENTRY)
+		set_gates(session, LTT_THREAD_AWAY);
 	if (!err && (joins || founds))
 		set_bundled(session, session->bundled | event->member);
 	return err;
@@ -200,6 +221,7 @@ static int metadata_renew(struct ltt_session *session)
 		.boot_began = session->boot_began,
 		.consumer = session->consumer,
 		.profile_hz = session->stacks.sampler.hz,
+		.syscall_bias = session->syscall_bias,
 		.filter_tasks = session->filter && session->filter->by_task,
 		.filter_syscalls = session->filter && session->filter->by_syscall,
 	};
@@ -336,6 +358,11 @@ int ltt_session_add_rule(struct ltt_session *session, const struct ltt_rule *rul
 		return add_trigger_rule(session, rule);
 	case LTT_RULE_PROFILE ... LTT_RULE_STACK_DEPTH:
 		return add_stack_rule(session, rule);
+	case LTT_RULE_SYSCALL_BIAS:
+		if (rule->value > LTT_SYSCALL_BIAS_MAX)
+			return -EINVAL;
+		session->syscall_bias = rule->value;
+		return 0;
 	default:
 		return -EINVAL;
 	}
@@ -382,13 +409,40 @@ static int session_settle(struct ltt_session *session)
 
 	for_each_stream(stream, &session->channel, cpu) {
 		stream->filter = session->filter;
-		stream->threads = session->filter ? session->filter->threads : NULL;
+		stream->gate.threads = session->filter ? session->filter->threads : NULL;
 	}
+	set_gates(session, LTT_THREAD_NEVER);
 	ltt_prototypes_load();
 	bitmap_copy(session->throughout, session->enabled, LTT_EVENTS_MAX);
 	ltt_stacks_trim(&session->stacks, session->throughout);
 	announce_switches(session);
 	return metadata_renew(session);
+}
+
+static enum ltt_variant variant_of(const struct ltt_session *session)
+{
+	/* A session from boot starts before the kernel has found its best clock. */
+	if (!ltt_clock_usable() && system_state == SYSTEM_RUNNING)
+		return LTT_FOR_ANY_CLOCK;
+	if (!ltt_clock_usable() || ltt_clock_is_shared())
+		return LTT_FOR_FLEXIBLE;
+	if (session->config.context)
+		return session->filter ? LTT_FOR_FLEXIBLE : LTT_FOR_CONTEXT;
+	return session->filter ? LTT_FOR_FILTER : LTT_FOR_PLAIN;
+}
+
+/* While no probe is attached. */
+static void choose_variant(struct ltt_session *session)
+{
+	struct ltt_stream *stream;
+	unsigned int cpu;
+
+	session->variant = variant_of(session);
+	for_each_stream(stream, &session->channel, cpu) {
+		stream->fast_only = session->variant < LTT_FOR_FLEXIBLE;
+		if (stream->fast_only && stream->line.version)
+			stream->line = LTT_CLOCK_NO_LINE;
+	}
 }
 
 /* The first packet names the running thread, if the filter lets it. */
@@ -413,6 +467,7 @@ int ltt_session_start(struct ltt_session *session)
 		if (err)
 			return err;
 	}
+	choose_variant(session);
 	if (session->filter) {
 		ltt_filter_select(session->filter, session->enabled);
 		err = ltt_filter_start(session->filter);

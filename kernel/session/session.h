@@ -14,9 +14,10 @@ struct ltt_session {
 	struct ltt_channel channel;
 	u64 memory;			/* charged against the limit */
 
-	/* Held for all that follows, and to control or read the channel. */
+	/* Held for all that follows, to control the channel, and to read a flight recorder. */
 	struct mutex lock;
 	bool running;
+	enum ltt_variant variant;	/* of its probes; chosen at each start */
 	pid_t consumer;
 	s64 epoch_offset;		/* CLOCK_REALTIME - CLOCK_MONOTONIC */
 	u64 boot_began;			/* see boot.c; 0 in other sessions */
@@ -27,6 +28,7 @@ struct ltt_session {
 	struct tracepoint *misses;	/* the source's, while we have a probe on it */
 
 	/* These are fixed once there is metadata, which the first start makes. */
+	u32 syscall_bias;
 	struct ltt_filter *filter;
 	struct ltt_triggers triggers;
 	struct ltt_stacks stacks;

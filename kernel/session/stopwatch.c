@@ -20,6 +20,11 @@ static u32 ticks_now(void)
 	return max_t(u32, ltt_clock_now() >> TICK_SHIFT, WATCH_FIRST_TICK);
 }
 
+static u32 *started_of(const struct ltt_stopwatch *watch, pid_t tid)
+{
+	return &watch->started[ltt_thread_slot(tid)];
+}
+
 static void watch_read(struct ltt_stopwatch *watch, u32 started)
 {
 	const u32 elapsed = ticks_now() - started;
@@ -32,7 +37,7 @@ static void watch_read(struct ltt_stopwatch *watch, u32 started)
 static void watch_entry(void *data, struct pt_regs *regs, long id)
 {
 	struct ltt_stopwatch *watch = data;
-	u32 *started = &watch->started[current->pid];
+	u32 *started = started_of(watch, current->pid);
 
 	if (watch->some_syscalls && !ltt_syscall_set_has(&watch->syscalls, ltt_syscall_id(id)))
 		return;
@@ -44,7 +49,7 @@ static void watch_entry(void *data, struct pt_regs *regs, long id)
 static void watch_exit(void *data, long ret)
 {
 	struct ltt_stopwatch *watch = data;
-	u32 *started = &watch->started[current->pid];
+	u32 *started = started_of(watch, current->pid);
 
 	if (*started == WATCH_IN_CALL) {
 		*started = ticks_now();
@@ -59,7 +64,7 @@ static void watch_death(void *data, LTT_EXIT_PROTO)
 {
 	struct ltt_stopwatch *watch = data;
 
-	watch->started[task->pid] = WATCH_IDLE;
+	*started_of(watch, task->pid) = WATCH_IDLE;
 }
 
 static void watch_exec(void *data, struct task_struct *task, pid_t old_tid,
@@ -67,9 +72,9 @@ static void watch_exec(void *data, struct task_struct *task, pid_t old_tid,
 {
 	struct ltt_stopwatch *watch = data;
 
-	swap(watch->started[task->pid], watch->started[old_tid]);
+	swap(*started_of(watch, task->pid), *started_of(watch, old_tid));
 	if (watch->between)
-		watch->started[task->pid] = WATCH_IDLE;
+		*started_of(watch, task->pid) = WATCH_IDLE;
 }
 
 /* Those that clear an entry come first, so that none is left behind. */

@@ -6,7 +6,7 @@
 #include "schema/syscalls.h"
 
 struct ltt_stopwatch {
-	u32 *started;			/* by tid; NULL until there is a threshold */
+	u32 *started;			/* by ltt_thread_slot(), once there is a threshold */
 	u32 threshold;
 	bool between;			/* it runs from one call's exit to the next one's entry */
 	bool some_syscalls;

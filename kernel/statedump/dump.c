@@ -31,6 +31,6 @@ long ltt_dump_to_file(struct file *file, const unsigned long *events, u32 contex
 	dump->symbols = symbols;
 	dump->stream.context = context;
 	dump->stream.filter = filter;
-	dump->stream.threads = filter ? filter->threads : NULL;
+	dump->stream.gate.threads = filter ? filter->threads : NULL;
 	return ltt_dump_run(dump, ltt_dump_system) ?: min_t(u64, dump->stream.events, INT_MAX);
 }

@@ -50,7 +50,7 @@ LTT_DEFINE_EVENT(code_exec, LTT_EVENT_DEFAULT,
 	.tracepoint_name = "sched_process_exec",
 	.probe = ltt_probe_for(sched_process_exec, probe_code_exec));
 
-LTT_DEFINE_EVENT(code_mmap, LTT_EVENT_DEFAULT,
+LTT_DEFINE_EVENT(code_mmap, LTT_EVENT_DEFAULT | LTT_EVENT_GATED,
 	"A file was mapped as code",
 	.tracepoint_name = "mm_mmap",
 	.probe = ltt_probe_for(mm_mmap, probe_code_mmap));

@@ -36,17 +36,27 @@ static __always_inline bool ltt_not_consumer(const struct ltt_stream *stream)
 	return likely(current->tgid != stream->consumer);
 }
 
+/* The flags that go with a scope of the lists in <trace/events/ltt/>. */
+#define FLAGS_OF_LTT_SCOPE_CALL		LTT_EVENT_GATED
+#define FLAGS_OF_LTT_SCOPE_TASK		0
+#define FLAGS_OF_LTT_SCOPE_CPU		0
+#define FLAGS_OF_LTT_SCOPE_ABOUT(task)	0
+#define FLAGS_OF_LTT_SCOPE_ALL		0
+
 /*
- * Define ltt_event_<event>, of the default set, on the tracepoint @tp. A session
- * without a filter gets a probe that as a rule calls nothing.
+ * Define ltt_event_<event>, of the default set, on the tracepoint @tp. A plain
+ * session gets a probe that as a rule calls nothing.
  *
  * Each of these turns interrupts off before it touches the stream or the filter.
- * The slow one may thus run on another CPU than the fast one that called it.
+ * The general one may thus run on another CPU than the one that called it.
  */
 #define LTT_PROBE(event, tp, scope, description, proto, args, ...)	\
+	__LTT_PROBE(event, tp, 0, scope, description, PARAMS(proto), PARAMS(args), __VA_ARGS__)
+
+#define __LTT_PROBE(event, tp, event_flags, scope, description, proto, args, ...) \
 	LTT_RECORD(event, PARAMS(proto), __VA_ARGS__)			\
 									\
-	static noinline void probe_slow_##event(void *__data, proto)	\
+	static noinline void probe_general_##event(void *__data, proto)	\
 	{								\
 		struct ltt_stream *stream;				\
 		bool filtered __maybe_unused;				\
@@ -67,15 +77,23 @@ static __always_inline bool ltt_not_consumer(const struct ltt_stream *stream)
 									\
 		local_irq_save(__flags);				\
 		stream = ltt_this_stream(__data);			\
-		__done = !(scope) || ltt_try_write(event, stream, args); \
+		__done = !(scope) || ltt_try_write(event, stream, LTT_FAST, args); \
 		local_irq_restore(__flags);				\
 		if (unlikely(!__done))					\
-			probe_slow_##event(__data, args);		\
+			probe_general_##event(__data, args);		\
 	}								\
 									\
-	LTT_DEFINE_EVENT(event, LTT_EVENT_DEFAULT, description,		\
+	static __maybe_unused void probe_gated_##event(void *__data, proto) \
+	{								\
+		if (!ltt_gate_is_shut(__data))				\
+			probe_general_##event(__data, args);		\
+	}								\
+									\
+	LTT_DEFINE_EVENT(event, LTT_EVENT_DEFAULT | (event_flags), description, \
 			 .tracepoint_name = #tp,			\
-			 .probe = ltt_probe_for(tp, probe_##event),	\
-			 .filtered_probe = ltt_probe_for(tp, probe_slow_##event));
+			 .probe = ltt_probe_for(tp, probe_general_##event), \
+			 .variants[LTT_FOR_PLAIN] = ltt_probe_for(tp, probe_##event), \
+			 .variants[LTT_FOR_FILTER] =			\
+				(event_flags) & LTT_EVENT_GATED ? probe_gated_##event : NULL);
 
 #endif /* _LTT_PROBE_H */

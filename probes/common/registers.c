@@ -7,7 +7,6 @@
 
 #include "pair.h"
 #include "registers.h"
-#include "schema/prototypes.h"
 
 #define NARROW(n)	ltt_signed48(arg##n, (long)args[n])
 #define WIDE(n)		ltt_hex(u64, arg##n, args[n])
@@ -56,7 +55,7 @@ static unsigned int read_registers(unsigned long *args, struct pt_regs *regs, lo
 		args[i] &= ltt_syscall_register_mask(abi);
 	if (abi || (unsigned long)id >= LTT_SYSCALL_SLOTS)
 		return LTT_REGISTERS_MAX;
-	return ltt_register_counts[array_index_nospec(id, LTT_SYSCALL_SLOTS)];
+	return ltt_register_count(id);
 }
 
 #define WRITE_IF_LAST(n)						\
@@ -81,40 +80,41 @@ noinline void ltt_write_registers(struct ltt_stream *stream, struct pt_regs *reg
 	pair_end(flags);
 }
 
-/* A function for each count, so that a call with few arguments saves no registers. */
-#define DEFINE_APPEND(n)						\
-	static noinline __noclone void append_##n(struct ltt_stream *stream, struct pt_regs *regs, \
-						  long id, unsigned long flags) \
+#define TRY_APPEND(name, stream, args)	ltt_try_write(name, stream, way, args)
+
+#define APPEND_IF_LAST(n)						\
 	{								\
-		const unsigned long args[] = { FIRST_##n(NATIVE) };	\
+		if (!done && IS_LAST(n, NATIVE((n) - 1))) {		\
+			const unsigned long args[] = { FIRST_##n(NATIVE) }; \
 									\
-		if (likely(WRITE_FIRST(n, ltt_try_append)))		\
-			pair_end(flags);				\
-		else							\
-			ltt_write_registers(stream, regs, id, flags);	\
+			done = true;					\
+			written = WRITE_FIRST(n, TRY_APPEND);		\
+		}							\
 	}
 
-FOR_EACH_COUNT(DEFINE_APPEND)
+static __always_inline void append_registers(struct ltt_stream *stream, struct pt_regs *regs,
+					     unsigned int count, unsigned long flags,
+					     enum ltt_way way)
+{
+	bool done = false, written = true;
 
-void ltt_append_registers(struct ltt_stream *stream, struct pt_regs *regs, long id,
+	FOR_EACH_COUNT(APPEND_IF_LAST)
+	if (likely(written))
+		pair_end(flags);
+	else
+		ltt_write_registers(stream, regs, syscall_get_nr(current, regs), flags);
+}
+
+void ltt_append_registers(struct ltt_stream *stream, struct pt_regs *regs, unsigned int count,
 			  unsigned long flags)
 {
-	const unsigned int count = ltt_register_counts[array_index_nospec(id, LTT_SYSCALL_SLOTS)];
+	append_registers(stream, regs, count, flags, LTT_APPEND);
+}
 
-	if (!count)
-		pair_end(flags);
-	else if (IS_LAST(6, NATIVE(5)))
-		append_6(stream, regs, id, flags);
-	else if (IS_LAST(5, NATIVE(4)))
-		append_5(stream, regs, id, flags);
-	else if (IS_LAST(4, NATIVE(3)))
-		append_4(stream, regs, id, flags);
-	else if (IS_LAST(3, NATIVE(2)))
-		append_3(stream, regs, id, flags);
-	else if (IS_LAST(2, NATIVE(1)))
-		append_2(stream, regs, id, flags);
-	else
-		append_1(stream, regs, id, flags);
+void ltt_append_registers_in_context(struct ltt_stream *stream, struct pt_regs *regs,
+				     unsigned int count, unsigned long flags)
+{
+	append_registers(stream, regs, count, flags, LTT_APPEND_CONTEXT);
 }
 
 static void probe_registers(void *data, struct pt_regs *regs, long id)

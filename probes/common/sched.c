@@ -54,19 +54,19 @@ static void probe_switch(void *data, bool preempt, struct task_struct *prev,
 
 	note_running(stream, next);
 	state = switch_state(preempt, state);
-	if (unlikely(!ltt_try_write(sched_switch, stream, prev, state, next)))
+	if (unlikely(!ltt_try_write(sched_switch, stream, LTT_FAST, prev, state, next)))
 		write_switch(stream, prev, state, next);
 }
 
-static void probe_filtered_switch(void *data, bool preempt, struct task_struct *prev,
-				  struct task_struct *next, unsigned int state)
+static void probe_general_switch(void *data, bool preempt, struct task_struct *prev,
+				 struct task_struct *next, unsigned int state)
 {
 	struct ltt_stream *stream = ltt_this_stream(data);
 
 	note_running(stream, next);
-	if (!ltt_filter_task(stream))
+	if (stream->filter && !ltt_filter_task(stream))
 		prev = NULL;
-	if (!ltt_filter_switch_in(stream->filter, next))
+	if (stream->filter && !ltt_filter_switch_in(stream->filter, next))
 		next = NULL;
 	if (prev || next)
 		write_switch(stream, prev, prev ? switch_state(preempt, state) : 0, next);
@@ -75,8 +75,8 @@ static void probe_filtered_switch(void *data, bool preempt, struct task_struct *
 LTT_DEFINE_EVENT(sched_switch, LTT_EVENT_DEFAULT | LTT_EVENT_SWITCH,
 	"The CPU passed from one thread to another; tid 0 is the idle task",
 	.tracepoint_name = "sched_switch",
-	.probe = ltt_probe_for(sched_switch, probe_switch),
-	.filtered_probe = ltt_probe_for(sched_switch, probe_filtered_switch));
+	.probe = ltt_probe_for(sched_switch, probe_general_switch),
+	.variants[LTT_FOR_PLAIN] = ltt_probe_for(sched_switch, probe_switch));
 
 LTT_PROBE(sched_waking, sched_waking, LTT_SCOPE_ABOUT(task),
 	"A thread is being woken, by waker_tid or (0) by an interrupt",

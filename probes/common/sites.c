@@ -4,7 +4,8 @@
 
 #undef LTT_EVENT
 #define LTT_EVENT(name, scope, description, proto, args, ...)		\
-	LTT_PROBE(name, name, scope, description, PARAMS(proto), PARAMS(args), __VA_ARGS__)
+	__LTT_PROBE(name, name, FLAGS_OF_##scope, scope, description,	\
+		    PARAMS(proto), PARAMS(args), __VA_ARGS__)
 #include <trace/events/ltt/all.h>
 
 #undef LTT_EVENT

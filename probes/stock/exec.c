@@ -74,6 +74,8 @@ static void on_arguments_ready(const unsigned long *args)
 	if (!call || call->argv.argc || !bprm->argc)
 		return;
 	call->argv.argc = bprm->argc;
+	if (!ltt_wanted(fs_exec))
+		return;
 	call->argv.strings = kmalloc(size, GFP_ATOMIC | __GFP_NOWARN);
 	if (call->argv.strings)
 		ltt_argv_measure(&call->argv,

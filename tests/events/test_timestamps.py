@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 """Timestamps lie between a program's own readings of CLOCK_MONOTONIC."""
 
+import json
 from statistics import median
 
 import pytest
 
-from harness import target
+from harness import run_host, target
 from harness.truth import record
 
 
@@ -60,3 +61,19 @@ def test_the_longest_gap_really_had_no_event(run):
 @second_source
 def test_the_clock_source_to_leave_was_the_tsc(run):
     assert run.truth.one("source").name == b"tsc\n"
+
+
+@second_source
+@pytest.mark.parametrize("options", ["", "--context tid --uid 0"])
+def test_a_session_that_starts_on_another_clock_says_so_and_is_whole(
+        module_guest, module_scratch, options):
+    name = f"slow{len(options)}"
+    result = module_guest.check(f"""
+        current=/sys/devices/system/clocksource/clocksource0/current_clocksource
+        trap 'echo tsc >$current' EXIT
+        echo acpi_pm >$current
+        lttctl start -o {name} {options} >&2; produce -c 0 seek 20 >&2; lttctl stop >&2""")
+    assert "the clock source acpi_pm cannot be read inline" in result.stderr
+    log = run_host("lttreport", "log", "--json", "--comm", "produce", "-e", "lseek",
+                   module_scratch / name).check().stdout
+    assert [call["ret"] for call in json.loads(log)["log"]][-20:] == list(range(1, 21))

@@ -88,8 +88,8 @@ def write_path(module):
 
 
 def test_the_walk_covers_the_write_path(write_path):
-    assert write_path >= {"probe_entry", "probe_exit", "probe_filtered_entry", "probe_fs_open",
-                          "ltt_filter_call", "ltt_stream_reserve_slow", "relay_switch_subbuf"}
+    assert write_path >= {"probe_plain_entry", "probe_filtered_exit", "probe_fs_open",
+                          "ltt_filter_task", "ltt_stream_reserve_slow", "relay_switch_subbuf"}
 
 
 def test_no_instruction_is_locked_between_two_events_of_a_packet(module, write_path):
@@ -107,7 +107,7 @@ def test_it_leaves_the_module_only_for_known_functions(module, write_path):
     callers = {function for function in write_path - PER_PACKET
                if module.calls[function] & PER_PACKET}
     assert callers <= {"ltt_stream_open", "ltt_stream_close", "ltt_stream_close_at_loss",
-                       "ltt_stream_flush", "ltt_stream_reserve_slow"}
+                       "ltt_stream_flush", "reserve_slowest"}
 
 
 def test_the_readers_barrier_is_found(module):

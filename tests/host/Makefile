@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-#   make [checked | serializer]
+#   make [checked | serializer | scaling]
 #
 # The tracer's own sources, unchanged, as x86-64 programs in build/host. shim/
 # stands in for the rest of the kernel. See docs/testing.md.
@@ -22,9 +22,9 @@ KERNEL = -include shim/kernel.h -I. -Ishim -I$(TOP)/kernel/include -I$(TOP)/kern
 	 -I$(TOP) -I$(TOP)/arch/x86 -I$(OUT)/include
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
-.PHONY: checked serializer
-checked: $(OUT)/property $(OUT)/samples
-serializer: $(OUT)/serializer
+.PHONY: checked serializer scaling
+checked: $(OUT)/property $(OUT)/samples $(OUT)/clocks
+serializer scaling: %: $(OUT)/%
 	@:
 
 # Each header that the shim replaces is an empty file.
@@ -64,8 +64,21 @@ $(OUT)/property: $(PROPERTY:%=$(OUT)/checked/%.o)
 $(OUT)/samples: $(CHECKED:%=$(OUT)/checked/%.o) $(OUT)/checked/tests/host/samples.o
 	@$(CC) -no-pie $(SANITIZE) -o $@ $^
 
-$(OUT)/serializer: $(COMMON:%=$(OUT)/fast/%.o) $(OUT)/fast/bench/serializer.o
+CLOCKS := $(COMMON) $(addprefix tests/host/,clocks witness)
+$(OUT)/clocks: $(CLOCKS:%=$(OUT)/checked/%.o)
+	@$(CC) -no-pie $(SANITIZE) -o $@ $^
+
+NATIVE := $(COMMON) bench/native
+$(OUT)/serializer: $(NATIVE:%=$(OUT)/fast/%.o) $(OUT)/fast/bench/serializer.o
 	@$(CC) -no-pie -o $@ $^
+
+# lttctl's own writer of traces, whose ioctl() leads to the tracer.
+RECORDER := bench/scaling_output $(addprefix tools/lttctl/,dir error no_compress shapes text trace \
+	    trim util) $(patsubst $(TOP)/%.c,%,$(wildcard $(TOP)/lib/*.c))
+$(RECORDER:%=$(OUT)/fast/%.o): KERNEL := -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -iquote $(TOP) \
+	-iquote $(TOP)/tools/lttctl -I$(TOP)/kernel/include/uapi
+$(OUT)/scaling: $(patsubst %,$(OUT)/fast/%.o,$(NATIVE) $(RECORDER) bench/scaling)
+	@$(CC) -no-pie -pthread -Wl,--wrap=ioctl -o $@ $^
 
 # make MUTANT=FILE.c OF=kernel/buffer/stream FILE: the property test, with one file replaced.
 ifdef MUTANT

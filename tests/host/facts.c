@@ -10,7 +10,7 @@
 
 #define NUMBER(name)	world_source.number(name)
 
-u8 ltt_register_counts[LTT_SYSCALL_SLOTS];
+u8 ltt_register_counts[LTT_REGISTER_COUNTS];
 
 /* Every call has at least one, so that each entry is followed by its registers. */
 void ltt_prototypes_load(void)

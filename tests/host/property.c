@@ -110,7 +110,7 @@ static void set_clock(u64 now)
 {
 	timekeeper_set(now, ONE_OF(1000000, 24000000, NSEC_PER_SEC + below(4 * NSEC_PER_SEC),
 				   NSEC_PER_SEC + below(4 * NSEC_PER_SEC)),
-		       any() >> 1, one_in(4) ? 1000 + below(1000) : 0);
+		       any() >> ONE_OF(1, 5, 5, 5), one_in(4) ? 1000 + below(1000) : 0);
 }
 
 static void update_clock(void)

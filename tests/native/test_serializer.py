@@ -2,6 +2,7 @@
 """Random sessions through the tracer's own code, on the host."""
 
 import json
+import os
 import re
 
 import pytest
@@ -17,9 +18,12 @@ MUTANTS = {
     "short_time_a_tick_too_long": (
         "kernel/buffer/stream", "< BIT(LTT_HEADER_TIME_BITS)",
         "<= BIT(LTT_HEADER_TIME_BITS)", "differs|libbabeltrace2"),
-    "no_room_for_the_overrun": (
-        "kernel/buffer/stream", "stream->packet_size - LTT_OVERRUN", "stream->packet_size",
-        "AddressSanitizer"),
+    "no_room_for_a_small_event": (
+        "kernel/buffer/stream", "spare = LTT_SMALL_EVENT + ", "spare = ",
+        "AddressSanitizer|poison|differs|libbabeltrace2"),
+    "no_room_for_the_context": (
+        "kernel/buffer/stream", "? LTT_CONTEXT_SIZE_MAX : 0", "? 0 : 0",
+        "AddressSanitizer|poison|differs|libbabeltrace2"),
     "nested_loss_not_counted": (
         "kernel/buffer/stream", "local_inc(&stream->lost_nested);", "", "but counts"),
     "nested_loss_inside_a_packet": (
@@ -74,6 +78,31 @@ def test_a_fault_in_the_tracer_is_found(scratch, name):
     assert done.status and re.search(complaint, done.stderr), done.stderr
 
 
+@pytest.fixture(scope="module")
+def clocks():
+    """For each: the share of events that called the kernel's clock, and the range of errors."""
+    native.make()
+    lines = run_host(native.PROGRAMS / "clocks").check().stdout.splitlines()
+    return {name: (int(calling) / int(events), int(least), int(most))
+            for name, events, calling, least, most in map(str.split, lines)}
+
+
+@pytest.mark.parametrize("name, unit", [("kvm", 2), ("hyperv", 100)])
+def test_a_hypervisors_clock_is_read_inline_and_agrees_with_the_kernels(clocks, name, unit):
+    calling, least, most = clocks[name]
+    assert 0 < calling < 0.05
+    assert -unit <= least <= most <= unit + 3
+
+
+def test_a_clock_that_differs_between_cpus_is_left_to_the_kernel(clocks):
+    assert clocks["unstable"] == (1, 0, 0)
+
+
+def test_a_session_stays_right_if_the_kernel_changes_to_a_hypervisors_clock(clocks):
+    _, least, most = clocks["changed"]
+    assert -3 <= least <= most <= 5
+
+
 def test_the_benchmark_runs_both_paths():
     native.make("serializer")
     figures = json.loads(
@@ -81,3 +110,11 @@ def test_the_benchmark_runs_both_paths():
     counts = {key: row["instructions"] for key, row in figures.items()}
     assert counts["counter"] < counts["pair"] < counts["pair_slow"]
     assert counts["counter"] < counts["fs_open"] < counts["fs_open_slow"]
+
+
+def test_the_benchmark_of_two_cpus_records_and_drains():
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("it takes two CPUs")
+    rows = run_host(TOP / "bench/scaling").check().stdout.splitlines()[2:]
+    assert [row.split()[1] for row in rows] == ["1", "2"]
+    assert all(float(figure) > 0 for row in rows for figure in re.findall(r"\d+\.\d+", row))

@@ -164,3 +164,29 @@ def test_a_task_that_passes_keeps_its_whole_story(guest, scratch):
     assert len(story("some")) > 40 * 6
     assert story("some") == story("all")
     assert 40 * 2_000_000 < blocked_ns("some") <= blocked_ns("all") * 1.05
+
+
+def test_a_session_that_turns_a_task_away_takes_nothing_from_another(guest, scratch):
+    """Paths and arguments are prepared only if some session wants them."""
+    guest.check("""
+        lttctl start narrow -o narrow --pid 1
+        lttctl record -o t -- $(which cat) /proc/version >/dev/null
+        lttctl stop narrow""")
+    trace = read_trace(scratch / "t")
+    assert b"/proc/version" in [event["filename"] for event in trace.named("fs_fd_install")]
+    assert b"/proc/version" in [event["argv"][-1] for event in trace.named("fs_exec")]
+    assert b"/proc/version" not in [
+        event["filename"] for event in read_trace(scratch / "narrow").named("fs_fd_install")]
+
+
+def test_a_task_that_was_turned_away_can_pass_once_the_pair_is_disabled(guest, scratch):
+    guest.check(f"""
+        mkdir /sys/fs/cgroup/late$$
+        lttctl start -o t -e {ENTRY},{EXIT},fs_open --cgroup /sys/fs/cgroup/late$$
+        : </proc/uptime
+        lttctl disable {ENTRY},{EXIT}
+        echo $$ >/sys/fs/cgroup/late$$/cgroup.procs
+        : </proc/version
+        lttctl stop""")
+    names = [event["filename"] for event in read_trace(scratch / "t").named("fs_open")]
+    assert b"/proc/version" in names and b"/proc/uptime" not in names

@@ -25,6 +25,7 @@ struct path;
 struct qstr;
 struct sk_buff;
 struct sock;
+struct tracepoint;
 
 /* Stands for the number of an io_uring direct descriptor, which has none. */
 #define LTT_FD_DIRECT	INT_MAX
@@ -48,10 +49,47 @@ struct ltt_argv {
 	u16 begun[LTT_ARGV_MAX / LTT_ARGV_STEP];
 };
 
-/* Prepare an event's arguments and fire it, if it is enabled. Task context. */
+/*
+ * What a call site can see of a probe's filter. A probe has one if its priority is
+ * LTT_GATED_PRIO or less. Its data is then a per-CPU pointer to the gate.
+ */
+struct ltt_gate {
+	u8 *threads;		/* a state for each thread, by ltt_thread_slot() */
+	u8 away;		/* the state of one whose syscall is not being recorded */
+};
+
+#define LTT_GATED_PRIO	(INT_MIN + LTT_EVENTS_MAX)
+
+/*
+ * A thread's index in a table of PID_MAX_LIMIT entries. Threads with nearby ids often
+ * run at the same time, so they get different cache lines. Any odd factor maps one to one.
+ */
+static __always_inline u32 ltt_thread_slot(pid_t tid)
+{
+	return (u32)tid * 269 & (PID_MAX_LIMIT - 1);
+}
+
+static __always_inline bool ltt_gate_is_shut(void *data)
+{
+	const struct ltt_gate *gate =
+		raw_cpu_read(*(struct ltt_gate * __percpu *)(unsigned long)data);
+
+	return gate->threads[ltt_thread_slot(current->pid)] == READ_ONCE(gate->away);
+}
+
+/* False if every probe on @tracepoint would turn the current thread away. */
+bool ltt_is_wanted(const struct tracepoint *tracepoint);
+
+#if defined(CONFIG_LTT_TRACEPOINTS) || defined(LTT_OWN_TRACEPOINTS)
+#define ltt_wanted(event)	(trace_##event##_enabled() && ltt_is_wanted(&__tracepoint_##event))
+#else
+#define ltt_wanted(event)	false
+#endif
+
+/* Prepare an event's arguments and fire it, if some probe wants it. Task context. */
 #define ltt_trace(event, ...)						\
 	do {								\
-		if (trace_##event##_enabled())				\
+		if (ltt_wanted(event))					\
 			ltt_trace_##event(__VA_ARGS__);			\
 	} while (0)
 
@@ -119,7 +157,7 @@ void ltt_argv_copy(struct ltt_argv *args, struct linux_binprm *bprm);
 /* For a look-up that has succeeded if @found. */
 #define ltt_resolved(found, path, last)					\
 	do {								\
-		if (trace_fs_resolved_enabled() && (found))		\
+		if (ltt_wanted(fs_resolved) && (found))			\
 			ltt_trace_fs_resolved(path, last);		\
 	} while (0)
 
@@ -161,6 +199,27 @@ static inline void ltt_flag_inherit(struct task_struct *child)
 		clear_task_syscall_work(child, KERNEL_TRACE);
 }
 
+#ifdef CONFIG_HAVE_STATIC_CALL
+#define __ltt_fire(event, proto, args)	__DO_TRACE(event, PARAMS(args), true, 0)
+#else
+/* As a static call would, reach a lone probe without the loop over all of them. */
+#define __ltt_fire(event, proto, args)					\
+	do {								\
+		const struct tracepoint_func *__probe;			\
+		void (*__call)(void *, proto);				\
+									\
+		preempt_disable_notrace();				\
+		__probe = rcu_dereference_raw(__tracepoint_##event.funcs); \
+		if (likely(__probe && !__probe[1].func)) {		\
+			__call = READ_ONCE(__probe->func);		\
+			__call(__probe->data, args);			\
+		} else {						\
+			__traceiter_##event(NULL, args);		\
+		}							\
+		preempt_enable_notrace();				\
+	} while (0)
+#endif
+
 /*
  * The syscall pair, less a tracepoint's two tests. The caller has seen the flag,
  * which stands for the static key, and a thread in a syscall has an online CPU.
@@ -168,12 +227,12 @@ static inline void ltt_flag_inherit(struct task_struct *child)
  */
 static __always_inline void ltt_syscall_entry(struct pt_regs *regs, long id)
 {
-	__DO_TRACE(kernel_arch_syscall_entry, TP_ARGS(regs, id), true, 0);
+	__ltt_fire(kernel_arch_syscall_entry, TP_PROTO(struct pt_regs *, long), TP_ARGS(regs, id));
 }
 
 static __always_inline void ltt_syscall_exit(long ret)
 {
-	__DO_TRACE(kernel_arch_syscall_exit, TP_ARGS(ret), true, 0);
+	__ltt_fire(kernel_arch_syscall_exit, TP_PROTO(long), TP_ARGS(ret));
 }
 
 /* For a function that the compiler would inline, were it not for one of those. */

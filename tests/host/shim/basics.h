@@ -62,6 +62,7 @@ extern int (*const host_module_init)(void);
 #define PAGE_SHIFT		12
 #define SZ_128K			(128 << 10)
 #define SZ_256K			(256 << 10)
+#define U8_MAX			UINT8_MAX
 #define U16_MAX			UINT16_MAX
 #define U32_MAX			UINT32_MAX
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
@@ -75,6 +76,7 @@ extern int (*const host_module_init)(void);
 #define max(a, b)	({ __auto_type __c = (a); __auto_type __d = (b); __c > __d ? __c : __d; })
 #define min_t(type, a, b) min((type)(a), (type)(b))
 #define container_of(p, type, member)		((type *)((void *)(p) - offsetof(type, member)))
+#define OPTIMIZER_HIDE_VAR(variable)		((void)(variable))
 #define array_index_nospec(index, size)		(index)
 #define u64_to_user_ptr(value)			((void *)(value))
 

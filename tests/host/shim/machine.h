@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* CPUs, interrupts and the clock. One thread plays each CPU in turn. */
+/* CPUs, interrupts and the clock. One thread plays each CPU in turn, except in a benchmark. */
 
 /*
  * A point at which time may pass, an interrupt may come or another CPU may act.
@@ -20,10 +20,12 @@ u64 rdtsc_ordered(void);
 #define rdtsc_ordered()		({ unsigned int __cpu; __builtin_ia32_rdtscp(&__cpu); })
 #endif
 
+#define ltt_cycles()		(rdtsc_ordered() << LTT_TSC_SHIFT)
 #define barrier()		({ host_step(); asm volatile("" : : : "memory"); })
 #define smp_mb			barrier
 #define smp_rmb			barrier
 #define smp_wmb			barrier
+#define virt_rmb		barrier
 #define READ_ONCE(x)		({ host_step(); *(volatile typeof(x) *)&(x); })
 #define WRITE_ONCE(x, value)						\
 	({ typeof(x) __v = (value); host_step(); *(volatile typeof(x) *)&(x) = __v; host_step(); })
@@ -51,7 +53,7 @@ typedef unsigned int seqcount_t;
 #define raw_write_seqcount_end		raw_write_seqcount_begin
 
 #define nr_cpu_ids		2
-extern unsigned int host_cpu;
+extern __thread unsigned int host_cpu;
 extern bool host_irqs_off;
 extern struct task_struct *host_running[nr_cpu_ids];
 
@@ -156,7 +158,31 @@ struct timespec64 {
 #define ktime_mono_to_real(time)	((time) + 1700000000 * NSEC_PER_SEC + 5)
 u64 ktime_get_mono_fast_ns(void);
 
-enum { VDSO_CLOCKMODE_NONE, VDSO_CLOCKMODE_TSC };
+#define system_state			SYSTEM_RUNNING
+#define SYSTEM_RUNNING			0
+#define mul_u64_u32_shr(a, b, shift)	((u64)((u128)(a) * (b) >> (shift)))
+#define abs				llabs
+
+/* The pages that hypervisors publish. */
+#define PVCLOCK_TSC_STABLE_BIT		1
+extern struct pvclock_vsyscall_time_info {
+	struct pvclock_vcpu_time_info {
+		u32 version;
+		u64 tsc_timestamp, system_time;
+		u32 tsc_to_system_mul;
+		int8_t tsc_shift;
+		u8 flags;
+	} pvti;
+} host_pvclock;
+extern struct ms_hyperv_tsc_page {
+	u32 tsc_sequence;
+	u64 tsc_scale;
+	s64 tsc_offset;
+} host_hyperv;
+#define pvclock_get_pvti_cpu0_va()	(&host_pvclock)
+#define hv_get_tsc_page()		(&host_hyperv)
+
+enum { VDSO_CLOCKMODE_NONE, VDSO_CLOCKMODE_TSC, VDSO_CLOCKMODE_PVCLOCK, VDSO_CLOCKMODE_HVCLOCK };
 enum { PM_HIBERNATION_PREPARE, PM_SUSPEND_PREPARE, PM_RESTORE_PREPARE, PM_POST_SUSPEND };
 enum { NOTIFY_OK };
 

@@ -7,13 +7,15 @@
 
 u8 host_poison;
 void (*host_disturb)(void);
-unsigned int host_cpu;
+__thread unsigned int host_cpu;
 bool host_irqs_off;
 struct task_struct *host_running[nr_cpu_ids];
 typeof(host_tracking) host_tracking = { { CT_RCU_WATCHING }, { CT_RCU_WATCHING } };
 bool host_nohz_full;
 int (*host_cpu_up)(unsigned int cpu, struct hlist_node *node);
 struct timekeeper host_timekeeper;
+struct pvclock_vsyscall_time_info host_pvclock;
+struct ms_hyperv_tsc_page host_hyperv;
 struct notifier_block *host_on_update, *host_on_power;
 
 void *host_alloc(size_t size, u8 fill)

@@ -45,6 +45,8 @@ struct ltt_info {
 
 #define LTT_INFO_BOOT_SESSION	(1U << 0)	/* one waits for LTT_IOC_ADOPT */
 #define LTT_INFO_STOCK		(1U << 1)	/* the kernel does not have ltt's patches */
+/* While a session exists: the clock source cannot be read inline, so events cost more. */
+#define LTT_INFO_SLOW_CLOCK	(1U << 2)
 
 struct ltt_event_info {
 	__u32 index;		/* in: below nr_events, else ENOENT */
@@ -130,7 +132,10 @@ struct ltt_rule {
 #define LTT_RULE_STACK_SYSCALL	13	/* index of a syscall at whose entry to record one */
 #define LTT_RULE_STACK_SLOW	14	/* record one after a syscall of this many ns or more */
 #define LTT_RULE_STACK_DEPTH	15	/* bytes of a user stack to search; a multiple of 8 */
+/* Only for the metadata: the ns from a syscall's exit event to an entry that follows at once. */
+#define LTT_RULE_SYSCALL_BIAS	16
 
+#define LTT_SYSCALL_BIAS_MAX	100000
 #define LTT_PROFILE_HZ_MAX	10000
 #define LTT_STACK_DEPTH_DEFAULT	1024
 #define LTT_STACK_DEPTH_MAX	65536
@@ -251,7 +256,7 @@ struct ltt_stats {
  * write() would do, with one copy less. The first fetches the header of the oldest
  * unread packet of the CPU in cpu_id. Both give EAGAIN if there is none. If the
  * second fails with write()'s error, the packet stays unread, and a part of it may
- * be in the file.
+ * be in the file. Threads can use these, and LTT_IOC_READ, for several CPUs at once.
  *
  * To look at the events in between, mmap() the CPU's buffer with PROT_READ, at the
  * offset of the CPU's number of pages. Packet N is in sub-buffer (N - 1) % nr_subbufs.
