@@ -20,10 +20,13 @@ def phases(module_boot, module_scratch):
         "lttctl record --subbuf-size 4M -o trace -- known_times").stdout
     lines = [json.loads(line) for line in printed.splitlines()]
     for line in lines:
-        result = report("time", module_scratch / "trace", "--begin",
-                        f"@{line['begin']}", "--end", f"@{line['end']}")
+        window = "--begin", f"@{line['begin']}", "--end", f"@{line['end']}"
+        result = report("time", module_scratch / "trace", *window)
+        raw = report("time", module_scratch / "trace", "--raw-times", *window)
         assert_adds_up(result)
+        assert_adds_up(raw)
         line |= one(result["threads"], tid=line["tid"])
+        line["raw_user_ns"] = one(raw["threads"], tid=line["tid"])["user_ns"]
         assert line["unknown_ns"] == result["lost"] == 0
     return lines
 
@@ -36,13 +39,18 @@ def assert_close(name, measured, truth, tolerance):
 
 def test_user_time_in_short_bursts_is_near_the_truth(phases, flavour):
     bursts = one(phases, phase="bursts")
-    # Lockdep and KASAN lengthen the way into the kernel, before its event.
-    tolerance = 0.01 if flavour in PLAIN else 0.15
-    if target.arch == "ppc64le" or (target.arch == "arm64" and target.stock):
-        # The kernel's own way in and out, without the tracer, is 1% of a burst.
-        tolerance = 0.015
-    assert_close("user", bursts["user_ns"], bursts["instructions"], tolerance)
-    assert bursts["user_ns"] >= bursts["instructions"]
+    # Interrupts are not corrected for, and their way into the kernel is longer on the others.
+    tolerance = 0.002 if target.arch == "x86_64" else 0.005
+    assert_close("user", bursts["user_ns"], bursts["instructions"],
+                 tolerance if flavour in PLAIN else 0.05)
+    assert bursts["raw_user_ns"] > bursts["user_ns"] >= bursts["instructions"]
+
+
+def test_so_is_that_of_a_program_with_a_call_every_thousand_instructions(phases, flavour):
+    chatter = one(phases, phase="chatter")
+    assert_close("user between calls", chatter["user_ns"], chatter["instructions"],
+                 0.02 if flavour in PLAIN else 0.15)
+    assert chatter["raw_user_ns"] > 1.1 * chatter["instructions"]
 
 
 def test_time_on_a_cpu_agrees_with_the_threads_own_clock(phases):
@@ -63,7 +71,7 @@ def test_runnable_time_agrees_with_schedstat(phases):
 
 def test_the_bias_is_under_a_thousand_instructions_a_call(phases, flavour):
     calls = one(phases, phase="calls")
-    bias = (calls["user_ns"] - calls["instructions"]) / calls["calls"]
+    bias = (calls["raw_user_ns"] - calls["instructions"]) / calls["calls"]
     print(f"\naccuracy of a call: {bias:.0f} instructions count as user")
     assert 0 < bias < (1000 if flavour in PLAIN else 7500)
 

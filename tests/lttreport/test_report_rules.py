@@ -51,6 +51,20 @@ def test_time_goes_to_the_innermost_mode(scratch, order):
     assert (cpu["idle_ns"], cpu["irq_ns"], cpu["unknown_ns"]) == (70, 65, 0)
 
 
+def test_the_measured_bias_is_taken_off_the_user_time_after_each_call(scratch):
+    """The second stretch of user time is shorter than the bias."""
+    forge = Forge(syscall_bias_ns=30)
+    (forge.packet(0, 0, 1000, tid=7).enter(100, "read").leave(110, 0)
+     .enter(200, "read").leave(210, 0).enter(220, "read").leave(230, 0))
+    trace = forge.write(scratch / "trace")
+    assert thread_times(report("time", trace), 7) == {
+        "user": 100 + 60 + 740, "syscall": 30, "other_kernel": 30 + 10 + 30}
+    assert thread_times(report("time", trace, "--raw-times"), 7) == {"user": 970, "syscall": 30}
+    assert thread_times(report("time", trace, "--begin", "@240", "--end", "@300"), 7) == {
+        "user": 40, "other_kernel": 20}
+    assert report("info", trace)["syscall_bias_ns"] == 30
+
+
 def test_work_after_a_traps_exit_and_between_its_rounds_is_the_kernels(scratch):
     """As on arm and powerpc."""
     forge = Forge()

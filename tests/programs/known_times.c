@@ -14,6 +14,7 @@
 #define TOUCHED		(128L << 20)
 #define DATAGRAMS	2000
 #define CALLS		20000
+#define CHATTER_LOOPS	498
 
 static void report(const char *phase, long long begin, long long end, const char *facts)
 {
@@ -33,6 +34,19 @@ static void bursts(void)
 			usleep(300);
 	}
 	report("bursts", begin, now(), format(", \"instructions\": %d", 2 * BURSTS * BURST_LOOPS));
+}
+
+/* A call every thousand instructions, four of which make the call. */
+static void chatter(void)
+{
+	long long begin = now();
+
+	for (int i = 0; i < CALLS; i++) {
+		spin(CHATTER_LOOPS);
+		call_repeatedly(1);
+	}
+	report("chatter", begin, now(),
+	       format(", \"instructions\": %d", CALLS * (2 * CHATTER_LOOPS + 4)));
 }
 
 static long long cpu_time(void)
@@ -124,6 +138,7 @@ int main(void)
 	pthread_t rival;
 
 	bursts();
+	chatter();
 	rival = start_thread(compete, NULL);
 	compete(NULL);
 	pthread_join(rival, NULL);

@@ -8,16 +8,6 @@
 
 #define PARAMETERS	"/sys/module/ltt/parameters/"
 
-static bool read_line(const char *path, char *line, int size)
-{
-	FILE *file = fopen(path, "re");
-	bool found = file && fgets(line, size, file);
-
-	if (file)
-		fclose(file);
-	return found;
-}
-
 struct boot_time boot_began(void)
 {
 	struct boot_time time = { "at an unknown time after the kernel started" };
@@ -39,5 +29,5 @@ bool boot_was_missed(void)
 
 	/* The kernel shows "(null)" for a parameter that was not given. */
 	return running_was_given("ltt.boot") && read_line(PARAMETERS "boot", line, sizeof(line)) &&
-	       (!strcmp(line, "\n") || !strcmp(line, "(null)\n"));
+	       (!line[0] || !strcmp(line, "(null)"));
 }

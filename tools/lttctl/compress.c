@@ -14,9 +14,10 @@
 /* A frame has its compressed and its plain size in the table. */
 #define WORDS_PER_PACKET	4
 
-static ZSTD_CCtx *context;
-static uint8_t *packed;		/* the frames follow it */
-static size_t capacity;
+/* Each thread that writes packets has its own. */
+static __thread ZSTD_CCtx *context;
+static __thread uint8_t *packed;	/* the frames follow it */
+static __thread size_t capacity;
 
 int compress_check(void)
 {

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -66,4 +67,18 @@ bool device_is_open_as(const struct device *device, int fd)
 	/* Anyone can get an O_PATH descriptor, but it takes no ioctl. */
 	return !fstat(device->fd, &ours) && !fstat(fd, &theirs) && S_ISCHR(theirs.st_mode) &&
 	       theirs.st_rdev == ours.st_rdev && !ioctl(fd, LTT_IOC_INFO, &info);
+}
+
+char *device_metadata(const struct device *device)
+{
+	struct ltt_buffer buffer = { };
+	int length = ioctl(device->fd, LTT_IOC_METADATA, &buffer);
+	char *text = length < 0 ? NULL : calloc(length + 1, 1);
+
+	buffer.data = (uintptr_t)text;
+	buffer.size = length;
+	if (text && ioctl(device->fd, LTT_IOC_METADATA, &buffer) >= 0)
+		return text;
+	free(text);
+	return NULL;
 }

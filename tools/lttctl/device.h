@@ -14,6 +14,9 @@ struct device {
 /* Open /dev/ltt, loading the module if need be. A failure says what to do. */
 int device_open(struct device *device);
 
+/* The CTF metadata of its session, for free(); or NULL, with errno set. */
+char *device_metadata(const struct device *device);
+
 /* Whether @fd comes from an open() of the device that the kernel allowed. */
 bool device_is_open_as(const struct device *device, int fd);
 

@@ -8,7 +8,7 @@
 #include "error.h"
 #include "text.h"
 
-static char message[ERROR_SIZE];
+static __thread char message[ERROR_SIZE];
 
 /* A long path gives way in the middle: the cause comes at the end. */
 static __printf(2, 0) void format_message(char *to, const char *format, va_list args)

@@ -18,6 +18,7 @@ struct shape {
 	uint8_t counts[MAX_STRINGS];	/* the size of an array's length, which ends the run */
 	uint8_t elements[MAX_STRINGS];	/* the size of an array's numbers; 0 for strings */
 	uint8_t nr_strings;
+	enum shape_kind kind;
 };
 
 struct shapes {
@@ -57,25 +58,42 @@ static unsigned long add_field(struct shape *shape, const char *field, unsigned 
 	return size;
 }
 
+static enum shape_kind kind_of(const char *name)
+{
+	if (after(name, "\"kernel_arch_syscall_entry\""))
+		return SHAPE_SYSCALL_ENTRY;
+	return after(name, "\"kernel_arch_syscall_exit\"") ? SHAPE_SYSCALL_EXIT : SHAPE_OTHER;
+}
+
 struct shapes *shapes_read(const char *metadata)
 {
 	struct shapes *shapes = calloc(1, sizeof(*shapes));
 	struct shape context = { }, *shape = NULL;
+	enum shape_kind kind = SHAPE_OTHER;
 	unsigned long size = 0, id;
 
 	for (const char *line = metadata; shapes && line; line = strchr(line + 1, '\n')) {
 		if (after(line, "\n\tevent.context")) {
 			shape = &context;
+		} else if (after(line, "\n\tname = ")) {
+			kind = kind_of(after(line, "\n\tname = "));
 		} else if (after(line, "\n\tid = ")) {
 			id = strtoul(after(line, "\n\tid = "), NULL, 10);
 			shape = id < MAX_IDS ? &shapes->by_id[id] : NULL;
-			if (shape)
+			if (shape) {
 				*shape = context;
+				shape->kind = kind;
+			}
 		} else if (shape && after(line, "\n\t\t")) {
 			size = add_field(shape, after(line, "\n\t\t"), size) ?: size;
 		}
 	}
 	return shapes;
+}
+
+enum shape_kind shapes_kind(const struct shapes *shapes, const uint8_t *event)
+{
+	return shapes->by_id[*event].kind;
 }
 
 size_t shapes_length(const void *data, const uint8_t *event, size_t left)

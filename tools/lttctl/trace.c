@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +20,9 @@
 /* What a seek table takes for itself, and for each packet. */
 #define SEEK_TABLE_BYTES	17
 #define SEEK_ENTRY_BYTES	16
+
+/* For what the threads that write a trace's streams share: its counts and its checksums. */
+static pthread_mutex_t shared_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static struct short_text name_with(const struct trace *trace, u32 index, const char *suffix)
 {
@@ -196,21 +200,30 @@ static int save_from_kernel(int device, u32 cpu, const struct stream *stream)
 	return result;
 }
 
+static int write_checksum(struct trace *trace, const struct checksum *checksum)
+{
+	if (trace->checksums < 0)
+		trace->checksums = dir_claim_file(trace->dir, NAME_CHECKSUMS);
+	if (trace->checksums < 0)
+		return -1;
+	if (write_at(trace->checksums, checksum, sizeof(*checksum),
+		     trace->packets * sizeof(*checksum)))
+		return write_failed(trace, NAME_CHECKSUMS);
+	trace->packets++;
+	return 0;
+}
+
 /* It goes first, so that a reader, or a killed writer, never leaves a packet without one. */
 static int add_checksum(struct trace *trace, const struct ltt_packet *header, const void *events,
 			size_t size)
 {
 	const struct checksum checksum = checksum_make(header, events, size);
+	int error;
 
-	if (trace->checksums < 0)
-		trace->checksums = dir_claim_file(trace->dir, NAME_CHECKSUMS);
-	if (trace->checksums < 0)
-		return -1;
-	if (write_at(trace->checksums, &checksum, sizeof(checksum),
-		     trace->packets * sizeof(checksum)))
-		return write_failed(trace, NAME_CHECKSUMS);
-	trace->packets++;
-	return 0;
+	pthread_mutex_lock(&shared_lock);
+	error = write_checksum(trace, &checksum);
+	pthread_mutex_unlock(&shared_lock);
+	return error;
 }
 
 /* Returns the number of bytes that the file gained, or -1. @header is in the file's byte order. */
@@ -252,8 +265,10 @@ static int append(struct trace *trace, u32 index, struct ltt_packet *packet, con
 	}
 	stream->size += written;
 	stream->plain_size += packet_bytes(packet);
+	pthread_mutex_lock(&shared_lock);
 	*(index < trace->nr_cpus ? &trace->bytes : &trace->state_bytes) += written;
 	trace->events += packet->event_count;
+	pthread_mutex_unlock(&shared_lock);
 	return 0;
 }
 

@@ -46,7 +46,10 @@ int trace_update_metadata(struct trace *trace, const char *metadata);
 /* Append a packet to its CPU's stream. This changes its header. */
 int trace_write(struct trace *trace, struct ltt_packet *packet);
 
-/* The same for a packet that is still in the buffer of the session on @device, which writes it. */
+/*
+ * The same for a packet that is still in the buffer of the session on @device, which writes it.
+ * Threads may do either at once, for different CPUs.
+ */
 int trace_save(struct trace *trace, struct ltt_packet *packet, const void *events, int device);
 
 /* What it will take on disk besides its streams' packets, once it is complete. */

@@ -2,6 +2,7 @@
 /* Time, whole reads and writes, and other small things that libc lacks. */
 #include <errno.h>
 #include <limits.h>
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -74,4 +75,16 @@ void copy_string(char *to, const char *from, size_t size)
 
 	memcpy(to, from, length);
 	to[length] = '\0';
+}
+
+bool read_line(const char *path, char *line, int size)
+{
+	FILE *file = fopen(path, "re");
+	bool found = file && fgets(line, size, file);
+
+	if (file)
+		fclose(file);
+	if (found)
+		line[strcspn(line, "\n")] = '\0';
+	return found;
 }

@@ -48,4 +48,7 @@ void close_fd(int *fd);
 /* Copy as much as fits; the result is always a string. */
 void copy_string(char *to, const char *from, size_t size);
 
+/* The first line of a file, without its newline. False if there is none. */
+bool read_line(const char *path, char *line, int size);
+
 #endif

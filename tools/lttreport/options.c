@@ -22,6 +22,8 @@ static const struct {
 	{ "begin", "TIME", "from 1.5 or 20ms into the trace, -2s, 14:03:59.2 or @NS", OPT_BEGIN,
 	  0 },
 	{ "end", "TIME", "up to that time", OPT_END, 0 },
+	{ "raw-times", NULL, "count the way into and out of syscalls as user time", OPT_RAW_TIMES,
+	  0 },
 	{ "top", "N", "at most N rows in a table; 0 for all", OPT_TOP, 0 },
 	{ "output", "PATH", "where to write", OPT_OUTPUT, 'o' },
 	{ "format", "FORMAT",

@@ -119,6 +119,18 @@ static int give_up(struct recorder *recorder)
 	return fail("%s", recorder->status.error);
 }
 
+static void warn_of_clock(struct recorder *recorder)
+{
+	char name[LTT_NAME_SIZE];
+
+	if (!read_line("/sys/devices/system/clocksource/clocksource0/current_clocksource", name,
+		       sizeof(name)))
+		copy_string(name, "in use", sizeof(name));
+	snprintf(recorder->warning, sizeof(recorder->warning),
+		 "the clock source %s cannot be read inline, so each event costs about twice as much, or more",
+		 name);
+}
+
 static int describe_session(struct recorder *recorder)
 {
 	const struct session *session = &recorder->session;
@@ -133,6 +145,9 @@ static int describe_session(struct recorder *recorder)
 	status->subbuf_size = session->config.subbuf_size;
 	status->nr_subbufs = session->config.nr_subbufs;
 	status->memory_limit = session->device.info.memory_limit;
+
+	if (session_has_slow_clock(session))
+		warn_of_clock(recorder);
 
 	recorder->start_time = now_ns();
 	recorder->samples[0].time = recorder->start_time;

@@ -12,6 +12,7 @@
 
 #include <linux/magic.h>
 
+#include "bias.h"
 #include "error.h"
 #include "lib/offset.h"
 #include "session.h"
@@ -115,17 +116,10 @@ static int set_offset(char **metadata, int64_t offset)
 
 static int fetch_metadata(struct session *session)
 {
-	struct ltt_buffer buffer = { };
-	int length = ioctl(session->device.fd, LTT_IOC_METADATA, &buffer);
-	char *text = length < 0 ? NULL : calloc(length + 1, 1);
+	char *text = device_metadata(&session->device);
 
-	buffer.data = (uintptr_t)text;
-	buffer.size = length;
-	if (!text || ioctl(session->device.fd, LTT_IOC_METADATA, &buffer) < 0) {
-		set_error("cannot get the trace's metadata: %m");
-		free(text);
-		return -1;
-	}
+	if (!text)
+		return fail("cannot get the trace's metadata: %m");
 	/* The kernel's text always has the offset from when the session was created. */
 	if (session->metadata && set_offset(&text, metadata_offset(session->metadata))) {
 		free(text);
@@ -138,12 +132,15 @@ static int fetch_metadata(struct session *session)
 
 int session_prepare(struct session *session, const struct options *options)
 {
+	struct rule bias = { .type = LTT_RULE_SYSCALL_BIAS };
+
 	*session = (struct session){ .config = options->config, .running = options->adopt };
 	if (device_open(&session->device))
 		return -1;
 	if (options->adopt)
 		return adopt_session(session);
-	if (create_session(session))
+	bias.value = bias_measure(options);
+	if (create_session(session) || (bias.value && add_rule(session, &bias)))
 		return -1;
 	for (size_t i = 0; i < options->nr_rules; i++)
 		if (add_rule(session, &options->rules[i]))
@@ -224,10 +221,10 @@ int session_stats(const struct session *session, u32 cpu, struct ltt_stats *stat
 	return 0;
 }
 
-int session_read(struct session *session, u32 cpu, u64 seq)
+int session_read_into(const struct session *session, struct ltt_packet *packet, u32 cpu, u64 seq)
 {
 	struct ltt_read request = {
-		.data = (uintptr_t)session->packet,
+		.data = (uintptr_t)packet,
 		.size = session->config.subbuf_size,
 		.cpu = cpu,
 		.seq = seq,
@@ -246,12 +243,19 @@ int session_read(struct session *session, u32 cpu, u64 seq)
 		    cpu);
 }
 
-int session_peek(struct session *session, u32 cpu)
+int session_peek(const struct session *session, struct ltt_packet *header, u32 cpu)
 {
-	session->packet->cpu_id = cpu;
-	if (!ioctl(session->device.fd, LTT_IOC_PEEK, session->packet))
+	header->cpu_id = cpu;
+	if (!ioctl(session->device.fd, LTT_IOC_PEEK, header))
 		return 1;
 	return errno == EAGAIN ? 0 : fail("cannot read the buffer of CPU %u: %m", cpu);
+}
+
+bool session_has_slow_clock(const struct session *session)
+{
+	struct ltt_info info;
+
+	return !ioctl(session->device.fd, LTT_IOC_INFO, &info) && info.flags & LTT_INFO_SLOW_CLOCK;
 }
 
 static size_t buffer_size(const struct session *session)

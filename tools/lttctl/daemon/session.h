@@ -39,12 +39,18 @@ int session_get_events(const struct session *session, struct ltt_event_set *even
 int session_set_events(struct session *session, const struct ltt_event_set *events);
 int session_flush(const struct session *session, unsigned long flags);
 int session_stats(const struct session *session, u32 cpu, struct ltt_stats *stats);
+bool session_has_slow_clock(const struct session *session);
 
-/* Returns 1 with session->packet filled, 0 if there is no such packet, or -1. */
-int session_read(struct session *session, u32 cpu, u64 seq);
+/* Returns 1 with @packet filled, 0 if there is no such packet, or -1. */
+int session_read_into(const struct session *session, struct ltt_packet *packet, u32 cpu, u64 seq);
+
+static inline int session_read(struct session *session, u32 cpu, u64 seq)
+{
+	return session_read_into(session, session->packet, cpu, seq);
+}
 
 /* The same for just the header of the oldest packet, which stays unread; if the kernel can. */
-int session_peek(struct session *session, u32 cpu);
+int session_peek(const struct session *session, struct ltt_packet *header, u32 cpu);
 
 static inline bool session_can_save(const struct session *session)
 {

@@ -60,58 +60,37 @@ static u64 hard_limit(const struct streamer *streamer)
 	return cap > reserved ? min_u64(cap - reserved, cap / 2) : 1;
 }
 
-/*
- * Gets a packet's header into session->packet. If the buffer can be mapped, @events
- * stay there, which saves a copy. Returns as session_read() does.
- */
-static int fetch_packet(struct streamer *streamer, u32 cpu, const void **events)
+/* Put the CPU's next packet into the batch. Returns 1 if there is to be no other in this pass. */
+static int take_packet(struct streamer *streamer, u32 cpu, u64 until)
 {
-	struct session *session = streamer->session;
-	const char **buffer = &streamer->cpus[cpu].buffer;
-	int found;
-
-	*events = session->packet + 1;
-	if (!streamer->maps)
-		return session_read(session, cpu, 0);
-	found = session_peek(session, cpu);
-	if (found <= 0)
-		return found;
-	*buffer = *buffer ?: session_map(session, cpu);
-	if (!*buffer) {
-		streamer->maps = false;
-		return session_read(session, cpu, 0);
-	}
-	*events = *buffer + sizeof(*session->packet) + session->config.subbuf_size *
-		  ((session->packet->packet_seq_num - 1) % session->config.nr_subbufs);
-	return 1;
-}
-
-/* Returns 1 if there was a packet, else 0 or -1. */
-static int move_packet(struct streamer *streamer, u32 cpu)
-{
-	struct session *session = streamer->session;
-	struct ltt_packet *packet = session->packet;
 	struct streamer_cpu *state = &streamer->cpus[cpu];
-	struct trace *trace = &streamer->trace;
-	u64 reported = trace->streams[cpu].last.events_discarded;
-	const void *events;
-	int found = fetch_packet(streamer, cpu, &events);
+	u64 reported = streamer->trace.streams[cpu].last.events_discarded;
+	const struct ltt_packet *packet;
+	int found = batch_add(&streamer->batch, cpu, &packet);
 
 	if (found <= 0) {
 		/* Losses show only in the next packet, which is still part of this burst. */
 		state->caught_up = true;
-		return found;
+		return found ?: 1;
 	}
 	if (state->caught_up && packet->events_discarded == reported)
 		state->backlog = 0;
 	state->caught_up = false;
 	state->backlog += packet->events_discarded - reported;
 	streamer->worst_backlog = max_u64(streamer->worst_backlog, state->backlog);
+	return packet->timestamp_end >= until;
+}
 
-	if (make_room(streamer, trace->bytes + packet_bytes(packet)) ||
-	    trace_save(trace, packet, events, events == packet + 1 ? -1 : session->device.fd))
-		return -1;
-	return 1;
+static u64 bytes_with_batch(const struct streamer *streamer)
+{
+	return streamer->trace.bytes + streamer->batch.bytes;
+}
+
+static int save_batch(struct streamer *streamer)
+{
+	if (!streamer->batch.count)
+		return 0;
+	return make_room(streamer, bytes_with_batch(streamer)) ?: batch_save(&streamer->batch);
 }
 
 /*
@@ -129,20 +108,24 @@ static int drain(struct streamer *streamer, u64 until, u64 limit)
 
 	for (u32 round = 0; left && round < session->config.nr_subbufs; round++) {
 		for (u32 cpu = 0; cpu < session_cpus(session); cpu++) {
-			int found;
+			int last;
 
 			if (streamer->cpus[cpu].drained)
 				continue;
+			if ((batch_is_full(&streamer->batch) ||
+			     bytes_with_batch(streamer) >= limit) &&
+			    save_batch(streamer))
+				return -1;
 			if (streamer->trace.bytes >= limit)
 				return 1;
-			found = move_packet(streamer, cpu);
-			if (found < 0)
+			last = take_packet(streamer, cpu, until);
+			if (last < 0)
 				return -1;
-			if (!found || session->packet->timestamp_end >= until) {
-				streamer->cpus[cpu].drained = true;
-				left--;
-			}
+			streamer->cpus[cpu].drained = last;
+			left -= last;
 		}
+		if (save_batch(streamer))
+			return -1;
 	}
 	return 0;
 }
@@ -285,14 +268,14 @@ int streamer_start(struct streamer *streamer, struct session *session,
 	*streamer = (struct streamer){
 		.session = session,
 		.options = options,
-		.maps = session_can_save(session) && !options->compress,
 		.next_flush = after(options->flush_interval),
 	};
 	chunks_init(&streamer->chunks, dir, options->max_disk);
 	streamer->cpus = calloc(session_cpus(session), sizeof(*streamer->cpus));
 	if (!streamer->cpus)
 		return fail("out of memory");
-	if (trace_init(&streamer->trace, session_cpus(session), options->compress))
+	if (trace_init(&streamer->trace, session_cpus(session), options->compress) ||
+	    batch_init(&streamer->batch, session, &streamer->trace))
 		return -1;
 	return begin_trace(streamer);
 }
@@ -303,8 +286,7 @@ void streamer_free(struct streamer *streamer)
 	commit_previous_chunk(&streamer->chunks);
 	trace_free(&streamer->trace);
 	chunks_free(&streamer->chunks);
-	for (u32 cpu = 0; streamer->cpus && cpu < session_cpus(streamer->session); cpu++)
-		session_unmap(streamer->session, streamer->cpus[cpu].buffer);
+	batch_free(&streamer->batch);
 	free(streamer->cpus);
 	streamer->cpus = NULL;
 }

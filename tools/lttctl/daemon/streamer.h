@@ -3,12 +3,10 @@
 #ifndef LTTCTL_STREAMER_H
 #define LTTCTL_STREAMER_H
 
+#include "batch.h"
 #include "chunks.h"
-#include "session.h"
-#include "trace.h"
 
 struct streamer_cpu {
-	const char *buffer;	/* the kernel's, once it is mapped */
 	bool drained;	/* in this pass */
 	bool caught_up;	/* the last read found no packet */
 	u64 backlog;	/* events lost in the present burst */
@@ -20,7 +18,7 @@ struct streamer {
 	struct trace trace;
 	struct chunks chunks;
 	struct streamer_cpu *cpus;
-	bool maps;		/* packets go from the buffers straight to the files */
+	struct batch batch;
 
 	u64 dated;		/* when the trace took its offset of the time of day */
 	u64 next_flush;		/* times; UINT64_MAX for never */

@@ -42,6 +42,9 @@ static void read_env(struct trace *trace, const struct chunk *chunk)
 	trace->filter_tasks = chunk_env_int(chunk, "filter_tasks");
 	trace->filter_syscalls = chunk_env_int(chunk, "filter_syscalls");
 	trace->consumer_pid = chunk_env_int(chunk, "consumer_pid");
+	trace->syscall_bias = chunk_env_int(chunk, "syscall_bias_ns");
+	if (trace->syscall_bias > LTT_SYSCALL_BIAS_MAX)
+		trace->syscall_bias = 0;
 }
 
 void trace_inspect(struct trace *trace)

@@ -56,6 +56,7 @@ struct trace {
 	bool exact_packets;	/* each says who was running, and covers just the time recorded */
 	bool flight, filter_tasks, filter_syscalls;
 	int consumer_pid;
+	u64 syscall_bias;	/* the ns of a syscall that lie outside its events; 0 if unknown */
 };
 
 /* These keep the first reason, and count each place once. */

@@ -107,6 +107,7 @@ struct thread {
 	struct cpu *cpu;	/* while it is on one */
 	unsigned int queued_on;	/* the CPU that it last left, or was woken to */
 	u64 since;		/* all before this has been charged */
+	u64 leaving_until;	/* up to this time, it is still on its way out of a syscall */
 	bool from_user;		/* beneath the frames lies user mode */
 	u8 depth, frames[MAX_FRAMES];
 	struct times times;
@@ -200,6 +201,8 @@ struct model {
 		u64 address;
 		int tid;		/* the first in a row to have it */
 	} dumped_table;			/* the last descriptor table in LTTng's dump */
+
+	u64 syscall_bias;		/* what is taken off the user time after each syscall */
 
 	/* What the recorded events allow. */
 	bool sees_switches, sees_calls, sees_wakeups, sees_all;

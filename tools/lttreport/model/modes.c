@@ -167,6 +167,8 @@ void settle(struct model *model, struct thread *thread)
 		state = STATE_RUNNABLE;
 	else if (thread->place == PLACE_ASLEEP && model->sees_wakeups)
 		state = STATE_BLOCKED;
+	if (state == STATE_USER && thread->since < thread->leaving_until)
+		charge(model, thread, STATE_OTHER_KERNEL, MIN(thread->leaving_until, model->now));
 	charge(model, thread, state, model->now);
 }
 
@@ -315,6 +317,7 @@ static void syscall_exit(struct model *model, struct thread *thread, const struc
 	call->ret = result_of(call->syscall, event_int(event, F_ret));
 	call_end(model, thread, CALL_RETURNED);
 	return_to_user(thread);
+	thread->leaving_until = model->now + model->syscall_bias;
 }
 
 /* Those at the end that the event leaves out are 0. */
@@ -393,6 +396,9 @@ void modes_event(struct model *model, struct thread *thread, const struct event 
 		/* The dump shows a call that has ended, if this work slept. */
 		if (!leave(model, thread, FRAME_RETURN) && pop(thread, FRAME_SYSCALL))
 			call_end(model, thread, CALL_CUT);
+		/* The way out to user mode begins again. */
+		if (!thread->depth)
+			thread->leaving_until = model->now + model->syscall_bias;
 		break;
 	case EV_kernel_page_fault_entry:
 		fault_entry(model, thread, event);

@@ -44,10 +44,12 @@ static void feed_open(struct feed *feed, struct model *model)
 	struct trace *trace = model->trace;
 	const bool whole = model->from == trace->begin && model->to == trace->end;
 	const struct window *window = whole || model->reads_outside ? NULL : &feed->window;
+	/* A syscall that ended just before the window still takes some of its user time. */
+	const u64 from = model->from - MIN(model->syscall_bias, model->from - trace->begin);
 
 	*feed = (struct feed){
 		.model = model,
-		.window = { .from = model->from, .to = model->to, .files = model->track_files },
+		.window = { .from = from, .to = model->to, .files = model->track_files },
 		.due = G_MAXUINT64,
 	};
 	if (window)

@@ -115,6 +115,8 @@ static void add_host(struct fleet *fleet, struct trace *trace, unsigned int need
 		return;
 	}
 	host.model = model_new(trace, from, to, needs);
+	if (!(fleet->options->given & OPT_RAW_TIMES))
+		host.model->syscall_bias = trace->syscall_bias;
 	note_flaws(&host);
 	fleet->hosts[fleet->nr_hosts++] = host;
 }

@@ -113,6 +113,9 @@ static void put_facts(struct output *out, const struct info *info)
 	put_env(out, host, "mode", "mode");
 	put_text(out, NULL, "began", date);
 	put_duration(out, "duration_ns", "duration", trace->end - trace->begin);
+	put_duration(known_if(out, trace->syscall_bias), "syscall_bias_ns",
+		     trace->syscall_bias && !host->fleet->several ? "syscall bias" : NULL,
+		     trace->syscall_bias);
 	put_int(out, "chunks", "chunks", trace->chunks->len);
 	put_bytes(out, "bytes", "bytes", trace->bytes);
 	put_int(out, "overwritten", trace->flight && !host->fleet->several ? "overwritten" : NULL,

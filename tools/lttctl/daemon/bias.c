@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A small session of its own records syscalls that follow each other at once. The time from
+ * each exit event to the next entry event is then the kernel's way out and in again. A session
+ * does not record its consumer, so a child makes the calls.
+ */
+#include <endian.h>
+#include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "bias.h"
+#include "catalog.h"
+#include "lib/packet.h"
+#include "shapes.h"
+
+#define CALLS		256
+#define MIN_GAPS	(CALLS / 2)
+#define TRIES		3
+#define PACKET_SIZE	(64 * KIB)
+#define TIME_MASK	0xffffffU
+
+struct bench {
+	struct device device;
+	struct shapes *shapes;
+	struct ltt_packet *packet;
+};
+
+/* The session gets the probes that the real one will have on the syscall pair. */
+static bool choose_events(const struct device *device, const struct ltt_event_set *wanted)
+{
+	static const char *const names[] = {
+		"kernel_arch_syscall_entry", "kernel_arch_syscall_exit", "syscall_registers",
+		"task_credentials", "task_namespaces", "task_root",
+	};
+	struct ltt_event_set set = { };
+	unsigned int pair = 0;
+
+	for (u32 index = 0; index < device->info.nr_events; index++) {
+		struct ltt_event_info event = { .index = index };
+
+		if (!event_set_has(wanted, index) || ioctl(device->fd, LTT_IOC_EVENT_INFO, &event))
+			continue;
+		for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+			if (strcmp(event.name, names[i]))
+				continue;
+			set.bits[index / 64] |= UINT64_C(1) << index % 64;
+			pair += i < 2;
+		}
+	}
+	return pair == 2 && !ioctl(device->fd, LTT_IOC_SET_EVENTS, &set);
+}
+
+/* Any filter on tasks costs about what this one does. One on syscalls leaves no user time. */
+static bool choose_filter(const struct device *device, const struct options *options)
+{
+	const struct ltt_rule rule = { .type = LTT_RULE_UID, .value = getuid() };
+	bool filtered = false;
+
+	for (size_t i = 0; i < options->nr_rules; i++) {
+		const u32 type = options->rules[i].type;
+
+		if (type == LTT_RULE_SYSCALL)
+			return false;
+		filtered |= type == LTT_RULE_PID || type == LTT_RULE_UID || type == LTT_RULE_CGROUP;
+	}
+	return !filtered || !ioctl(device->fd, LTT_IOC_ADD_RULE, &rule);
+}
+
+static bool bench_start(struct bench *bench, const struct options *options)
+{
+	const struct ltt_config config = {
+		.name = "calibration",
+		.subbuf_size = PACKET_SIZE,
+		.nr_subbufs = LTT_SUBBUFS_MIN,
+		.flags = LTT_SESSION_FLIGHT,
+		.context = options->config.context,
+	};
+	const struct device *device = &bench->device;
+	char *metadata;
+
+	if (device_open(&bench->device) || device->info.version < 3 ||
+	    ioctl(device->fd, LTT_IOC_CREATE, &config) || !choose_filter(device, options) ||
+	    !choose_events(device, &options->events) || ioctl(device->fd, LTT_IOC_START, 0))
+		return false;
+	metadata = device_metadata(device);
+	bench->shapes = metadata ? shapes_read(metadata) : NULL;
+	free(metadata);
+	bench->packet = malloc(PACKET_SIZE);
+	return bench->shapes && bench->packet;
+}
+
+/* The low bits of an event's time, from its short header. */
+static u32 time_of(const uint8_t *event)
+{
+	u32 header;
+
+	memcpy(&header, event, sizeof(header));
+	return (BYTE_ORDER == LITTLE_ENDIAN ? header >> 8 : header) & TIME_MASK;
+}
+
+/* Fills @gaps with the packet's last ones, and returns their number. */
+static size_t find_gaps(const struct bench *bench, u32 gaps[CALLS])
+{
+	const uint8_t *at = (const uint8_t *)(bench->packet + 1), *exit = NULL;
+	const uint8_t *end = (const uint8_t *)bench->packet + packet_bytes(bench->packet);
+	size_t count = 0, length;
+
+	for (; at < end && (length = shapes_length(bench->shapes, at, end - at)); at += length) {
+		const enum shape_kind kind = shapes_kind(bench->shapes, at);
+
+		if (kind == SHAPE_SYSCALL_ENTRY && exit)
+			gaps[count++ % CALLS] = (time_of(at) - time_of(exit)) & TIME_MASK;
+		exit = kind == SHAPE_SYSCALL_EXIT ? at : NULL;
+	}
+	return min_u64(count, CALLS);
+}
+
+static int by_value(const void *a, const void *b)
+{
+	const u32 *x = a, *y = b;
+
+	return (*x > *y) - (*x < *y);
+}
+
+/* Interrupts and other threads can only lengthen a gap, so take a short one. */
+static u32 bench_run(const struct bench *bench)
+{
+	struct ltt_read request = { .data = (uintptr_t)bench->packet, .size = PACKET_SIZE };
+	u32 gaps[CALLS];
+	size_t count = 0;
+
+	/* The calls may have been spread over two packets, or two CPUs. */
+	for (int try = 0; try < TRIES && count < MIN_GAPS; try++) {
+		for (int i = 0; i < CALLS; i++)
+			getppid();
+		request.cpu = sched_getcpu();
+		if (ioctl(bench->device.fd, LTT_IOC_READ, &request) > 0)
+			count = find_gaps(bench, gaps);
+	}
+	if (count < MIN_GAPS)
+		return 0;
+	qsort(gaps, count, sizeof(*gaps), by_value);
+	return gaps[count / 4] <= LTT_SYSCALL_BIAS_MAX ? gaps[count / 4] : 0;
+}
+
+static u32 bench_run_in_child(const struct bench *bench)
+{
+	u32 *shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
+			   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	pid_t child;
+	u32 bias;
+
+	if (shared == MAP_FAILED)
+		return 0;
+	child = fork();
+	if (!child) {
+		cpu_set_t here;
+
+		CPU_ZERO(&here);
+		CPU_SET(sched_getcpu(), &here);
+		sched_setaffinity(0, sizeof(here), &here);
+		*shared = bench_run(bench);
+		_exit(EXIT_SUCCESS);
+	}
+	while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
+		;
+	bias = *shared;
+	munmap(shared, sizeof(*shared));
+	return bias;
+}
+
+u32 bias_measure(const struct options *options)
+{
+	struct bench bench = { .device.fd = -1 };
+	const u32 bias = bench_start(&bench, options) ? bench_run_in_child(&bench) : 0;
+
+	close_fd(&bench.device.fd);
+	free(bench.shapes);
+	free(bench.packet);
+	return bias;
+}
