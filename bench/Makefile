@@ -11,7 +11,7 @@ $(if $(OUT),,$(error name the directory: make OUT=DIR))
 FLAGS := -std=gnu11 -D_GNU_SOURCE -O2 -Wall -Wextra -Werror
 
 $(OUT)/measure: measure.c workloads.c workloads.h
-	$(if $(CROSS_COMPILE),$(CROSS_COMPILE)gcc,$(CC)) $(FLAGS) -static -pthread \
+	$(if $(CROSS_COMPILE),$(CROSS_COMPILE)gcc,$(CC)) $(FLAGS) -static -pthread -I../tests/programs \
 		-o $@ $(filter %.c,$^)
 
 .PHONY: ringbuf

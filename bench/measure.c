@@ -17,6 +17,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -161,6 +162,8 @@ int main(int argc, char **argv)
 	bool done;
 	long jobs;
 
+	if (!strcmp(argv[0], IDLE_PROGRAM))
+		return 0;
 	if (!workload)
 		errx(2, "usage: measure WORKLOAD ROUNDS JOBS IDLE_THREADS WARM_UP START DRAIN END");
 	dup2(STDERR_FILENO, STDOUT_FILENO);

@@ -10,67 +10,18 @@
  * Instructions are counted by single steps, so no hardware counter is needed.
  */
 #include <err.h>
-#include <time.h>
 
+#include "native.h"
 #include "schema/values.h"
-#include "world.h"
 
 #define BATCH		20000
 #define ROUNDS		201
 #define TRAP_FLAG	0x100
 
 static struct ltt_session *session;
-static struct clocksource source = { .max_cycles = BIT(40) };
-static struct pt_regs regs = { .ip = 0x7f0102030405 };
 static const char name[] = "/usr/lib/x86_64-linux-gnu/libc.so.6";
 static struct open_how how = { O_CLOEXEC };
 static const struct file *file;
-
-static u64 read_clock(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec;
-}
-
-/* The vDSO's clock does the same work as the kernel's: a seqcount, the counter and a product. */
-u64 ktime_get_mono_fast_ns(void)
-{
-	return read_clock(CLOCK_MONOTONIC);
-}
-
-static void update_clock(int mode)
-{
-	struct tk_read_base *mono = &host_timekeeper.tkr_mono;
-
-	source.vdso_clock_mode = mode;
-	mono->base = ktime_get_mono_fast_ns();
-	mono->cycle_last = rdtsc_ordered();
-	host_notify(host_on_update, 0);
-}
-
-static void calibrate(void)
-{
-	struct tk_read_base *mono = &host_timekeeper.tkr_mono;
-	u64 time = ktime_get_mono_fast_ns(), cycles = rdtsc_ordered();
-
-	nanosleep(&(struct timespec){ .tv_nsec = NSEC_PER_SEC / 10 }, NULL);
-	mono->clock = &source;
-	mono->shift = 24;
-	time = ktime_get_mono_fast_ns() - time;
-	mono->mult = (time << mono->shift) / (rdtsc_ordered() - cycles);
-}
-
-#define CALL_PROBE(event, ...)						\
-	((probe_of_##event *)__tracepoint_##event.probes->function)	\
-		(__tracepoint_##event.probes->data, __VA_ARGS__)
-
-static void syscall_pair(void)
-{
-	CALL_PROBE(kernel_arch_syscall_entry, &regs, __NR_getppid);
-	CALL_PROBE(kernel_arch_syscall_exit, 1);
-}
 
 static void fs_open(void)
 {
@@ -156,13 +107,6 @@ static __attribute__((noipa)) int count_steps(void (*run)(void))
 	return least;
 }
 
-static int compare(const void *a, const void *b)
-{
-	const double *x = a, *y = b;
-
-	return (*x > *y) - (*x < *y);
-}
-
 static void report(struct bench *bench, bool json)
 {
 	const double *ns = bench->ns;
@@ -170,7 +114,7 @@ static void report(struct bench *bench, bool json)
 
 	update_clock(bench->clock_mode);
 	instructions = count_steps(bench->run) - count_steps(nothing);
-	qsort(bench->ns, ROUNDS, sizeof(*ns), compare);
+	sort_figures(bench->ns, ROUNDS);
 	if (json)
 		printf("%s\"%s\": {\"title\": \"%s\", \"instructions\": %d, \"ns\": %.1f, \"ns_p10\": %.1f, \"ns_p90\": %.1f}",
 		       bench == benches ? "{" : ",\n ", bench->key, bench->title, instructions,

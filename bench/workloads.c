@@ -1,18 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <err.h>
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <net/if.h>
+#include <netinet/in.h>
 #include <sched.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include "ring.h"
 #include "workloads.h"
 
 static void nothing(void)
@@ -27,6 +34,15 @@ static void run_getppid(long rounds)
 {
 	while (rounds--)
 		syscall(SYS_getppid);
+}
+
+/* The least that a container has: a filter that allows this call. */
+static void prepare_seccomp(void)
+{
+	struct sock_filter allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
+
+	if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){ 1, &allow }))
+		err(1, "seccomp");
 }
 
 static int open_or_die(const char *path, int flags)
@@ -51,6 +67,62 @@ static void run_open(long rounds)
 {
 	while (rounds--)
 		close(open_or_die(file_name, O_RDONLY));
+}
+
+static char file_names[500][sizeof(file_name)];
+
+#define NR_FILES	(long)(sizeof(file_names) / sizeof(*file_names))
+
+static void prepare_files(void)
+{
+	for (int i = 0; i < NR_FILES; i++) {
+		snprintf(file_names[i], sizeof(file_name), "%03d%s", i, file_name + 3);
+		close(open_or_die(file_names[i], O_CREAT | O_WRONLY));
+	}
+}
+
+static void run_files(long rounds)
+{
+	while (rounds--)
+		close(open_or_die(file_names[rounds % NR_FILES], O_RDONLY));
+}
+
+static void run_exec(long rounds)
+{
+	char *const argv[] = { IDLE_PROGRAM, "one", "two", "three", NULL };
+	pid_t child;
+	int status;
+
+	while (rounds--)
+		if (posix_spawn(&child, "/proc/self/exe", NULL, NULL, argv, environ) ||
+		    waitpid(child, &status, 0) != child || status)
+			errx(1, "cannot run a program");
+}
+
+static struct ring ring;
+static int ring_file;
+
+static void prepare_uring(void)
+{
+	ring_file = open_or_die(file_name, O_CREAT | O_RDWR);
+	if (write(ring_file, "", 1) != 1)
+		err(1, "write");
+	ring_open(&ring, 0);
+	/* A file on tmpfs is otherwise read by a worker thread. */
+	if (fcntl(ring_file, F_SETFL, O_NONBLOCK))
+		err(1, "O_NONBLOCK");
+}
+
+static void run_uring(long rounds)
+{
+	char byte;
+
+	while (rounds--) {
+		ring_submit(&ring, REQUEST(IORING_OP_READ, .fd = ring_file, .len = 1,
+					   .addr = (uintptr_t)&byte));
+		if (ring_reap(&ring) != 1)
+			err(1, "io_uring");
+	}
 }
 
 static int zeroes;
@@ -127,7 +199,7 @@ static void run_switch(long rounds)
  */
 static FILE *to_client, *from_client;
 
-static void spawn(char *const argv[], int input, int output)
+static void spawn(const char *program, char *const argv[], int input, int output)
 {
 	pid_t child = fork();
 
@@ -137,8 +209,8 @@ static void spawn(char *const argv[], int input, int output)
 		return;
 	dup2(input, STDIN_FILENO);
 	dup2(output, STDOUT_FILENO);
-	execvp(argv[0], argv);
-	err(1, "%s", argv[0]);
+	execvp(program, argv);
+	err(1, "%s", program);
 }
 
 static void spawn_client(char *const argv[])
@@ -150,7 +222,7 @@ static void spawn_client(char *const argv[])
 	/* Room for a whole batch, so that the feeding does not come between operations. */
 	if (fcntl(in[1], F_SETPIPE_SZ, 1 << 20) < 0)
 		err(1, "F_SETPIPE_SZ");
-	spawn(argv, in[0], out[1]);
+	spawn(argv[0], argv, in[0], out[1]);
 	close(in[0]);
 	close(out[1]);
 	to_client = fdopen(in[1], "w");
@@ -177,18 +249,23 @@ static void feed(const char *path)
 			errx(1, "the client failed: %s", line);
 }
 
-/* tbench_srv takes a fixed port on every address, so it gets a network of its own. */
-static void prepare_tbench(void)
+/* A server takes a fixed port, so it gets a network of its own. */
+static void start_server(const char *program, char *const argv[])
 {
 	struct ifreq loopback = { .ifr_name = "lo", .ifr_flags = IFF_UP };
 	int null = open_or_die("/dev/null", O_RDWR | O_CLOEXEC);
 
 	if (unshare(CLONE_NEWNET) ||
 	    ioctl(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0), SIOCSIFFLAGS, &loopback))
-		err(1, "cannot make a network for tbench");
-	spawn((char *[]){ "tbench_srv", NULL }, null, null);
+		err(1, "cannot make a network for %s", argv[0]);
+	spawn(program, argv, null, null);
 	if (system("until grep -q ' 0A ' /proc/net/tcp; do sleep 0.05; done"))
-		errx(1, "tbench_srv does not listen");
+		errx(1, "%s does not listen", argv[0]);
+}
+
+static void prepare_tbench(void)
+{
+	start_server("tbench_srv", (char *[]){ "tbench_srv", NULL });
 	spawn_client((char *[]){ "tbench", "-c", "/dev/stdin", "1", "127.0.0.1", NULL });
 	feed("../warm-up");
 }
@@ -205,12 +282,48 @@ static void run_batch(long rounds __attribute__((unused)))
 	feed("../batch");
 }
 
+static int redis;
+
+/* One client stores a value, and waits for the answer. */
+static void run_redis(long rounds)
+{
+	char text[64];
+
+	while (rounds--) {
+		const int length = sprintf(text, "SET key:%ld value\r\n", rounds % 1000);
+
+		if (write(redis, text, length) != length || read(redis, text, sizeof(text)) != 5)
+			errx(1, "redis does not answer");
+	}
+}
+
+static void prepare_redis(void)
+{
+	const struct sockaddr_in address = {
+		.sin_family = AF_INET,
+		.sin_port = htons(6379),
+		.sin_addr = { htonl(INADDR_LOOPBACK) },
+	};
+
+	/* Debian's package of the server would start a service. This is the same program. */
+	start_server("redis-check-rdb", (char *[]){ "redis-server", "--save", "", NULL });
+	redis = socket(AF_INET, SOCK_STREAM, 0);
+	if (connect(redis, (const struct sockaddr *)&address, sizeof(address)))
+		err(1, "redis");
+	run_redis(1000);
+}
+
 const struct workload *find_workload(const char *name)
 {
 	static const struct workload all[] = {
 		{ "nothing", nothing, run_nothing },
 		{ "getppid", nothing, run_getppid },
 		{ "open", prepare_open, run_open },
+		{ "seccomp", prepare_seccomp, run_getppid },
+		{ "files", prepare_files, run_files },
+		{ "exec", nothing, run_exec },
+		{ "uring", prepare_uring, run_uring },
+		{ "redis", prepare_redis, run_redis },
 		{ "read", prepare_read, run_read },
 		{ "kernel", prepare_read, run_kernel },
 		{ "spin", nothing, run_spin },

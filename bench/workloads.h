@@ -3,6 +3,9 @@
 #ifndef WORKLOADS_H
 #define WORKLOADS_H
 
+/* Under this name, the program exits at once. */
+#define IDLE_PROGRAM	"idle"
+
 struct workload {
 	const char *name;
 	void (*prepare)(void);		/* neither timed nor traced */

@@ -7,8 +7,8 @@ from statistics import median
 
 from .common import Failure
 from .machine import Cell, Machine, Sample
-from .tracers import OFF, TRACERS
-from .work import no_work
+from .tracers import EVENT_SETS, LOADED, OFF, TRACERS, Setup
+from .work import Work, no_work
 
 
 @dataclass(frozen=True)
@@ -38,19 +38,31 @@ def empty(cell: Cell) -> Cell | None:
     return Cell(cell.setup, no_work(cell.work.idle_threads)) if cell.drained else None
 
 
+def least_events(setup: Setup, work: Work) -> int:
+    """In a round."""
+    if setup.events not in EVENT_SETS:
+        return 1
+    has_others = setup.events == "default" or (setup.events == "native" and setup.tracer == "ltt")
+    return 2 * work.calls + work.others * (has_others and not TRACERS[setup.tracer].calls_only)
+
+
 def check(cell: Cell, sample: Sample, background: int) -> None:
     """A tracer that does not record the work would look fast."""
     setup, count = cell.setup, sample.count
-    if setup == OFF or setup.options or count.wrapped:
+    if setup.tracer in (OFF.tracer, LOADED.tracer):
         return
-    per_round = 2 * cell.work.calls if setup.events in ("pair", "default") else 1
-    if setup.events == "default" and not TRACERS[setup.tracer].calls_only:
-        per_round += cell.work.others
-    # The background varies a little.
-    seen = count.events + count.lost - background
-    if seen < 0.99 * per_round * sample.rounds:
+    made = least_events(setup, cell.work) * sample.rounds
+    seen = count.events + count.lost + count.overwritten - background
+    if setup.turned_away:
+        if seen > 0.05 * made:
+            raise Failure(f"{cell}: the trace has {seen} events, but the filter should stop them")
+        return
+    if setup.hertz:
+        made = setup.hertz * sample.times["work"] // 10**9
+    # The background varies a little, and so do the samples.
+    if seen < (0.95 if setup.hertz else 0.99) * made:
         raise Failure(f"{cell}: the trace accounts for {seen} events,"
-                      f" but the work made at least {per_round * sample.rounds}")
+                      f" but the work made at least {made}")
 
 
 def figure(runs: list[Sample], untraced: list[Sample], empties: list[Sample], jobs: int) -> Figure:

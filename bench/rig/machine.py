@@ -25,6 +25,8 @@ scratch=$(mktemp -d /dev/shm/ltt-bench-XXXXXX)
 trap 'rm -rf "$scratch"' EXIT
 """
 
+CLOCKS = "/sys/devices/system/clocksource/clocksource0"
+
 NATIVE_PROLOGUE = 'export PROGRAMS="$out/programs"\n'
 
 GUEST_PROLOGUE = """mkdir /tmp/bin /sys/fs/cgroup/empty
@@ -37,7 +39,7 @@ export PROGRAMS=/tmp/bin
 LOCALIZE = """mkdir /tmp/etc
 head /proc/kallsyms >/tmp/symbols
 cp /etc/passwd /etc/group /etc/ld.so.cache /tmp/etc
-for name in sh lttctl lttng dbench tbench tbench_srv; do
+for name in sh lttctl lttng dbench tbench tbench_srv redis-check-rdb; do
     path=$(command -v $name) || continue
     echo "$path"
     LD_TRACE_LOADED_OBJECTS=1 "$path" | grep -o '/[^ ]*'
@@ -60,7 +62,8 @@ class Cell:
         return self.setup.sink == "file" and self.work != IDLE
 
     def __str__(self) -> str:
-        return " ".join(filter(None, [self.work.name, "under", *vars(self.setup).values()]))
+        return " ".join(filter(None, [self.work.name, "under", self.setup.tracer, self.setup.events,
+                                      self.setup.sink, self.setup.options]))
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,7 @@ class Machine:
     wall: bool = False
     cpus: int = 1           # each of which gets a job
     scale: int = 1
+    clock: str = ""         # a clock source other than the kernel's choice
 
     def __str__(self) -> str:
         cpus = f"{self.cpus} CPU{'s' * (self.cpus > 1)}"
@@ -96,6 +100,8 @@ class Machine:
     def execute(self, script: str, directory: Path, lttng: bool = False) -> int:
         if self.native:
             return self.execute_here(PROLOGUE + NATIVE_PROLOGUE + script, directory)
+        if self.clock:
+            script = f"grep -qx {self.clock} {CLOCKS}/current_clocksource\n{script}"
         (directory / "script").write_text(
             PROLOGUE + GUEST_PROLOGUE + (LOCALIZE if self.arch == "x86_64" else "") + script)
         options = {"--stock": self.stock, "--icount": not self.wall, "--lttng": lttng,
@@ -105,7 +111,7 @@ class Machine:
             [str(TOP / "build/bin/lttvm"), "--arch", self.arch, "--kernel", self.kernel,
              "--cpus", str(self.cpus), "--memory", f"{1024 + 64 * self.scale * self.cpus}M",
              # At the same addresses, QEMU need not translate each program again.
-             "--append", "norandmaps",
+             "--append", "norandmaps" + f" clocksource={self.clock}" * bool(self.clock),
              *(option for option, wanted in options.items() if wanted),
              "--", "sh", "-c", "cp script /tmp && exec sh /tmp/script"],
             cwd=directory, stdin=subprocess.DEVNULL, check=False).returncode

@@ -14,15 +14,16 @@ Figures = dict[Cell, Figure]
 # A title, what is run, the field of its figure, the digits shown, and the most that ltt may take.
 Target = tuple[str, Work, str, str, str, int, int]
 PATCHED_TARGETS: list[Target] = [
-    ("added to getppid, into memory", GETPPID, "pair", "memory", "added", 0, 180),
-    ("the same to a file", GETPPID, "pair", "file", "added", 0, 240),
+    ("added to getppid, into memory", GETPPID, "pair", "memory", "added", 0, 105),
+    ("the same to a file", GETPPID, "pair", "file", "added", 0, 135),
     ("bytes for a getppid", GETPPID, "pair", "file", "size", 1, 20),
     *((f"tbench's loss in %, {events}, to {sink}", TBENCH, events, sink, "loss", 1, most)
-      for events, most in (("pair", 4), ("default", 9)) for sink in ("memory", "file"))]
+      for events, most in (("pair", 4), ("default", 5)) for sink in ("memory", "file"))]
 STOCK_TARGETS: list[Target] = [
-    *((f"added to getppid, {events}, into memory", GETPPID, events, "memory", "added", 0, 200)
-      for events in ("pair", "default")),
-    ("tbench's loss in %, default, to file", TBENCH, "default", "file", "loss", 1, 12)]
+    *((f"added to getppid, {events}, to {sink}", GETPPID, events, sink, "added", 0, most)
+      for events, sink, most in (("pair", "memory", 160), ("pair", "file", 190),
+                                 ("default", "memory", 200))),
+    ("tbench's loss in %, default, to file", TBENCH, "default", "file", "loss", 1, 8)]
 
 
 def by_tracer(title: str, figures: Figures, show: Callable[[Figure], str],

@@ -16,6 +16,12 @@ BUFFER = 16
 SESSION = "ltt-bench"
 TRACEFS = "/sys/kernel/tracing"
 
+# pair:    a syscall's entry and exit, as cheaply as the tracer can
+# equal:   the same with the thread's id and the arguments, which ftrace and perf always record
+# default: ltt's default events, which the others take from ltt's tracepoints
+# native:  each tracer's own events for syscalls, scheduling, signals, interrupts and disks
+EVENT_SETS = ("pair", "equal", "default", "native")
+
 # What ltt's default set takes from the kernel, beside the tracepoints that it adds.
 STOCK_TRACEPOINTS = """
     sched/sched_switch sched/sched_waking sched/sched_wakeup sched/sched_wakeup_new
@@ -33,21 +39,24 @@ LTTNG_EVENTS = """
     irq_softirq_* block_rq_issue block_rq_complete lttng_statedump_start lttng_statedump_end
     lttng_statedump_process_state lttng_statedump_file_descriptor
     lttng_statedump_interrupt""".split()
+BRIDGED = ("fs_", "kernel_", "mm_", "ipc_", "net_")
 
 
 @dataclass(frozen=True)
 class Setup:
     tracer: str
-    events: str = ""        # "pair" or "default"; for ltt, also the name of an event
+    events: str = ""        # one of EVENT_SETS; for ltt, also the name of an event
     sink: str = ""          # "memory" or "file"
     options: str = ""
+    turned_away: bool = False   # the options are a filter that the work does not pass
+    hertz: int = 0          # they ask for samples, which come by time and not by rounds
 
 
 @dataclass(frozen=True)
 class Count:
     events: int = 0
     lost: int = 0
-    wrapped: bool = False   # whether the oldest were overwritten, and are not in the count
+    overwritten: int = 0
 
 
 def total(pattern: str, text: str) -> int:
@@ -62,7 +71,7 @@ class Tracer:
     """As it stands, no tracer at all."""
 
     sinks: tuple[str, ...] = ("memory", "file")
-    event_sets: tuple[str, ...] = ("pair", "default")
+    event_sets: tuple[str, ...] = EVENT_SETS
     present = "true"        # succeeds if it can be used here
     end = ":"               # frees what is left, also after a failure
     divisor = 1             # of the rounds of a uniform workload
@@ -80,8 +89,9 @@ class Tracer:
         return 0, 0
 
     def count(self, directory: Path, setup: Setup) -> Count:
-        full = size_of(directory / "trace") > BUFFER * 2**20 * 0.9
-        return Count(*self.read(directory, setup), wrapped=full and setup.sink == "memory")
+        """Only ltt says how many it overwrote. Another tracer must not fill its buffer."""
+        return Count(*self.read(directory, setup),
+                     overwritten=total(r", (\d+) overwritten", (directory / "log").read_text()))
 
 
 class Loaded(Tracer):
@@ -103,10 +113,11 @@ class Ltt(Tracer):
     end = f"lttctl stop {SESSION}"
 
     def start(self, setup: Setup) -> str:
-        events = "kernel_arch_syscall_*" if setup.events == "pair" else setup.events
+        events = {"pair": "kernel_arch_syscall_*", "native": "default",
+                  "equal": "kernel_arch_syscall_*,syscall_registers"}.get(setup.events, setup.events)
         return (f"lttctl start {SESSION} -o trace --events '{events}' --subbuf-size 512k"
                 f" --subbufs {BUFFER * 2} {'--flight' if setup.sink == 'memory' else ''}"
-                f" {setup.options}")
+                f" {'--context tid' * (setup.events == 'equal')} {setup.options}")
 
     def drain(self, setup: Setup) -> str:
         return f"lttctl pause {SESSION}"
@@ -115,7 +126,7 @@ class Ltt(Tracer):
         # Events that a module could not hook would cost nothing.
         for metadata in (directory / "trace").rglob("metadata"):
             absent = re.search(r'events_without_hook = "(.+)"', metadata.read_text())
-            if absent and setup.events == "default":
+            if absent and setup.events in ("default", "native"):
                 raise Failure(f"this kernel gives ltt no hook for {absent[1]}")
         return (ctf_events(directory / "trace"),
                 total(r", (\d+) lost", (directory / "log").read_text()))
@@ -127,13 +138,19 @@ class Lttng(Tracer):
     end = f"LTTNG_HOME=$PWD {lttng} destroy {SESSION}"
 
     def start(self, setup: Setup) -> str:
-        events = "--syscall --all" if setup.events == "pair" else f"'{','.join(LTTNG_EVENTS)}'"
+        enable = f"{self.lttng} enable-event --kernel --channel c"
+        syscalls = f"{enable} --syscall --all"
+        own = [name for name in LTTNG_EVENTS if not name.startswith(BRIDGED)]
+        events = {"pair": syscalls,
+                  "equal": f"{syscalls}; {self.lttng} add-context --kernel --channel c --type tid",
+                  "default": f"{enable} '{','.join(LTTNG_EVENTS)}'",
+                  "native": f"{syscalls}; {enable} '{','.join(own)}'"}[setup.events]
         # The name of the current session is kept in the user's home.
         return f"""export LTTNG_HOME=$PWD
             {self.lttng} create {SESSION} --output "$PWD/trace" \
                 {'--snapshot' if setup.sink == 'memory' else ''}
             {self.lttng} enable-channel --kernel --subbuf-size 512k --num-subbuf {BUFFER * 2} c
-            {self.lttng} enable-event --kernel --channel c {events}
+            {events}
             {self.lttng} start"""
 
     def drain(self, setup: Setup) -> str:
@@ -162,9 +179,9 @@ class Wrapper(Tracer):
 
 def tracepoints(setup: Setup) -> str:
     """Shell code that sets $events. Linux 6.1 does not offer those of sockets to ftrace."""
-    if setup.events == "pair":
+    if setup.events in ("pair", "equal"):
         return "set -f; events='raw_syscalls:*'\n"
-    return f"""set -f; events='ltt:*'
+    return f"""set -f; events='{"raw_syscalls" if setup.events == "native" else "ltt"}:*'
         for event in {' '.join(STOCK_TRACEPOINTS)}; do
             [ ! -d {TRACEFS}/events/$event ] || events=$events,${{event%/*}}:${{event#*/}}
         done\n"""
@@ -228,6 +245,7 @@ class Perf(Wrapper):
 class Strace(Wrapper):
     sinks = ("file",)
     present = "command -v strace && command -v pgrep"
+    event_sets = ("pair", "default")
     divisor = 20
     calls_only = True
 

@@ -57,6 +57,11 @@ class Work:
 
 GETPPID = Work("getppid", "getppid", 100_000, calls=1)
 OPEN = Work("open+close", "open", 10_000, calls=2, others=3)
+FILES = Work("files", "files", 10_000, calls=2, others=3)
+SECCOMP = Work("seccomp", "seccomp", 100_000, calls=1)
+EXEC = Work("exec", "exec", 200, calls=4, others=6)
+URING = Work("io_uring", "uring", 10_000, calls=1, others=1)
+REDIS = Work("redis", "redis", 2000, calls=5, others=6)
 READ = Work("read", "read", 50_000, calls=1, others=1)
 SWITCH = Work("switch", "switch", 10_000, calls=1, others=1)
 TBENCH = Work("tbench", "tbench", 1500, calls=6, others=12)
@@ -65,7 +70,8 @@ CROWDED = Work("tbench+idle", "tbench", 1500, calls=6, others=12, idle_threads=C
 # For the cost of starting and stopping.
 IDLE = Work("idle", "nothing", 1, idle_threads=CROWD)
 
-WORKS = {work.name: work for work in (GETPPID, OPEN, READ, SWITCH, TBENCH, DBENCH, CROWDED, IDLE)}
+WORKS = {work.name: work for work in (GETPPID, SECCOMP, OPEN, FILES, READ, SWITCH, EXEC, URING,
+                                      REDIS, TBENCH, DBENCH, CROWDED, IDLE)}
 # Beyond this, the list of operations runs out.
 SCALE_MAX = 100
 
