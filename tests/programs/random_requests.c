@@ -141,6 +141,7 @@ static void fill_rule(union request *request)
 		[LTT_RULE_STACK_SYSCALL] = below(info.nr_syscalls + 20),
 		[LTT_RULE_STACK_SLOW] = PICK(0, 1000000),
 		[LTT_RULE_STACK_DEPTH] = 8 * below(LTT_STACK_DEPTH_MAX / 7),
+		[LTT_RULE_SYSCALL_BIAS] = below(2 * LTT_SYSCALL_BIAS_MAX),
 	};
 
 	request->rule.type = below(ARRAY_SIZE(values));

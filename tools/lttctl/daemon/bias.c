@@ -25,20 +25,20 @@
 #define PACKET_SIZE	(64 * KIB)
 #define TIME_MASK	0xffffffU
 
-struct bench {
+struct trial {
 	struct device device;
 	struct shapes *shapes;
 	struct ltt_packet *packet;
 };
 
 /* The session gets the probes that the real one will have on the syscall pair. */
-static bool choose_events(const struct device *device, const struct ltt_event_set *wanted)
+static bool choose_events(const struct device *device, const struct ltt_event_set *wanted,
+			  struct ltt_event_set *set)
 {
 	static const char *const names[] = {
 		"kernel_arch_syscall_entry", "kernel_arch_syscall_exit", "syscall_registers",
 		"task_credentials", "task_namespaces", "task_root",
 	};
-	struct ltt_event_set set = { };
 	unsigned int pair = 0;
 
 	for (u32 index = 0; index < device->info.nr_events; index++) {
@@ -49,30 +49,22 @@ static bool choose_events(const struct device *device, const struct ltt_event_se
 		for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 			if (strcmp(event.name, names[i]))
 				continue;
-			set.bits[index / 64] |= UINT64_C(1) << index % 64;
+			set->bits[index / 64] |= UINT64_C(1) << index % 64;
 			pair += i < 2;
 		}
 	}
-	return pair == 2 && !ioctl(device->fd, LTT_IOC_SET_EVENTS, &set);
+	return pair == 2;
 }
 
-/* Any filter on tasks costs about what this one does. One on syscalls leaves no user time. */
-static bool choose_filter(const struct device *device, const struct options *options)
+static bool has_rule(const struct options *options, u32 type)
 {
-	const struct ltt_rule rule = { .type = LTT_RULE_UID, .value = getuid() };
-	bool filtered = false;
-
-	for (size_t i = 0; i < options->nr_rules; i++) {
-		const u32 type = options->rules[i].type;
-
-		if (type == LTT_RULE_SYSCALL)
-			return false;
-		filtered |= type == LTT_RULE_PID || type == LTT_RULE_UID || type == LTT_RULE_CGROUP;
-	}
-	return !filtered || !ioctl(device->fd, LTT_IOC_ADD_RULE, &rule);
+	for (size_t i = 0; i < options->nr_rules; i++)
+		if (options->rules[i].type == type)
+			return true;
+	return false;
 }
 
-static bool bench_start(struct bench *bench, const struct options *options)
+static bool trial_start(struct trial *trial, const struct options *options)
 {
 	const struct ltt_config config = {
 		.name = "calibration",
@@ -81,18 +73,27 @@ static bool bench_start(struct bench *bench, const struct options *options)
 		.flags = LTT_SESSION_FLIGHT,
 		.context = options->config.context,
 	};
-	const struct device *device = &bench->device;
+	const struct device *device = &trial->device;
+	/* Any filter on tasks costs about what this one does. */
+	const struct ltt_rule filter = { .type = LTT_RULE_UID, .value = getuid() };
+	const bool filtered = has_rule(options, LTT_RULE_PID) || has_rule(options, LTT_RULE_UID) ||
+			      has_rule(options, LTT_RULE_CGROUP);
+	struct ltt_event_set events = { };
 	char *metadata;
 
-	if (device_open(&bench->device) || device->info.version < 3 ||
-	    ioctl(device->fd, LTT_IOC_CREATE, &config) || !choose_filter(device, options) ||
-	    !choose_events(device, &options->events) || ioctl(device->fd, LTT_IOC_START, 0))
+	/* Without the whole pair, a trace has no user time to correct. */
+	if (has_rule(options, LTT_RULE_SYSCALL) || device_open(&trial->device) ||
+	    device->info.version < 3 || !choose_events(device, &options->events, &events))
+		return false;
+	if (ioctl(device->fd, LTT_IOC_CREATE, &config) ||
+	    (filtered && ioctl(device->fd, LTT_IOC_ADD_RULE, &filter)) ||
+	    ioctl(device->fd, LTT_IOC_SET_EVENTS, &events) || ioctl(device->fd, LTT_IOC_START, 0))
 		return false;
 	metadata = device_metadata(device);
-	bench->shapes = metadata ? shapes_read(metadata) : NULL;
+	trial->shapes = metadata ? shapes_read(metadata) : NULL;
 	free(metadata);
-	bench->packet = malloc(PACKET_SIZE);
-	return bench->shapes && bench->packet;
+	trial->packet = malloc(PACKET_SIZE);
+	return trial->shapes && trial->packet;
 }
 
 /* The low bits of an event's time, from its short header. */
@@ -105,14 +106,14 @@ static u32 time_of(const uint8_t *event)
 }
 
 /* Fills @gaps with the packet's last ones, and returns their number. */
-static size_t find_gaps(const struct bench *bench, u32 gaps[CALLS])
+static size_t find_gaps(const struct trial *trial, u32 gaps[CALLS])
 {
-	const uint8_t *at = (const uint8_t *)(bench->packet + 1), *exit = NULL;
-	const uint8_t *end = (const uint8_t *)bench->packet + packet_bytes(bench->packet);
+	const uint8_t *at = (const uint8_t *)(trial->packet + 1), *exit = NULL;
+	const uint8_t *end = (const uint8_t *)trial->packet + packet_bytes(trial->packet);
 	size_t count = 0, length;
 
-	for (; at < end && (length = shapes_length(bench->shapes, at, end - at)); at += length) {
-		const enum shape_kind kind = shapes_kind(bench->shapes, at);
+	for (; at < end && (length = shapes_length(trial->shapes, at, end - at)); at += length) {
+		const enum shape_kind kind = shapes_kind(trial->shapes, at);
 
 		if (kind == SHAPE_SYSCALL_ENTRY && exit)
 			gaps[count++ % CALLS] = (time_of(at) - time_of(exit)) & TIME_MASK;
@@ -129,9 +130,9 @@ static int by_value(const void *a, const void *b)
 }
 
 /* Interrupts and other threads can only lengthen a gap, so take a short one. */
-static u32 bench_run(const struct bench *bench)
+static u32 trial_run(const struct trial *trial)
 {
-	struct ltt_read request = { .data = (uintptr_t)bench->packet, .size = PACKET_SIZE };
+	struct ltt_read request = { .data = (uintptr_t)trial->packet, .size = PACKET_SIZE };
 	u32 gaps[CALLS];
 	size_t count = 0;
 
@@ -140,8 +141,8 @@ static u32 bench_run(const struct bench *bench)
 		for (int i = 0; i < CALLS; i++)
 			getppid();
 		request.cpu = sched_getcpu();
-		if (ioctl(bench->device.fd, LTT_IOC_READ, &request) > 0)
-			count = find_gaps(bench, gaps);
+		if (ioctl(trial->device.fd, LTT_IOC_READ, &request) > 0)
+			count = find_gaps(trial, gaps);
 	}
 	if (count < MIN_GAPS)
 		return 0;
@@ -149,7 +150,7 @@ static u32 bench_run(const struct bench *bench)
 	return gaps[count / 4] <= LTT_SYSCALL_BIAS_MAX ? gaps[count / 4] : 0;
 }
 
-static u32 bench_run_in_child(const struct bench *bench)
+static u32 trial_run_in_child(const struct trial *trial)
 {
 	u32 *shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
 			   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -165,7 +166,7 @@ static u32 bench_run_in_child(const struct bench *bench)
 		CPU_ZERO(&here);
 		CPU_SET(sched_getcpu(), &here);
 		sched_setaffinity(0, sizeof(here), &here);
-		*shared = bench_run(bench);
+		*shared = trial_run(trial);
 		_exit(EXIT_SUCCESS);
 	}
 	while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
@@ -177,11 +178,11 @@ static u32 bench_run_in_child(const struct bench *bench)
 
 u32 bias_measure(const struct options *options)
 {
-	struct bench bench = { .device.fd = -1 };
-	const u32 bias = bench_start(&bench, options) ? bench_run_in_child(&bench) : 0;
+	struct trial trial = { .device.fd = -1 };
+	const u32 bias = trial_start(&trial, options) ? trial_run_in_child(&trial) : 0;
 
-	close_fd(&bench.device.fd);
-	free(bench.shapes);
-	free(bench.packet);
+	close_fd(&trial.device.fd);
+	free(trial.shapes);
+	free(trial.packet);
 	return bias;
 }
