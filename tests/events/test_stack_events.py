@@ -126,10 +126,10 @@ def check_code(event, pid, maps, name, host_file, status):
 def mapped(guest, scratch, files, command, name):
     """The pid, the maps and the file's status, and the events of two traces about that file."""
     pid, status, maps = guest.check(f"""
-        cp {files} /tmp; lttctl start -o /tmp/live >&2; {command} >/dev/null &
+        cp {files} /tmp; to=$(mktemp -d); lttctl start -o $to/live >&2; {command} >/dev/null &
         until grep -q 'r-xp.*{name}' /proc/$!/maps; do sleep 0.1; done; sleep 0.3; lttctl stop >&2
-        lttctl record -o /tmp/dump -- true; echo $!; stat -c '%s %Y %d' {name}; cat /proc/$!/maps
-        mv /tmp/live /tmp/dump .""").stdout.split("\n", 2)
+        lttctl record -o $to/dump -- true; echo $!; stat -c '%s %Y %d' {name}; cat /proc/$!/maps
+        mv $to/live $to/dump .""").stdout.split("\n", 2)
     events = [*read_trace(scratch / "live"), *read_trace(scratch / "dump")]
     return int(pid), maps, status, [event for event in events if "code" in event.name
                                     and event["filename"] == name.encode()]
