@@ -14,7 +14,7 @@ include build.mk
 # For its demangler. It has no file for pkg-config.
 LIBS += -liberty
 
-$(OBJ)/export/html.o: $(wildcard export/page.*)
+$(OBJ)/export/viewer/html.o: $(wildcard export/viewer/page/*)
 $(OBJ)/profile/flame.o: profile/flame.js
 $(OBJ)/report/constants.o: report/constants.txt
 $(OBJ)/call_set.o: call_classes.txt

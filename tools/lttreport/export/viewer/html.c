@@ -4,17 +4,17 @@
 
 #include "disk.h"
 #include "embed.h"
-#include "export.h"
+#include "export/export.h"
 #include "output/text.h"
-#include "timeline.h"
+#include "export/timeline.h"
 
 #define DEFAULT_ROWS	200
 /* Of a segment, in the page's data. */
 #define SHARES		1000
 
-EMBED(page_css, "export/page.css");
-EMBED(page_html, "export/page.html");
-EMBED(page_js, "export/page.js");
+EMBED(page_css, "export/viewer/page/page.css");
+EMBED(page_html, "export/viewer/page/page.html");
+EMBED(page_js, "export/viewer/page/page.js");
 
 static const struct report *const reports[] = {
 	&time_report, &syscalls_report, &files_report, &procs_report, &stalls_report, &info_report,
