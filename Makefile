@@ -129,7 +129,7 @@ demo:
 	@scripts/demo $(ARCH) $(KERNEL) $(IS_STOCK)
 
 SANITIZED = $(filter 1,$(SANITIZE))
-TOOL_TESTS := tests/ltt tests/lttctl tests/lttreport tests/sessions
+TOOL_TESTS := tests/ltt tests/lttctl tests/lttreport tests/sessions tests/viewer
 
 test:
 	$(if $(and $(SANITIZED),$(CROSS_COMPILE)),$(error SANITIZE=1 is for x86_64 only))

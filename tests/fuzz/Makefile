@@ -18,7 +18,7 @@ WRAP.lttctl := ioctl fopen fdatasync fsync
 WRAP.lttreport-model := fleet_open
 # The bugs that libkdumpfile has with damaged files are not ours to find.
 LIBS.lttctl := -iquote ../.. ../../tools/lttctl/recover/no_kdump.c $(shell pkg-config --libs libzstd)
-LIBS.lttreport := $(shell pkg-config --libs babeltrace2 glib-2.0 libdw libelf libzstd sqlite3) -liberty
+LIBS.lttreport := $(shell pkg-config --libs babeltrace2 glib-2.0 libdw libelf libzstd sqlite3 zlib) -liberty
 
 tool = $(firstword $(subst -, ,$*))
 objects = $(patsubst ../../tools/%.c,$(BUILD)/obj/%.o, \

@@ -51,7 +51,7 @@ def inside(scratch_root):
                for base, pattern in [(TOP / "tools/lttreport", "**/*.c"), (TOP, "lib/*.c")]
                for source in base.glob(pattern)]
     flags = run_host("pkg-config", "--cflags", "--libs", "babeltrace2", "glib-2.0", "libzstd",
-                     "libdw", "libelf", "sqlite3")
+                     "libdw", "libelf", "sqlite3", "zlib")
     run_host("gcc", "-Wall", "-Werror", "-D_GNU_SOURCE", "-I.", "-Itools/lttreport",
              "-Ikernel/include/uapi", "-Wl,--wrap=main,--wrap=reader_open",
              "-Wl,--wrap=trace_index_limit", "-o",

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 """The exports, through the programs that read them."""
 
-import html
 import json
 import re
 from collections import Counter, defaultdict
@@ -9,7 +8,6 @@ from xml.etree import ElementTree
 
 import pytest
 
-from browser import loaded
 from forge import EVENTS, RUNNING, SLEEPING, Forge
 from harness import read_trace, run_host
 from ports import port
@@ -185,73 +183,3 @@ def test_the_picture_has_bars_to_scale_and_names_as_text(errands, scratch):
                                        "--pid", errands.second))
     assert rf'</script>\x1b"\xfe {errands.second}' in [
         element.text for element in picture.iter()]
-
-
-def in_browser(page, script):
-    """What a function body returns, when run at the end of the page."""
-    probe = page.with_name("probe.html")
-    probe.write_text(page.read_text() + f"""<script>
-        document.title = JSON.stringify((() => {{ {script} }})());
-    </script>""")
-    return json.loads(html.unescape(re.search("<title>(.*?)</title>", loaded(probe))[1]))
-
-
-@pytest.mark.host_side
-def test_the_page_shows_the_tables_and_hostile_names_as_text(errands, scratch):
-    text("html", errands.trace, "-o", scratch / "page.html")
-    seen = in_browser(scratch / "page.html", """
-        const all = selector => [...document.querySelectorAll(selector)];
-        all("#tabs button").find(tab => tab.textContent === "files").click();
-        $("filter").value = "script";
-        $("filter").dispatchEvent(new Event("input"));
-        return {
-            tabs: all("#tabs button").map(tab => tab.textContent),
-            shown: all("section:not([hidden]) td").map(td => td.textContent),
-            tracks: view.tracks.filter(t => !t.cpu).map(t => t.name),
-            foreign: all("img, [src], [href]").length,
-        };
-    """)
-    assert seen["tabs"] == ["time", "syscalls", "files", "procs", "stalls",
-                            "info"]
-    assert any("<img src=x onerror=alert(1)>" in td for td in seen["shown"])
-    assert seen["tracks"] == [rf'</script>\x1b"\xfe {errands.second}']
-    assert seen["foreign"] == 0
-
-
-def test_the_timeline_keeps_its_proportions_when_merged_and_zooms(scratch):
-    """A quarter of the first half is syscalls; the second half is one."""
-    forge = Forge()
-    packet = forge.packet(0, 0, 16_000_000, tid=7)
-    for time in range(0, 8_000_000, 100):
-        packet.enter(time + 75, "getppid").leave(time + 100)
-    packet.enter(8_000_000, "read")
-    text("html", forge.write(scratch / "trace"), "-o", scratch / "page.html")
-
-    seen = in_browser(scratch / "page.html", """
-        const box = canvas.getBoundingClientRect();
-        const x = part => LEFT + part * (canvas.clientWidth - LEFT);
-        const at = part => ({ clientX: box.left + x(part),
-                              clientY: box.top + AXIS + PITCH + 5 });
-        const syscallShare = part => {
-            draw();
-            const { data } = canvas.getContext("2d").getImageData(
-                x(part), AXIS + PITCH, 1, BAR);
-            return data.filter((v, i) => i % 4 === 2 && v === rgb[1][2])
-                .length / BAR;
-        };
-        const seen = { quantum: data.quantum,
-                       whole: [syscallShare(0.25), syscallShare(0.6)] };
-
-        canvas.dispatchEvent(new WheelEvent("wheel",
-                                            { deltaY: -800, ...at(0.9) }));
-        seen.zoomed = syscallShare(0.25);
-        canvas.dispatchEvent(new PointerEvent("pointermove", at(0.5)));
-        seen.tip = $("tip").textContent;
-        $("reset").click();
-        seen.reset = syscallShare(0.25);
-        return seen;
-    """)
-    assert seen["quantum"] > 0
-    assert seen["whole"] == [pytest.approx(0.25, abs=0.06), 1]
-    assert (seen["zoomed"], seen["reset"]) == (1, seen["whole"][0])
-    assert ": read\n8 ms from 0.008000000 s\nsyscall  8 ms" in seen["tip"]

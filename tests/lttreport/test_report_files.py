@@ -41,7 +41,6 @@ def test_a_process_that_slept_throughout_has_its_open_files(guest, scratch):
     assert sorted(f"{row['fd']} {row['path']}" for row in result["open_files"]) == sorted(links)
     assert re.search(rf"{pid} +cat +7 +/etc/passwd$",
                      text("files", scratch / "trace", "--pid", pid), re.M)
-    assert "/tmp/quiet" in text("html", scratch / "trace", "--pid", pid, "-o", "-")
 
 
 def test_open_files_are_those_at_the_end_of_the_window(guest, scratch):

@@ -101,9 +101,6 @@ def test_the_exports_keep_hosts_apart(fleet, scratch):
     tracks = ["db: CPU 0", "db: t7 7", "web: CPU 0", "web: t7 7"]
     picture = ElementTree.fromstring(text("export", fleet, "--format=svg", "-o-"))
     assert [e.text for e in picture.iter() if e.get("text-anchor") == "end"] == tracks
-    page = text("html", fleet, "-o-")
-    data = json.loads(page.partition('id="data">')[2].partition("</script>")[0])
-    assert [track["name"] for track in data["tracks"]] == tracks
 
     text("export", fleet, "--format=lttng", "-o", scratch / "new")
     assert run_host("babeltrace2", scratch / "new").check().stderr == ""

@@ -3,7 +3,7 @@
 NAME := lttreport
 BUILD ?= ../../build
 OBJ := $(BUILD)/obj/lttreport
-PACKAGES := babeltrace2 glib-2.0 libdw libelf libzstd sqlite3
+PACKAGES := babeltrace2 glib-2.0 libdw libelf libzstd sqlite3 zlib
 
 SOURCES := $(wildcard *.c */*.c */*/*.c ../../lib/*.c)
 OBJECTS := $(patsubst %.c,$(OBJ)/%.o,$(SOURCES:../../%=%))
@@ -14,7 +14,7 @@ include build.mk
 # For its demangler. It has no file for pkg-config.
 LIBS += -liberty
 
-$(OBJ)/export/viewer/html.o: $(wildcard export/viewer/page/*)
+$(OBJ)/export/viewer/shell.o: $(wildcard export/viewer/page/*)
 $(OBJ)/profile/flame.o: profile/flame.js
 $(OBJ)/report/constants.o: report/constants.txt
 $(OBJ)/call_set.o: call_classes.txt

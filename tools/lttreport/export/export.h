@@ -4,9 +4,6 @@
 
 #include "report/report.h"
 
-/* The files of these names, which html.c embeds. */
-extern const char page_css[], page_html[], page_js[];
-
 void html_main(const struct options *options);
 void lttng_main(const struct options *options);
 void perfetto_main(const struct options *options);

@@ -145,7 +145,7 @@ struct watcher {
 	void *data;
 };
 
-#define MAX_WATCHERS	12
+#define MAX_WATCHERS	28
 
 #define notify(model, hook, ...)					\
 	do {								\

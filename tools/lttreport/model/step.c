@@ -61,6 +61,15 @@ void model_watch(struct model *model, const struct observer *observer, void *dat
 	model->watchers[model->nr_watchers++] = (struct watcher){ observer, data };
 }
 
+void model_unwatch(struct model *model, const void *data)
+{
+	static const struct observer silent;
+
+	for (unsigned int i = 0; i < model->nr_watchers; i++)
+		if (model->watchers[i].data == data)
+			model->watchers[i].observer = &silent;
+}
+
 static void dump_event(struct model *model, const struct event *event)
 {
 	struct thread *thread;

@@ -9,6 +9,8 @@
 struct model *model_new(struct trace *trace, u64 from, u64 to, unsigned int needs);
 void model_free(struct model *model);
 void model_watch(struct model *model, const struct observer *observer, void *data);
+/* Silences the observers that were given @data. An observer may call this. */
+void model_unwatch(struct model *model, const void *data);
 
 void model_step(struct model *model, const struct event *event);
 void model_finish(struct model *model);

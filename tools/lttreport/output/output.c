@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Values and tables, for a terminal, as JSON or as HTML. */
+/* Values and tables, for a terminal or as JSON. */
 #include "output.h"
 #include "text.h"
 
@@ -15,8 +15,8 @@ struct column {
 
 struct output {
 	FILE *file;
-	enum output_format format;	/* OUTPUT_JSON for lines of it too */
-	bool lines;
+	enum output_format format;	/* OUTPUT_JSON for each kind of it */
+	bool lines, relative;
 	u64 origin;
 	unsigned int usual_rows, max_rows;
 	GString *value;		/* the one being put */
@@ -40,7 +40,8 @@ struct output *output_open(FILE *file, enum output_format format, u64 origin,
 
 	out->file = file;
 	out->lines = format == OUTPUT_JSON_LINES;
-	out->format = out->lines ? OUTPUT_JSON : format;
+	out->relative = format == OUTPUT_JSON_RELATIVE;
+	out->format = format == OUTPUT_TEXT ? OUTPUT_TEXT : OUTPUT_JSON;
 	out->origin = origin;
 	out->usual_rows = max_rows;
 	out->value = g_string_new(NULL);
@@ -48,7 +49,7 @@ struct output *output_open(FILE *file, enum output_format format, u64 origin,
 	out->columns = g_array_new(false, true, sizeof(struct column));
 	out->cells = g_ptr_array_new();
 	out->texts = g_string_chunk_new(1 << 16);
-	if (format == OUTPUT_JSON)
+	if (out->format == OUTPUT_JSON && !out->lines)
 		fputc('{', file);
 	return out;
 }
@@ -90,15 +91,6 @@ static void json_key(struct output *out, const char *key)
 	out->started = true;
 	text_add(out->line, key);
 	text_add(out->line, "\": ");
-}
-
-static void element(struct output *out, const char *tag, const char *class,
-		    const char *text)
-{
-	g_string_append_printf(out->line, class ? "<%s class=\"%s\">" : "<%s>",
-			       tag, class);
-	text_markup(out->line, text);
-	g_string_append_printf(out->line, "</%s>", tag);
 }
 
 static void add_cell(struct output *out, const char *heading, bool left)
@@ -143,9 +135,6 @@ static void emit(struct output *out, const char *key, const char *heading, bool 
 		text_add_len(out->line, out->value->str, out->value->len);
 	} else if (out->in_table) {
 		add_cell(out, heading, left);
-	} else if (out->format == OUTPUT_HTML) {
-		element(out, "dt", NULL, heading);
-		element(out, "dd", NULL, out->value->str);
 	} else {
 		g_string_append_printf(out->line, "%-*s%s\n", LABEL_WIDTH, heading,
 				       out->value->str);
@@ -202,18 +191,12 @@ static void print_row(struct output *out, char **cells)
 {
 	GString *line = out->line;
 
-	if (out->format == OUTPUT_HTML)
-		text_add(line, "<tr>");
 	for (unsigned int i = 0; i < out->columns->len; i++) {
 		struct column *column = &g_array_index(out->columns, struct column, i);
 		g_autofree char *heading = cells ? NULL : g_ascii_strup(column->heading, -1);
 		const char *text = cells ? cells[i] : heading;
 		int spare = (int)column->width - (int)text_width(text);
 
-		if (out->format == OUTPUT_HTML) {
-			element(out, cells ? "td" : "th", column->left ? "l" : NULL, text);
-			continue;
-		}
 		pad(line, column->left ? 0 : spare);
 		text_add(line, text);
 		pad(line, (column->left ? MAX(spare, 0) : 0) + 2);
@@ -226,25 +209,16 @@ static void print_row(struct output *out, char **cells)
 
 static void print_table(struct output *out)
 {
-	bool html = out->format == OUTPUT_HTML;
-
-	if (html) {
-		element(out, "h3", NULL, out->title);
-		text_add(out->line, "<table>\n");
-	} else {
-		g_string_append_printf(out->line, "%s%s%s", out->started ? "\n" : "", out->title,
-				       *out->title ? "\n" : "");
-	}
+	g_string_append_printf(out->line, "%s%s%s", out->started ? "\n" : "", out->title,
+			       *out->title ? "\n" : "");
 	out->started = true;
 	if (*g_array_index(out->columns, struct column, 0).heading)
 		print_row(out, NULL);
 	for (unsigned int i = 0; i < out->cells->len; i += out->columns->len)
 		print_row(out, (char **)out->cells->pdata + i);
-	if (html)
-		fputs("</table>\n", out->file);
 	if (out->max_rows && out->rows > out->max_rows)
-		fprintf(out->file, "%s... and %llu more; --top sets how many are shown\n",
-			html ? "<p>" : "", out->rows - out->max_rows);
+		fprintf(out->file, "... and %llu more; --top sets how many are shown\n",
+			out->rows - out->max_rows);
 }
 
 void table_end(struct output *out)
@@ -359,7 +333,8 @@ void put_millis(struct output *out, const char *key, const char *heading, u64 ns
 
 void put_time(struct output *out, const char *key, const char *heading, u64 ns)
 {
-	put_quantity(out, key, heading, ns, ns - out->origin, as_seconds);
+	put_quantity(out, key, heading, out->relative ? ns - out->origin : ns, ns - out->origin,
+		     as_seconds);
 }
 
 static void append_text(struct output *out, const char *raw)
@@ -474,10 +449,7 @@ void put_notes(struct output *out, const GPtrArray *notes)
 	for (unsigned int i = 0; i < notes->len; i++) {
 		g_string_assign(out->value, "Note: ");
 		text_escape(out->value, notes->pdata[i]);
-		if (out->format == OUTPUT_HTML)
-			element(out, "p", "note", out->value->str);
-		else
-			text_add(out->line, out->value->str);
+		text_add(out->line, out->value->str);
 		g_string_append_c(out->line, '\n');
 		text_clear(out->value);
 		out->started = true;

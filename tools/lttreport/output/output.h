@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A report describes its result once, as values and tables of values, and this
- * lays it out for a terminal, as JSON or as HTML.
+ * lays it out for a terminal or as JSON.
  *
  * A value has a @key for JSON and a @heading for people; where either is NULL,
  * that reader does not get it. Every row of a table has the same values, and
@@ -16,7 +16,7 @@ enum output_format {
 	OUTPUT_TEXT,
 	OUTPUT_JSON,
 	OUTPUT_JSON_LINES,	/* any number of objects, each on one line */
-	OUTPUT_HTML,
+	OUTPUT_JSON_RELATIVE,	/* with times from the origin, which a double holds exactly */
 };
 
 struct output;

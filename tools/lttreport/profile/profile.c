@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "profile.h"
 #include "report/missing.h"
-#include "symbols/resolver.h"
 
 static const struct site site_runnable = { .function = "[runnable]" };
 static const struct site site_unrecorded = { .function = "[no stack]" };
@@ -68,8 +67,11 @@ static struct stack *stack_get(struct gatherer *gatherer, const char *comm,
 	return stack;
 }
 
-static void add_time(struct profile *profile, struct stack *stack, u64 time)
+static void add_time(struct profile *profile, const struct thread *thread, struct stack *stack,
+		     u64 begin, u64 time)
 {
+	if (profile->take)
+		profile->take(profile->data, thread, stack, begin, time);
 	stack->time += time;
 	stack->count++;
 	profile->time += time;
@@ -92,10 +94,10 @@ static void on_sample(void *data, struct thread *current, const struct event *ev
 		return;
 	gatherer->skipped += (u32)event_int(event, F_skipped);
 	resolver_unwind(gatherer->resolver, event, gatherer->frames);
-	add_time(gatherer->profile,
+	add_time(gatherer->profile, thread,
 		 stack_get(gatherer, thread ? thread->comm : tid ? "?" : "idle",
 			   gatherer->frames->len ? NULL : &site_unrecorded, gatherer->frames),
-		 gatherer->period);
+		 event->time, gatherer->period);
 }
 
 static struct absence *absence_of(const struct gatherer *gatherer, const struct thread *thread)
@@ -153,7 +155,7 @@ static void on_span(void *data, struct thread *thread, enum state state, u64 fro
 		absence->stacks[runnable] = stack_get(gatherer, thread->comm,
 						      runnable ? &site_runnable : NULL,
 						      absence->frames);
-	add_time(gatherer->profile, absence->stacks[runnable], to - from);
+	add_time(gatherer->profile, thread, absence->stacks[runnable], from, to - from);
 }
 
 static void on_gone(void *data, struct thread *thread)
@@ -161,36 +163,52 @@ static void on_gone(void *data, struct thread *thread)
 	g_clear_pointer(&absence_of(data, thread)->frames, g_ptr_array_unref);
 }
 
-static struct gatherer *gather(struct profile *profile, struct host *host)
+static u64 hz_of(const struct host *host)
+{
+	return g_ascii_strtoull(trace_env(host->trace, "profile_hz"), NULL, 10);
+}
+
+bool profile_is_possible(const struct profile *profile, const struct host *host)
+{
+	if (profile->off_cpu)
+		return host->trace->has[EV_stack_switch] && host->model->sees_switches &&
+		       host->model->sees_wakeups;
+	return host->trace->has[EV_stack_sample] && hz_of(host) && hz_of(host) <= NSEC_PER_SEC;
+}
+
+static void refuse(const struct profile *profile, const struct host *host)
+{
+	const bool has_waits = host->trace->has[EV_stack_switch];
+
+	if (!profile->off_cpu)
+		die("%s has no samples; record it with --profile%s", host->trace->path,
+		    has_waits ? ", or ask for its waits with --off-cpu" : "");
+	if (!has_waits)
+		die("%s has no stacks of threads that wait; record it with --stacks",
+		    host->trace->path);
+	host_require(host, "profile --off-cpu", "sched_switch and sched_wakeup");
+}
+
+void profile_watch(struct profile *profile, struct host *host, struct resolver *resolver)
 {
 	static const struct observer on_cpu = { .event = on_sample };
 	static const struct observer off_cpu = {
 		.event = on_switch, .span = on_span, .gone = on_gone
 	};
-	const u64 hz = g_ascii_strtoull(trace_env(host->trace, "profile_hz"), NULL, 10);
-	const bool *has = host->trace->has;
-	struct gatherer *gatherer;
+	struct gatherer *gatherer = g_new(struct gatherer, 1);
+	const u64 hz = hz_of(host);
 
-	if (profile->off_cpu && !has[EV_stack_switch])
-		die("%s has no stacks of threads that wait; record it with --stacks",
-		    host->trace->path);
-	if (!profile->off_cpu && (!has[EV_stack_sample] || !hz || hz > NSEC_PER_SEC))
-		die("%s has no samples; record it with --profile%s", host->trace->path,
-		    has[EV_stack_switch] ? ", or ask for its waits with --off-cpu" : "");
-	if (profile->off_cpu && (!host->model->sees_switches || !host->model->sees_wakeups))
-		host_require(host, "profile --off-cpu", "sched_switch and sched_wakeup");
-	gatherer = g_new(struct gatherer, 1);
 	*gatherer = (struct gatherer){
 		.host = host,
 		.profile = profile,
-		.resolver = resolver_new(host),
+		.resolver = resolver,
 		.stacks = g_hash_table_new(stack_hash, stack_equal),
 		.frames = g_ptr_array_new(),
 		.absences = g_array_new(false, true, sizeof(struct absence)),
 		.period = hz ? NSEC_PER_SEC / hz : 0,
 	};
 	model_watch(host->model, profile->off_cpu ? &off_cpu : &on_cpu, gatherer);
-	return gatherer;
+	g_ptr_array_add(profile->gatherers, gatherer);
 }
 
 static void note_gaps(const struct gatherer *gatherer)
@@ -203,28 +221,42 @@ static void note_gaps(const struct gatherer *gatherer)
 		host_note(gatherer->host, "the sleeps of kernel threads, and those that began before the trace, count only with --pid or --comm");
 }
 
-struct profile *profile_read(const struct options *options)
+struct profile *profile_new(struct fleet *fleet, bool off_cpu)
 {
 	struct profile *profile = g_new0(struct profile, 1);
-	struct fleet *fleet = fleet_open(options, RESOLVER_NEEDS);
-	GPtrArray *gatherers = g_ptr_array_new();
 
 	profile->fleet = fleet;
-	profile->off_cpu = options->given & OPT_OFF_CPU;
+	profile->off_cpu = off_cpu;
 	profile->stacks = g_ptr_array_new();
-	for_each_host(host, fleet)
-		g_ptr_array_add(gatherers, gather(profile, host));
+	profile->gatherers = g_ptr_array_new();
+	return profile;
+}
+
+void profile_finish(const struct profile *profile)
+{
+	for (unsigned int i = 0; i < profile->gatherers->len; i++)
+		note_gaps(profile->gatherers->pdata[i]);
+}
+
+struct profile *profile_read(const struct options *options)
+{
+	struct fleet *fleet = fleet_open(options, RESOLVER_NEEDS);
+	struct profile *profile = profile_new(fleet, options->given & OPT_OFF_CPU);
+
+	for_each_host(host, fleet) {
+		if (!profile_is_possible(profile, host))
+			refuse(profile, host);
+		profile_watch(profile, host, resolver_new(host));
+	}
 	fleet_read(fleet);
-	for (unsigned int i = 0; i < gatherers->len; i++)
-		note_gaps(gatherers->pdata[i]);
-	g_ptr_array_unref(gatherers);
+	profile_finish(profile);
 	if (!profile->count)
 		host_note(fleet->hosts, "no stack was recorded in this part of the trace");
 	return profile;
 }
 
 /* "_[k]" marks the kernel's functions, as other tools that read folded stacks expect. */
-static const char *label_of(const struct site *site, bool lines)
+const char *profile_label(const struct site *site, bool lines)
 {
 	const char *source = lines ? site_source(site) : NULL;
 	g_autofree char *label = NULL;
@@ -257,8 +289,8 @@ static struct folded fold(const struct stack *stack, GHashTable *labels)
 		const char *label = g_hash_table_lookup(labels, stack->frames[i]);
 
 		if (!label) {
-			label = label_of(stack->frames[i],
-					 stack->host->options->given & OPT_SOURCE);
+			label = profile_label(stack->frames[i],
+					      stack->host->options->given & OPT_SOURCE);
 			g_hash_table_insert(labels, (void *)stack->frames[i], (void *)label);
 		}
 		g_ptr_array_add(folded.labels, (void *)label);

@@ -212,12 +212,19 @@ static void on_span(void *data, struct thread *thread, enum state state, u64 fro
 	extend(chains, chain, step);
 }
 
-/* That of the running @thread, up to now. The caller gets a reference. */
+/*
+ * That of the running @thread, up to now. The caller gets a reference. This leaves the thread's
+ * time unsettled, since a later event may yet tell other observers which mode it was in.
+ */
 static struct step *chain_now(const struct chains *chains, struct thread *thread)
 {
+	const u64 from = MAX(thread->since, chains->model->from);
+	const u64 to = MIN(chains->model->now, chains->model->to);
+
 	if (!thread_is_real(thread))
 		return NULL;
-	settle(chains->model, thread);
+	if (from < to)
+		on_span((void *)chains, thread, STATE_UNKNOWN, from, to);
 	return step_get(sleeper_of(chains, thread)->chain);
 }
 

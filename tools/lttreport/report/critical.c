@@ -19,7 +19,7 @@ struct part {
 	u64 begin, time;
 };
 
-static const char *check(const struct host *host)
+const char *critical_check(const struct host *host)
 {
 	const bool *has = host->trace->has;
 
@@ -66,8 +66,7 @@ static u64 length_of(const struct model *model, const struct thread *thread)
 	return end_of(model, thread) - MAX(thread->begin, model->from);
 }
 
-/* Of the threads that the options select, the one that lived longest; or NULL. */
-static const struct thread *find_subject(const struct host *host)
+const struct thread *critical_subject(const struct host *host)
 {
 	const struct model *model = host->model;
 	const struct thread *best = NULL;
@@ -275,10 +274,10 @@ void critical_main(const struct options *options)
 
 	if (fleet->nr_hosts > 1)
 		die_usage("a path cannot be followed from one host to another; choose one with --host");
-	host_require(fleet->hosts, "critical-path", check(fleet->hosts));
+	host_require(fleet->hosts, "critical-path", critical_check(fleet->hosts));
 	critical = start(fleet->hosts);
 	fleet_read(fleet);
-	subject = find_subject(fleet->hosts);
+	subject = critical_subject(fleet->hosts);
 	if (!subject && options_narrow(options))
 		die("no thread in this part of the trace matches --pid and --comm");
 	if (!subject)

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* lttreport files: what each process did with each file and socket. */
-#include "model/access.h"
 #include "open_files.h"
 #include "report.h"
+#include "use.h"
 
 #define NR_RECENT	61
-
-enum set { SET_READ, SET_WRITTEN, SET_REMOVED, SET_ATTRIBUTES, SET_NOT_FOUND, NR_SETS };
 
 /* One file in one process. */
 struct usage {
@@ -16,7 +14,7 @@ struct usage {
 	u64 opens, reads, writes, errors;
 	u64 read_bytes, written_bytes;
 	u64 elapsed;
-	bool in_set[SET_WRITTEN + 1];
+	unsigned int sets;	/* that it has put its file in, as bits */
 };
 
 /* What a call has used so far; sendfile uses two. */
@@ -81,7 +79,6 @@ static struct usage *usage_of(struct files *files, const struct access *access)
 {
 	struct usage key = { .process = access->thread->process, .name = access->name };
 	struct usage **recent = &files->recent[(uintptr_t)access->name / 16 % NR_RECENT];
-	const struct call *call = &access->thread->call;
 	struct usage *usage = *recent;
 	struct in_call *in_call;
 
@@ -94,85 +91,43 @@ static struct usage *usage_of(struct files *files, const struct access *access)
 		g_hash_table_add(files->usages, usage);
 	}
 	*recent = usage;
-	/* The time in io_uring_enter or io_submit belongs to no one file. */
-	if (call->active && call->syscall && strncmp(call->syscall->name, "io_", 3)) {
+	if (use_takes_time(&access->thread->call)) {
 		in_call = in_call_of(files, access->thread);
 		in_call->usages[in_call->usages[0] && in_call->usages[0] != usage] = usage;
 	}
 	return usage;
 }
 
-/* Pipes, sockets and files known only by number have no place in a set. */
-static bool belongs_in_sets(const char *name)
+static void add_to_sets(struct files *files, unsigned int sets, const char *name)
 {
-	if (name[0] == '<')
-		return strchr(name, '/');
-	return name[0] == '/' || !(strstr(name, ":[") || g_str_has_prefix(name, "anon_inode:"));
-}
-
-static void set_add(struct files *files, enum set set, const char *name)
-{
-	if (belongs_in_sets(name))
-		g_hash_table_add(files->sets[set], g_string_chunk_insert_const(files->names, name));
-}
-
-static void usage_mark(struct files *files, struct usage *usage, enum set set)
-{
-	if (!usage->in_set[set] && belongs_in_sets(usage->name))
-		g_hash_table_add(files->sets[set], (void *)usage->name);
-	usage->in_set[set] = true;
-}
-
-static void opened(struct files *files, struct usage *usage, u32 flags)
-{
-	const struct machine *machine = files->host->model->machine;
-
-	usage->opens++;
-	if (machine_has_flag(machine, FLAGS_OPEN, flags, "O_PATH"))
+	if (!sets || !use_belongs_in_sets(name))
 		return;
-	if (machine_has_flag(machine, FLAGS_OPEN, flags, "O_RDONLY"))
-		usage_mark(files, usage, SET_READ);
-	if (machine_has_flag(machine, FLAGS_OPEN, flags, "O_CREAT") ||
-	    machine_has_flag(machine, FLAGS_OPEN, flags, "O_TRUNC"))
-		usage_mark(files, usage, SET_WRITTEN);
-}
-
-static void moved_bytes(struct files *files, const struct access *access)
-{
-	struct usage *usage = usage_of(files, access);
-	bool read = access->kind == ACCESS_READ;
-
-	*(read ? &usage->reads : &usage->writes) += 1;
-	if (access->ret < 0) {
-		usage->errors++;
-		return;
-	}
-	*(read ? &usage->read_bytes : &usage->written_bytes) += access->ret;
-	usage_mark(files, usage, read ? SET_READ : SET_WRITTEN);
+	name = g_string_chunk_insert_const(files->names, name);
+	for (int set = 0; set < NR_SETS; set++)
+		if (sets & 1U << set)
+			g_hash_table_add(files->sets[set], (void *)name);
 }
 
 static void on_access(void *data, const struct access *access)
 {
 	struct files *files = data;
+	struct usage *usage;
+	struct use use;
 
 	if (!host_counts(files->host, access->thread, files->host->model->now))
 		return;
-	if (access->kind == ACCESS_READ || access->kind == ACCESS_WRITE)
-		moved_bytes(files, access);
-	else if (access->ret == -ERROR_NOENT)
-		set_add(files, SET_NOT_FOUND, access->name);
-	else if (access->ret < 0)
+	use = use_of(files->host->model->machine, access);
+	if (use.kind == USE_UNCOUNTED) {
+		add_to_sets(files, use.sets, access->name);
 		return;
-	else if (access->kind == ACCESS_OPEN)
-		opened(files, usage_of(files, access), access->flags);
-	else if (access->kind == ACCESS_LOAD)
-		set_add(files, SET_READ, access->name);
-	else if (access->kind == ACCESS_CHANGE)
-		set_add(files, SET_WRITTEN, access->name);
-	else if (access->kind == ACCESS_REMOVE)
-		set_add(files, SET_REMOVED, access->name);
-	else if (access->kind == ACCESS_ATTRIBUTES)
-		set_add(files, SET_ATTRIBUTES, access->name);
+	}
+	usage = usage_of(files, access);
+	*(use.kind == USE_OPEN ? &usage->opens :
+	  use.kind == USE_READ ? &usage->reads : &usage->writes) += 1;
+	*(use.kind == USE_READ ? &usage->read_bytes : &usage->written_bytes) += use.bytes;
+	usage->errors += use.failed;
+	add_to_sets(files, use.sets & ~usage->sets, usage->name);
+	usage->sets |= use.sets;
 }
 
 static void on_event(void *data, struct thread *thread, const struct event *event)

@@ -141,12 +141,10 @@ static bool returns_address(const struct call *call)
 	return call && call->syscall && call->syscall->gives_address;
 }
 
-static void append_result(struct printer *printer, const struct host *host, const struct line *line)
+void line_result(GString *text, const struct host *host, const struct line *line)
 {
-	const bool raw = printer->options->given & OPT_RAW;
-	GString *text = printer->text;
+	const bool raw = host->options->given & OPT_RAW;
 
-	text_add(text, " = ");
 	if (!line->has_ret)
 		g_string_append_c(text, '?');
 	else if (line->error && !raw)
@@ -176,7 +174,7 @@ static void append_call(struct printer *printer, const struct host *host, const 
 	g_string_append_c(text, '(');
 	text_add(text, line->args ?: "...");
 	g_string_append_c(text, ')');
-	append_result(printer, host, line);
+	line_result(text_add(text, " = "), host, line);
 	if (!call || call->outcome == CALL_DIED)
 		return;
 

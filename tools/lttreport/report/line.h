@@ -14,6 +14,8 @@ struct printer {
 };
 
 const char *outcome_name(enum call_outcome outcome);
+/* Appends what follows the equals sign. It is safe to print. */
+void line_result(GString *text, const struct host *host, const struct line *line);
 void line_write(struct printer *printer, const struct host *host, const struct line *line);
 
 #endif /* LTTREPORT_LINE_H */

@@ -15,7 +15,6 @@ struct lock {
 struct waiter {
 	struct lock *lock;	/* NULL if it has not waited in this call */
 	struct lock_wait wait;	/* as it was when it began, or ended */
-	u64 since;
 };
 
 struct locks {
@@ -77,10 +76,9 @@ static void begin_wait(struct locks *locks, const struct thread *thread, enum lo
 	waiter->lock->waiters++;
 	waiter->lock->holder = event_int_or(event, F_holder_tid, event_int(event, F_holder_pid));
 	waiter->lock->inferred = kind == LOCK_MUTEX;
-	waiter->since = event->time;
 	waiter->wait = (struct lock_wait){
 		.kind = kind, .address = key.address, .timed = event_int(event, F_timed),
-		.sleeping = true,
+		.since = event->time, .sleeping = true,
 	};
 	set_holder(locks, &waiter->wait, waiter->lock);
 }
@@ -177,7 +175,7 @@ bool locks_wait_of(const struct locks *locks, const struct thread *thread, struc
 {
 	const struct waiter *waiter = waiter_of(locks, thread);
 
-	if (!waiter->lock || waiter->since < thread->call.begin)
+	if (!waiter->lock || waiter->wait.since < thread->call.begin)
 		return false;
 	*wait = waiter->wait;
 	if (wait->sleeping)

@@ -10,6 +10,7 @@ enum lock_kind { LOCK_PI, LOCK_JOIN, LOCK_MUTEX, LOCK_KERNEL, LOCK_FILE };
 struct lock_wait {
 	enum lock_kind kind;
 	u64 address;
+	u64 since;
 	int holder;		/* a thread; for LOCK_FILE, a process */
 	char holder_comm[COMM_SIZE];
 	bool inferred, timed;

@@ -42,7 +42,9 @@ void log_main(const struct options *options)
 		struct logger *logger = &loggers[host - fleet->hosts];
 
 		host_require(host, "log", entries_check(host));
-		*logger = (struct logger){ &printer, origins ? callers_watch(host) : NULL };
+		*logger = (struct logger){ &printer, NULL };
+		if (origins)
+			logger->callers = callers_watch(host, resolver_new(host));
 		entries_watch(host, options->given & OPT_RAW ? DETAIL_RAW : DETAIL_FULL, take,
 			      logger);
 		if (fleet->several)

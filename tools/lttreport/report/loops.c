@@ -144,6 +144,13 @@ void loops_call(struct loops *loops, const struct thread *thread, const struct c
 		note_call(&loop->stretch, call, call->end, file);
 }
 
+/* A stretch with a gap is dropped, and a later event may yet tell which mode followed the gap. */
+static void settle_known(struct model *model, struct thread *thread, const struct loop *loop)
+{
+	if (!loop->stretch.times.in[STATE_UNKNOWN])
+		settle(model, thread);
+}
+
 /* A loop that has not come back by the end is the worst stall of all. */
 static void end_window(struct loops *loops, u64 time)
 {
@@ -159,7 +166,7 @@ static void end_window(struct loops *loops, u64 time)
 			continue;
 		/* Settling would end a sleep for the other observers, before its waker is seen. */
 		if (thread->cpu)
-			settle(model, thread);
+			settle_known(model, thread, loop);
 		else if (time > thread->since)
 			loop->stretch.times.in[thread->place == PLACE_ASLEEP ? STATE_BLOCKED :
 					       thread->place == PLACE_RUNQUEUE ? STATE_RUNNABLE :
@@ -188,7 +195,7 @@ static void on_event(void *data, struct thread *thread, const struct event *even
 		loop->polls = 0;
 	} else if (event->type == EV_kernel_arch_syscall_entry &&
 		   role_of(loops, event_syscall(event)) != ROLE_WORK) {
-		settle(loops->host->model, thread);
+		settle_known(loops->host->model, thread, loop);
 		end_stretch(loops, thread, event->time, false);
 	}
 }

@@ -25,6 +25,10 @@ extern const struct report time_report, syscalls_report, files_report, net_repor
 void report_main(const struct report *report, const struct options *options);
 void log_main(const struct options *options);
 void critical_main(const struct options *options);
+/* As a report's check(). */
+const char *critical_check(const struct host *host);
+/* The longest-lived thread that the options select, or else the recorded command; or NULL. */
+const struct thread *critical_subject(const struct host *host);
 
 /* A part for syscalls_report.print() that does not watch the model, but is told of each call. */
 struct syscalls *syscalls_new(struct host *host);

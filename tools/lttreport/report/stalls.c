@@ -7,6 +7,7 @@
 #include "model/descriptors.h"
 #include "report.h"
 #include "signature.h"
+#include "stalls.h"
 
 #define DEFAULT_COUNT	20
 #define SHORT_COUNT	5
@@ -20,11 +21,6 @@
 #define FUTEX_WAIT_BITSET	9
 #define FUTEX_CONTENDED		2
 
-struct waker {
-	int tid;		/* 0 for an interrupt; TID_UNKNOWN for no one */
-	char name[48];
-};
-
 /* What is known of the call that a thread is in. */
 struct watch {
 	GString *file;
@@ -33,17 +29,6 @@ struct watch {
 	struct waker last;	/* of the sleep that is ending */
 	struct waker waker;	/* of the longest one */
 	u64 longest;
-};
-
-struct stall {
-	const struct host *host;
-	int tid, pid;
-	char comm[COMM_SIZE];
-	struct call call;
-	char *file;
-	struct waker waker;
-	char *waits_on;
-	bool inferred, deliberate;
 };
 
 /* The longest of some calls. */
@@ -69,6 +54,8 @@ struct stalls {
 	struct deadlocks *deadlocks;
 	struct loops *loops;
 	struct ranking slowest, waits, blocked;
+	const struct stall_listener *listener;	/* or NULL */
+	void *listener_data;
 };
 
 static const char *check(const struct host *host)
@@ -166,11 +153,11 @@ static void waking(struct stalls *stalls, const struct thread *current, const st
 	const struct thread *thread = thread_find(stalls->host->model, event_int(event, F_tid));
 	const struct interrupt *interrupt = interrupt_of(stalls, event->cpu);
 	bool interrupted = interrupt->hard || interrupt->handler || interrupt->softirq;
-	struct waker *waker;
+	struct waker outside_call, *waker;
 
-	if (!thread || !thread->call.active)
+	if (!thread || (!thread->call.active && !stalls->listener))
 		return;
-	waker = &watch_of(stalls, thread)->last;
+	waker = thread->call.active ? &watch_of(stalls, thread)->last : &outside_call;
 	waker->tid = event_int_or(event, F_waker_tid, interrupted ? 0 : current->tid);
 	if (waker->tid)
 		g_strlcpy(waker->name, current->comm, sizeof(waker->name));
@@ -181,6 +168,8 @@ static void waking(struct stalls *stalls, const struct thread *current, const st
 		snprintf(waker->name, sizeof(waker->name), "softirq %s", interrupt->softirq);
 	else
 		g_strlcpy(waker->name, "interrupt", sizeof(waker->name));
+	if (stalls->listener)
+		stalls->listener->waking(stalls->listener_data, current, thread, waker);
 }
 
 static void on_event(void *data, struct thread *thread, const struct event *event)
@@ -253,7 +242,7 @@ static int by_elapsed(const void *a, const void *b)
 	       compare(elapsed(&y->call), elapsed(&x->call)) ?: compare(x->tid, y->tid);
 }
 
-static void stall_free(void *stall)
+void stall_free(void *stall)
 {
 	g_free(((struct stall *)stall)->file);
 	g_free(((struct stall *)stall)->waits_on);
@@ -293,7 +282,7 @@ static void keep(struct stalls *stalls, const struct thread *thread, const struc
 	const struct call *call = &thread->call;
 	const bool blocked = call->outcome == CALL_PENDING && call->blocked;
 	struct ranking *ranking = &stalls->blocked;
-	struct stall stall;
+	struct stall stall, *kept;
 	struct lock_wait lock;
 	bool locked, deliberate;
 
@@ -317,6 +306,8 @@ static void keep(struct stalls *stalls, const struct thread *thread, const struc
 		.file = g_strdup(file_of(thread, watch)),
 		.waker = watch->waker,
 		.deliberate = deliberate,
+		.lock_since = locked ? lock.since : 0,
+		.deliberate_without_lock = locked ? is_deliberate(stalls, call, NULL) : deliberate,
 	};
 	memcpy(stall.comm, thread->comm, COMM_SIZE);
 	if (blocked) {
@@ -329,7 +320,11 @@ static void keep(struct stalls *stalls, const struct thread *thread, const struc
 		stall.waits_on = g_string_free(text, false);
 		stall.inferred = lock.inferred;
 	}
-	rank(ranking, g_memdup2(&stall, sizeof(stall)));
+	kept = g_memdup2(&stall, sizeof(stall));
+	if (stalls->listener)
+		stalls->listener->call(stalls->listener_data, thread, kept);
+	else
+		rank(ranking, kept);
 }
 
 static void on_call(void *data, struct thread *thread, const struct call *call)
@@ -390,6 +385,14 @@ static void *start(struct host *host)
 	locks_watch(stalls->locks);
 	stalls->loops = loops_watch(host, stalls->waits.limit);
 	return stalls;
+}
+
+void stalls_listen(void *part, const struct stall_listener *listener, void *data)
+{
+	struct stalls *stalls = part;
+
+	stalls->listener = listener;
+	stalls->listener_data = data;
 }
 
 static void put_ending(struct output *out, const struct stall *stall)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "callers.h"
-#include "resolver.h"
 
 /* Of a thread's latest call. */
 struct origin {
@@ -50,7 +49,7 @@ static void on_gone(void *data, struct thread *thread)
 	g_clear_pointer(&origin_of(data, thread)->stack, g_ptr_array_unref);
 }
 
-struct callers *callers_watch(struct host *host)
+struct callers *callers_watch(struct host *host, struct resolver *resolver)
 {
 	static const struct observer observer = { .event = on_event, .gone = on_gone };
 	struct callers *callers = g_new0(struct callers, 1);
@@ -59,7 +58,7 @@ struct callers *callers_watch(struct host *host)
 	if (host->options->given & OPT_STACKS && !has[EV_stack_call] && !has[EV_stack_switch])
 		die("%s has no stacks of calls; record it with --stacks", host->trace->path);
 	callers->host = host;
-	callers->resolver = resolver_new(host);
+	callers->resolver = resolver;
 	callers->origins = g_array_new(false, true, sizeof(struct origin));
 	callers->texts = g_ptr_array_new_with_free_func(g_free);
 	model_watch(host->model, &observer, callers);

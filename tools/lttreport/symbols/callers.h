@@ -4,9 +4,10 @@
 #define LTTREPORT_CALLERS_H
 
 #include "report/entries.h"
+#include "resolver.h"
 
-/* The model needs RESOLVER_NEEDS. Dies if the trace lacks what the options ask for. */
-struct callers *callers_watch(struct host *host);
+/* Dies if the trace lacks what the options ask for. */
+struct callers *callers_watch(struct host *host, struct resolver *resolver);
 /* Sets the caller and the stack of @line. They last until the next call. */
 void callers_describe(struct callers *callers, struct line *line);
 
