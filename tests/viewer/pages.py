@@ -74,7 +74,8 @@ class Viewer(Browser):
                 Math.round({point[0]} - box.x), Math.round({point[1] - above} - box.y), 1,
                 {above + 1 + below});
             return Array.from(new Uint32Array(data.buffer), (_, i) => "#" + Array.from(
-                data.subarray(4 * i, 4 * i + 3), byte => byte.toString(16).padStart(2, 0)).join(""));
+                data.subarray(4 * i, 4 * i + 3),
+                byte => byte.toString(16).padStart(2, 0)).join(""));
         """)
 
     def colour(self, name):

@@ -102,7 +102,9 @@ def test_keys_move_the_view_and_mark_a_range(viewer, page):
     assert viewer.fragment()["range"] == f"{550 * MS}-{650 * MS}"
     viewer.press("f")
     assert viewer.shown() == pytest.approx((537.5 * MS, 662.5 * MS))
-    viewer.press("Down", "Down", "Down")
+    viewer.press("v")
+    assert viewer.lanes() == ["CPU 0", "CPU 1", "backup 13", r'</script>\x1b" 14', "server 23"]
+    viewer.press("v", "Down", "Down", "Down")
     assert viewer.details()["title"] == viewer.lanes()[2]
     viewer.press("?")
     assert "go back to the waker" in viewer.text("dialog[open]")
@@ -215,7 +217,7 @@ def test_the_url_holds_the_view_and_back_undoes_a_step(viewer, page):
     viewer.follow("history.back()")
     assert seen() == before
 
-    viewer.open(page, "view=9-x&range=5-5&call=99999999&lane=-1&table=no&page=1e99&top=NaN&path=7e9")
+    viewer.open(page, "view=9-x&range=5-5&call=9999999&lane=-1&table=no&page=1e99&top=NaN&path=7e9")
     assert viewer.shown() == (0, END) and len(viewer.rows()) == 8
 
 
@@ -315,6 +317,29 @@ def test_a_merged_page_says_so_and_gives_the_command_for_its_window(viewer, huge
     run_host(*shlex.split(viewer.text("#remake code")), cwd=scratch).check()
     viewer.open(scratch / "window.html", "table=syscalls")
     assert not viewer.each("#merged") and viewer.rows()[0]["Count"] == "100"
+
+
+def test_a_page_of_one_moment_without_calls_explains_its_tables(viewer, scratch):
+    forge = Forge(events="sched_switch")
+    forge.packet(0, 0, 1000).switch(100, 0, 0, 7).switch(900, 7, 1, 0)
+    viewer.open(make_page(forge.write(scratch / "trace"), "--begin=500ns", "--end=500ns"))
+    for key, reason in [("2", "lacks events that 'syscalls' needs"), ("4", "that 'files' needs"),
+                        ("6", "that 'stalls' needs"), ("7", "Record it with --profile"),
+                        ("8", "needs sched_waking")]:
+        viewer.press(key + "jl.bgcf+r")
+        assert reason in viewer.text("#rows")
+
+
+def test_a_long_queue_for_a_cpu_does_not_swell_the_page(scratch):
+    """Each of 10,000 waits has 199 rivals, and each rival would be a step of a critical path."""
+    forge = Forge()
+    packet = forge.packet(0, 0, 11 * MS)
+    for turn in range(10_000):
+        packet.switch(turn * US + turn * turn % 997, turn and 1 + (turn - 1) % 200, 0,
+                      1 + turn % 200)
+    done = run_host("lttreport", "html", forge.write(scratch / "trace"), "-o-").check()
+    assert "the page's critical paths do not say who had it" in done.stderr
+    assert int(re.search(r'"name":"steps","rows":(\d+)', done.stdout)[1]) < 400_000
 
 
 def test_a_damaged_page_says_so(viewer, page, scratch):

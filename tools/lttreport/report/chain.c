@@ -52,6 +52,8 @@ struct chains {
 	GArray *sleepers;	/* by serial */
 	GPtrArray *processors;
 	GHashTable *requests;
+	u64 turns_left;		/* that may yet become steps */
+	u64 rivals_ended;	/* when that reached 0 */
 };
 
 static struct step *step_get(struct step *step)
@@ -122,7 +124,7 @@ static void extend(const struct chains *chains, struct step **chain, struct step
 }
 
 /* A step for each thread that had the CPU for which @step's thread was waiting. */
-static void add_turns(const struct chains *chains, struct step **chain, struct step step, u64 from)
+static void add_turns(struct chains *chains, struct step **chain, struct step step, u64 from)
 {
 	/* The number comes from an event. No CPU has the last one, so it has no turns. */
 	const unsigned int id = MIN(step.thread->queued_on, MAX_CPUS);
@@ -132,9 +134,15 @@ static void add_turns(const struct chains *chains, struct step **chain, struct s
 	const u64 to = step.end;
 	u64 first = processor->nr_turns;
 
+	if (!chains->turns_left) {
+		chains->rivals_ended = chains->rivals_ended ?: to;
+		extend(chains, chain, step);
+		return;
+	}
 	while (first && processor->nr_turns - first < TURNS_KEPT &&
 	       processor->turns[(first - 1) % TURNS_KEPT].end > from)
 		first--;
+	chains->turns_left -= MIN(processor->nr_turns - first, chains->turns_left);
 	for (u64 i = first; i <= processor->nr_turns; i++) {
 		const struct turn turn = i < processor->nr_turns ?
 			processor->turns[i % TURNS_KEPT] :
@@ -169,8 +177,7 @@ static u64 throttled_since(const struct chains *chains, const struct thread *thr
 }
 
 /* No event tells of a move to another CPU's queue, or of the end of throttling. */
-static void add_runnable(const struct chains *chains, struct step **chain, struct step step,
-			 u64 from)
+static void add_runnable(struct chains *chains, struct step **chain, struct step step, u64 from)
 {
 	const u64 throttled = throttled_since(chains, step.thread), to = step.end;
 
@@ -192,7 +199,7 @@ static const struct syscall *call_of(const struct thread *thread)
 
 static void on_span(void *data, struct thread *thread, enum state state, u64 from, u64 to)
 {
-	const struct chains *chains = data;
+	struct chains *chains = data;
 	struct step step = { .end = to, .thread = thread, .activity = ACTIVITY_UNKNOWN };
 	struct step **chain;
 
@@ -220,12 +227,17 @@ static struct step *chain_now(const struct chains *chains, struct thread *thread
 {
 	const u64 from = MAX(thread->since, chains->model->from);
 	const u64 to = MIN(chains->model->now, chains->model->to);
+	struct step **chain;
 
 	if (!thread_is_real(thread))
 		return NULL;
-	if (from < to)
-		on_span((void *)chains, thread, STATE_UNKNOWN, from, to);
-	return step_get(sleeper_of(chains, thread)->chain);
+	chain = &sleeper_of(chains, thread)->chain;
+	if (from < to) {
+		extend(chains, chain, (struct step){ .end = from, .activity = ACTIVITY_UNKNOWN });
+		extend(chains, chain,
+		       (struct step){ .end = to, .thread = thread, .activity = ACTIVITY_RUNNING });
+	}
+	return step_get(*chain);
 }
 
 static const char *interned(const char *kind, const char *name)
@@ -487,6 +499,16 @@ static void on_event(void *data, struct thread *thread, const struct event *even
 	}
 }
 
+void chains_limit_rivals(struct chains *chains, u64 turns)
+{
+	chains->turns_left = turns;
+}
+
+u64 chains_rivals_ended(const struct chains *chains)
+{
+	return chains->rivals_ended;
+}
+
 struct chains *chains_watch(struct model *model)
 {
 	static const struct observer observer = { .event = on_event, .span = on_span };
@@ -494,6 +516,7 @@ struct chains *chains_watch(struct model *model)
 
 	*chains = (struct chains){
 		.model = model,
+		.turns_left = G_MAXUINT64,
 		.sleepers = g_array_new(false, true, sizeof(struct sleeper)),
 		.processors = g_ptr_array_new(),
 		.requests = g_hash_table_new_full(request_hash, request_equal, request_free, NULL),

@@ -33,6 +33,12 @@ struct chains;
 
 /* The model needs NEEDS_DEAD and NEEDS_OUTSIDE. */
 struct chains *chains_watch(struct model *model);
+/*
+ * In a long queue, each wait for a CPU makes a step for each of many rivals. After so many of
+ * those in all, steps have no rival. The second function says from when, or gives 0.
+ */
+void chains_limit_rivals(struct chains *chains, u64 turns);
+u64 chains_rivals_ended(const struct chains *chains);
 /* The last step of @thread's chain, or NULL. */
 const struct step *chain_of(const struct chains *chains, const struct thread *thread);
 

@@ -41,8 +41,10 @@ struct use use_of(const struct machine *machine, const struct access *access)
 			.failed = failed,
 			.sets = failed ? 0 : sets[access->kind],
 		};
+	if (access->ret == -ERROR_NOENT)
+		return (struct use){ .sets = 1U << SET_NOT_FOUND };
 	if (failed)
-		return (struct use){ .sets = access->ret == -ERROR_NOENT ? 1U << SET_NOT_FOUND : 0 };
+		return (struct use){ USE_UNCOUNTED };
 	if (access->kind == ACCESS_OPEN)
 		return (struct use){ USE_OPEN, .sets = sets_of_open(machine, access->flags) };
 	return (struct use){ .sets = sets[access->kind] };

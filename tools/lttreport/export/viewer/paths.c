@@ -2,6 +2,8 @@
 #include "paths.h"
 #include "report/chain.h"
 
+#define MAX_RIVALS	300000
+
 struct source {
 	const struct page *page;
 	const struct host *host;
@@ -42,6 +44,7 @@ void paths_watch(struct paths *paths, const struct host *host)
 	struct source *source = g_new(struct source, 1);
 
 	*source = (struct source){ paths->page, host, chains_watch(host->model) };
+	chains_limit_rivals(source->chains, MAX_RIVALS);
 	g_ptr_array_add(paths->sources, source);
 	model_watch(host->model, &observer, source);
 }
@@ -74,18 +77,24 @@ static void put_step(struct paths *paths, const struct host *host, const struct 
 static void put_host_paths(struct paths *paths, const struct source *source)
 {
 	const GPtrArray *threads = source->host->model->threads;
+	const u64 ended = chains_rivals_ended(source->chains);
 	g_autoptr(GPtrArray) fresh = g_ptr_array_new();
 
+	if (ended)
+		host_note(source->host, "so many threads waited for a CPU that after %.6f the page's critical paths do not say who had it; 'lttreport critical-path' does",
+			  (double)(ended - paths->page->fleet->extent.begin) / NSEC_PER_SEC);
 	for (unsigned int i = 0; i < threads->len; i++) {
 		const struct thread *thread = threads->pdata[i];
 		const struct step *last = chain_of(source->chains, thread);
 
-		if (!host_selects(source->host, thread))
+		if (!host_selects(source->host, thread) ||
+		    !host_overlaps(source->host, thread->begin, thread->end))
 			continue;
 		for (const struct step *at = last; at && !number_of(paths, at); at = at->before)
 			g_ptr_array_add(fresh, (void *)at);
 		while (fresh->len)
-			put_step(paths, source->host, g_ptr_array_steal_index(fresh, fresh->len - 1));
+			put_step(paths, source->host,
+				 g_ptr_array_steal_index(fresh, fresh->len - 1));
 		page_thread_lane(paths->page, source->host, thread)->last_step =
 			number_of(paths, last);
 	}

@@ -17,7 +17,8 @@ static u32 number_of(struct stacks *stacks, const struct stack *stack)
 	if (number)
 		return number;
 	g_ptr_array_add(stacks->numbered, (void *)stack);
-	g_hash_table_insert(stacks->numbers, (void *)stack, GUINT_TO_POINTER(stacks->numbered->len));
+	g_hash_table_insert(stacks->numbers, (void *)stack,
+			    GUINT_TO_POINTER(stacks->numbered->len));
 	return stacks->numbered->len;
 }
 

@@ -23,7 +23,8 @@ static void on_access(void *data, const struct access *access)
 
 	if (!use_belongs_in_sets(access->name))
 		use.sets = 0;
-	if (!host_counts(host, thread, host->model->now) || (use.kind == USE_UNCOUNTED && !use.sets))
+	if (!host_counts(host, thread, host->model->now) ||
+	    (use.kind == USE_UNCOUNTED && !use.sets))
 		return;
 	if (in_call)
 		page_thread_lane(source->page, host, thread)->call_is_needed = true;

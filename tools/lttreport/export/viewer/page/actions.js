@@ -90,6 +90,20 @@ export function fit(view) {
 		tell("Nothing is selected.");
 }
 
+/** @param {View} view */
+function scrollToSelection(view) {
+	const row = view.layout.rows.get(view.state.place?.lane ?? 0) ?? view.top;
+
+	if (row < view.top || row + 1 > view.top + view.room.rows)
+		view.set({ top: Math.max(Math.ceil(row - view.room.rows / 2), 0) });
+}
+
+/** @param {View} view */
+export function toggleActive(view) {
+	view.set({ active: !view.state.active, top: 0 });
+	scrollToSelection(view);
+}
+
 /**
  * Selects a place and brings it into sight. With @keepZoom, the view only moves.
  *
@@ -110,10 +124,7 @@ export function go(view, place, keepZoom = false) {
 	} else if (pixels < LEGIBLE_PIXELS || period.from < from || period.to > to) {
 		show(view, around(period, place.time === null ? 0.8 : 0.4));
 	}
-	const row = view.layout.rows.get(place.lane) ?? view.top;
-
-	if (row < view.top || row + 1 > view.top + view.room.rows)
-		view.set({ top: Math.max(Math.ceil(row - view.room.rows / 2), 0) });
+	scrollToSelection(view);
 }
 
 /**
@@ -124,7 +135,7 @@ export function stepLane(view, step) {
 	const { lanes, rows } = view.layout, { place } = view.state;
 	const row = rows.get(place?.lane ?? 0), time = place?.time ?? null;
 	const wanted = row === undefined ? Math.ceil(view.top) : row + step;
-	const { number } = lanes[Math.max(Math.min(wanted, lanes.length - 1), 0)];
+	const number = lanes[Math.max(Math.min(wanted, lanes.length - 1), 0)]?.number ?? 0;
 
 	go(view, time === null ? wholeLane(number) : view.trace.placeAt(number, time), true);
 }
@@ -180,7 +191,8 @@ export function stepMatch(view, step) {
 		lanes.findIndex(lane => lane.number === place?.lane);
 	const next = at < 0 ? Math.min(step, 0) : (at + step) % (list.length || lanes.length);
 
-	go(view, list.length ? calls.place(Number(list.at(next))) : wholeLane(lanes.at(next)?.number ?? 0));
+	go(view, list.length ? calls.place(Number(list.at(next))) :
+		wholeLane(lanes.at(next)?.number ?? 0));
 }
 
 /** @param {View} view */
@@ -271,6 +283,8 @@ export function openTable(view, table) {
  */
 export function find(view, query) {
 	view.set({ query, top: 0, page: 0 });
+	if (!view.search.active)
+		scrollToSelection(view);
 }
 
 /**

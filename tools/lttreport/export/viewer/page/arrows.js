@@ -41,7 +41,8 @@ export function arrowsOf(at, { trace, state: { place, arrows } }) {
 	const { time } = trace.wakes;
 	const first = firstWhere(time.length, wake => time[wake] >= at.from);
 	const count = arrows ? firstWhere(time.length, wake => time[wake] > at.to) - first : 0;
-	const own = place ? [wakeBehind(trace, place), ...wakesAhead(trace, place).slice(0, MAX_ARROWS)] : [];
+	const own = place ?
+		[wakeBehind(trace, place), ...wakesAhead(trace, place).slice(0, MAX_ARROWS)] : [];
 
 	return {
 		own: own.filter(wake => wake >= 0).flatMap(wake => arrowOf(at, trace, wake)),
@@ -96,7 +97,9 @@ export function followArrow({ trace, state }, arrows, atX, atY) {
 
 	if (!hit)
 		return null;
-	return (trace.wakes.source(hit.wake) === state.place?.lane ? wokenPlace : wakerPlace)(trace, hit.wake);
+	const isFromHere = trace.wakes.source(hit.wake) === state.place?.lane;
+
+	return (isFromHere ? wokenPlace : wakerPlace)(trace, hit.wake);
 }
 
 /**

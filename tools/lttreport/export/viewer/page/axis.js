@@ -62,7 +62,8 @@ export function drawNames(context, at, selected) {
  * @param {Period} range
  */
 export function drawRange(context, at, range) {
-	const from = Math.max(at.nearX(range.from), at.left), to = Math.max(at.nearX(range.to), at.left);
+	const from = Math.max(at.nearX(range.from), at.left),
+		to = Math.max(at.nearX(range.to), at.left);
 
 	context.fillStyle = colours.page;
 	context.globalAlpha = 0.45;

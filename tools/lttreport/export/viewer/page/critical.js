@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The critical path of a thread, as 'lttreport critical-path' finds it. */
-import { column, summed } from "ltt/columns.js";
+import { column, summed, wholeLane } from "ltt/columns.js";
 import { entryOf } from "ltt/rows.js";
 import { common } from "ltt/trace.js";
 
@@ -74,7 +74,8 @@ function stepRows({ trace, range, path }) {
 	return pathOf(trace, path || usualSubject(trace)).flatMap(step => {
 		const { from, to } = common(step, range), lane = lanes[step.lane];
 		const rival = steps.number("rival", step.row);
-		const reason = rival < 0 ? "an idle CPU" : lanes[rival]?.name ?? steps.text("cause", step.row);
+		const reason = rival < 0 ? "an idle CPU" :
+			lanes[rival]?.name ?? steps.text("cause", step.row);
 
 		return from >= to ? [] : [{
 			step, begin_ns: from, time_ns: to - from, longest: to - from,
@@ -98,9 +99,9 @@ function pathTable({ trace, path, whole }, rows, first) {
 
 	return {
 		columns: [
-			...first, summed("time_ns", "Time", "duration"),
+			...first, column("comm", "Name", "text"), column("tid", "TID", "id"),
+			summed("time_ns", "Time", "duration"),
 			column("share", "Share", "share", { value: row => row.time_ns / total }),
-			column("comm", "Name", "text"), column("tid", "TID", "id"),
 			column("state", "State", "text"), column("call", "In", "text"),
 			column("reason", "Waiting for", "long"),
 		],
@@ -114,7 +115,12 @@ function pathTable({ trace, path, whole }, rows, first) {
 	};
 }
 
-/** @param {Scope} scope */
+/**
+ * A wait leads to its longest step, and running to the whole thread.
+ *
+ * @param {Scope} scope
+ * @returns {Table<Row>}
+ */
 function partTable(scope) {
 	/** @type {Map<string, Row>} */
 	const parts = new Map();
@@ -126,7 +132,15 @@ function partTable(scope) {
 		if (row.longest > part.longest)
 			Object.assign(part, row, { time_ns: part.time_ns });
 	}
-	return pathTable(scope, Array.from(parts.values()).sort((a, b) => b.time_ns - a.time_ns), []);
+	const rows = Array.from(parts.values()).sort((a, b) => b.time_ns - a.time_ns);
+	const table = pathTable(scope, rows, []);
+
+	return {
+		...table,
+		place: row =>
+			row.state === "running" ? wholeLane(row.step.lane) : table.place?.(row) ?? null,
+		holds: (row, place) => row.step.lane === place.lane,
+	};
 }
 
 /** @type {TableMaker[]} */
@@ -134,6 +148,7 @@ export const criticalTables = [
 	{ id: "parts", title: "Where the time went", make: partTable },
 	{
 		id: "steps", title: "Step by step",
-		make: scope => pathTable(scope, scope.once(stepRows), [column("begin_ns", "Start", "time")]),
+		make: scope => pathTable(scope, scope.once(stepRows),
+			[column("begin_ns", "Start", "time")]),
 	},
 ];

@@ -37,7 +37,8 @@ function breakdown(lane, period) {
 	const times = byState(lane.totals(period)), whole = times.reduce((sum, time) => sum + time);
 
 	return whole ? element("div", { class: "shares" }, ...times.flatMap((time, state) => time ? [
-		stateKey(state), element("span", {}, duration(time)), element("span", {}, percent(time / whole)),
+		stateKey(state), element("span", {}, duration(time)),
+		element("span", {}, percent(time / whole)),
 	] : [])) : null;
 }
 
@@ -65,7 +66,8 @@ function wakeFacts(view, place) {
 		const doing = there && there.call >= 0 ? `, in ${calls.name(there.call)}` : "";
 
 		facts.push([wake === wakeWithin(trace, place) ? "Woken by" : "Last woken by", link(view,
-			source.isCpu ? `${name} on CPU ${source.cpu}` : `${name} ${source.tid}${doing}`, there)]);
+			source.isCpu ? `${name} on CPU ${source.cpu}` : `${name} ${source.tid}${doing}`,
+			there)]);
 	}
 	if (ahead.length) {
 		facts.push(["Woke", element("div", { class: "list" },
@@ -83,7 +85,8 @@ function wakeFacts(view, place) {
  */
 function callFacts(view, place) {
 	const { trace: { calls, lanes, merged } } = view, { sheet } = calls, { call } = place;
-	const lane = lanes[place.lane], caveat = calls.caveat(call), waitsOn = sheet.text("waits_on", call);
+	const lane = lanes[place.lane], caveat = calls.caveat(call),
+		waitsOn = sheet.text("waits_on", call);
 	const stack = sheet.text("stack", call), file = calls.file(call);
 
 	return [
@@ -94,7 +97,8 @@ function callFacts(view, place) {
 		["Arguments", element("code", {}, sheet.text("args", call) ?? "not recorded")],
 		["Result", element("code", {}, sheet.text("result", call) ?? "?")],
 		["File", file && visible(file)],
-		["Waited on", waitsOn && visible(waitsOn) + (calls.flags[call] & INFERRED ? " (inferred)" : "")],
+		["Waited on",
+			waitsOn && visible(waitsOn) + (calls.flags[call] & INFERRED ? " (inferred)" : "")],
 		...wakeFacts(view, place),
 		["Time", lane && !merged ? breakdown(lane, calls.period(call)) : null],
 		["Stack", stack ? element("ol", { class: "stack" },
@@ -119,7 +123,8 @@ function spanFacts(view, place, time) {
 		["Gap", gap && `not recorded for ${duration(gap.to - gap.from)}; ${
 			counted(gap.lost, "event")} lost`],
 		[lane.isCpu ? "CPU" : "Thread", link(view, lane.name, wholeLane(lane.number), false)],
-		[lane.isCpu ? "Running" : "On", other && link(view, other.name, trace.placeAt(other.number, time))],
+		[lane.isCpu ? "Running" : "On",
+			other && link(view, other.name, trace.placeAt(other.number, time))],
 		...lane.isCpu ? [] : wakeFacts(view, place),
 		["Time", lane.states[span] === MIXED ? breakdown(lane, period) : null],
 	];

@@ -60,7 +60,8 @@ function countUse(usage, kind, bytes) {
 function sumUses({ trace, range }) {
 	const { calls, lanes, hosts, sheets: { uses } } = trace, callOf = callFinder(trace);
 	const [times, host, threads, kinds, bytes, sets, inCall] =
-		["time", "host", "thread", "kind", "bytes", "sets", "in_call"].map(name => uses.numbers(name));
+		["time", "host", "thread", "kind", "bytes", "sets", "in_call"]
+			.map(name => uses.numbers(name));
 	const paths = uses.texts("path");
 	/** @type {Map<number, Usage>} */
 	const usages = new Map();
@@ -109,7 +110,8 @@ function sumUses({ trace, range }) {
 	return {
 		usages: Array.from(usages.values()),
 		/** @type {(use: number) => Place?} */
-		placeOf: use => threads[use] ? { lane: threads[use], time: times[use], call: callOf(use) } : null,
+		placeOf: use => threads[use] ?
+			{ lane: threads[use], time: times[use], call: callOf(use) } : null,
 	};
 }
 
@@ -122,7 +124,8 @@ function sumUses({ trace, range }) {
 function usageRow(usage) {
 	const { host, lane, path } = usage, socket = path.startsWith("socket:[");
 	const has = (/** @type {string} */ name) => !host.lacks.includes(name);
-	const reads = has(socket ? "net_recv" : "fs_read"), writes = has(socket ? "net_send" : "fs_write");
+	const reads = has(socket ? "net_recv" : "fs_read"),
+		writes = has(socket ? "net_send" : "fs_write");
 
 	return {
 		...usage,
@@ -146,7 +149,8 @@ function sharedParts(scope) {
 		empty: whyEmpty(trace, "files", "No file in this range."),
 		command: "files",
 		whole: trace.merged,
-		place: row => trace.merged ? wholeLane(trace.findThread(row.host, row.pid, trace.period.to)) :
+		place: row => trace.merged ?
+			wholeLane(trace.findThread(row.host, row.pid, trace.period.to)) :
 			scope.once(sumUses).placeOf(row.use),
 		holds: (row, { lane, call }) => call >= 0 && row.pid === trace.lanes[lane]?.pid &&
 			row.host === trace.lanes[lane].host.name &&

@@ -11,7 +11,7 @@ import { entryOf } from "ltt/rows.js";
 
 const PITCH = 18;
 /* A frame with a smaller share of the width is not drawn, until a zoom makes it wider. */
-const SMALLEST = 1 / 1000;
+const SMALLEST = 1 / 1000, NAMED = 1 / 50;
 
 /**
  * @param {Row[]} rows
@@ -68,7 +68,8 @@ export function flameElement(view, table) {
 	const whole = line[line.length - 1].time;
 	/** @type {(frame: Frame, path: string[], left: number) => void} */
 	const draw = (frame, path, left) => {
-		const level = path.length, label = visible(frame.label), width = Math.min(frame.time / whole, 1);
+		const level = path.length, label = visible(frame.label),
+			width = Math.min(frame.time / whole, 1);
 		const zoom = () => view.jump({
 			frame: path, place: (level && table.place?.(frame.heaviest)) || view.state.place,
 		});
@@ -79,8 +80,8 @@ export function flameElement(view, table) {
 		}
 		levels = Math.max(levels, level + 1);
 		graph.append(button(label, zoom, {
-			class: search.active && search.matches(frame.label) ? "found" :
-				classOf(label, level, table.flame ?? "on"),
+			class: (width < NAMED ? "narrow " : "") + (search.active && search.matches(label) ?
+				"found" : classOf(label, level, table.flame ?? "on")),
 			style: `top: ${level * PITCH}px; left: ${100 * left / whole}%; width: ${100 * width}%`,
 			title: `${label}: ${duration(frame.time)}, ${percent(frame.time / root.time)}`,
 			"data-ns": String(frame.time),

@@ -31,7 +31,8 @@ export class Geometry {
 		this.layout = view.layout;
 		this.scrolled = Math.round(view.top * PITCH);
 		/* The lanes that are in sight. */
-		this.lanes = this.layout.lanes.slice(Math.floor(view.top), Math.ceil(view.top + view.room.rows));
+		this.lanes = this.layout.lanes.slice(Math.floor(view.top),
+			Math.ceil(view.top + view.room.rows));
 	}
 
 	/** @param {number} time */
@@ -67,6 +68,7 @@ export class Geometry {
 	 * @returns {Lane | undefined}
 	 */
 	laneAt(y) {
-		return y < AXIS ? undefined : this.layout.lanes[Math.floor((y - AXIS + this.scrolled) / PITCH)];
+		return y < AXIS ? undefined :
+			this.layout.lanes[Math.floor((y - AXIS + this.scrolled) / PITCH)];
 	}
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The top of the page: the search box, the switches, and what the reader must know. */
-import { find, openTable, show, stepMatch, togglePath, zoom } from "ltt/actions.js";
+import { find, openTable, show, stepMatch, toggleActive, togglePath, zoom } from "ltt/actions.js";
 import { button, byId, element } from "ltt/dom.js";
 import { commandLine, count, counted, duration, moment, visible } from "ltt/format.js";
 import { THEMES } from "ltt/state.js";
@@ -43,16 +43,19 @@ function noteFilter({ summary, period }) {
 
 /** @param {View} view */
 function noteMerging(view) {
-	const { trace } = view, { limit, shortest_span_ns: span, shortest_call_ns: call } = trace.summary;
+	const { trace } = view,
+		{ limit, shortest_span_ns: span, shortest_call_ns: call } = trace.summary;
 	const command = element("code");
 
 	addNotice("merged", element("b", {}, "This page is merged."),
-		`It has over ${count(limit)} events. Neighbouring spans within ${duration(span)} are merged, ` +
-		`calls shorter than ${duration(call)} are left out, and so are arrows and critical paths.`);
+		`It has over ${count(limit)} events. Neighbouring spans within ${duration(span)} are ` +
+		`merged, calls shorter than ${duration(call)} are left out, and so are arrows and ` +
+		"critical paths.");
 	addNotice("remake", "For all of this window:", command);
 	view.watch(["shown", "range"], () => {
-		command.textContent =
-			`${visible(trace.command("html", view.state.range ?? view.state.shown))} -o window.html`;
+		const period = view.state.range ?? view.state.shown;
+
+		command.textContent = `${visible(trace.command("html", period))} -o window.html`;
 	});
 }
 
@@ -113,6 +116,7 @@ export function startHeader(view) {
 		arrows: () => view.set({ arrows: !view.state.arrows }),
 		path: () => togglePath(view),
 		idle: () => view.set({ idle: !view.state.idle }),
+		active: () => toggleActive(view),
 		theme: () => nextTheme(view),
 		keys: showHelp,
 	};
@@ -128,8 +132,8 @@ export function startHeader(view) {
 	startSearch(view);
 	for (const [id, act] of Object.entries(acts))
 		byId(id).addEventListener("click", act);
-	view.watch(["arrows", "path", "idle", "theme"], () => {
-		for (const id of /** @type {const} */ (["arrows", "path", "idle"]))
+	view.watch(["arrows", "path", "idle", "active", "theme"], () => {
+		for (const id of /** @type {const} */ (["arrows", "path", "idle", "active"]))
 			byId(id).setAttribute("aria-pressed", String(Boolean(view.state[id])));
 		byId("theme").textContent = `Theme: ${view.state.theme}`;
 	});

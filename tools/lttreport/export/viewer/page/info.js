@@ -5,10 +5,12 @@ import { column, hostColumn, summed, valueText } from "ltt/columns.js";
 /** @type {[string, string, Column["kind"]][]} */
 const FACTS = [
 	["path", "Trace", "text"], ["tracer_name", "Tracer", "text"], ["trace_name", "Session", "text"],
-	["hostname", "Host", "text"], ["kernel_release", "Kernel", "text"], ["source", "Source", "text"],
+	["hostname", "Host", "text"], ["kernel_release", "Kernel", "text"],
+	["source", "Source", "text"],
 	["events_need_patches", "Events that need patches", "text"],
 	["events_without_hook", "Events without a hook", "text"], ["machine", "Machine", "text"],
-	["mode", "Mode", "text"], ["duration_ns", "Duration", "duration"], ["chunks", "Chunks", "count"],
+	["mode", "Mode", "text"], ["duration_ns", "Duration", "duration"],
+	["chunks", "Chunks", "count"],
 	["bytes", "Size", "bytes"], ["events", "Events", "count"], ["lost", "Lost", "count"],
 	["overwritten", "Overwritten", "count"], ["complete", "Complete", "text"],
 ];
@@ -34,7 +36,8 @@ function factTable({ trace }) {
 		return value === null ? [] : [{ host: host.host, fact, value: valueText(kind, value) }];
 	}));
 
-	return infoTable(trace, [column("fact", "Fact", "text"), column("value", "Value", "long")], rows);
+	return infoTable(trace,
+		[column("fact", "Fact", "text"), column("value", "Value", "long")], rows);
 }
 
 /**

@@ -29,11 +29,13 @@ function bindings(view, panel) {
 
 	return [
 		["+ -", "zoom in, out (also w, s)", step => act.zoom(view, 2 ** step)],
-		["ArrowLeft ArrowRight", "move earlier, later (also a, d)", step => act.pan(view, step / 5)],
+		["ArrowLeft ArrowRight", "move earlier, later (also a, d)",
+			step => act.pan(view, step / 5)],
 		["0", "show the whole page", () => act.show(view, view.trace.period)],
 		["f", "zoom to the selection, or the range", () => act.fit(view)],
 		["ArrowUp ArrowDown", "select the lane above, below", step => act.stepLane(view, step)],
-		["PageUp PageDown", "scroll the lanes", step => act.scroll(view, step * (view.room.rows - 1))],
+		["PageUp PageDown", "scroll the lanes",
+			step => act.scroll(view, step * (view.room.rows - 1))],
 		[", .", "select the thread's previous, next call", step => act.stepCall(view, step)],
 		["b", "go back to the waker", () => act.goBack(view)],
 		["g", "go on to the thread that is woken", () => act.goAhead(view)],
@@ -55,6 +57,7 @@ function bindings(view, panel) {
 		["c", "draw the selected thread's critical path, or stop", () => act.togglePath(view)],
 		["u", "draw all wake-ups, or stop", () => view.set({ arrows: !view.state.arrows })],
 		["i", "show idle threads, or stop", () => view.set({ idle: !view.state.idle })],
+		["v", "show only the threads that run in view, or stop", () => act.toggleActive(view)],
 		["m", "change the theme", () => nextTheme(view)],
 		["?", "show these keys", showHelp],
 	];
@@ -77,9 +80,11 @@ export function startKeys(view, panel) {
 		/* Some layouts need AltGr for brackets, which some systems report as Ctrl and Alt. */
 		const isShortcut = (event.ctrlKey || event.altKey || event.metaKey) &&
 			!event.getModifierState("AltGraph");
-		const scrollsDetails = event.target === byId("details") && /^(Arrow|Page)(Up|Down)$/.test(key);
+		const scrollsDetails = event.target === byId("details") &&
+			/^(Arrow|Page)(Up|Down)$/.test(key);
 
-		if (!binding || isShortcut || scrollsDetails || help.open || event.target === byId("search"))
+		if (!binding || isShortcut || scrollsDetails || help.open ||
+			event.target === byId("search"))
 			return;
 		const index = binding[0].split(" ").indexOf(key);
 

@@ -72,8 +72,10 @@ export function drawCalls(context, at, { calls }, lane) {
 	eachInSight(at, calls, calls.byLane[lane.number], OUTLINED, (call, left, right) => {
 		const x = Math.max(left, at.left), room = Math.min(right, at.width) - x;
 
-		if (right - left >= OUTLINED)
-			context.strokeRect(Math.round(left) + 0.5, y + 0.5, Math.round(right - left) - 1, BAR - 1);
+		if (right - left >= OUTLINED) {
+			context.strokeRect(Math.round(left) + 0.5, y + 0.5,
+				Math.round(right - left) - 1, BAR - 1);
+		}
 		if (room < NAMED)
 			return;
 		const name = visible(calls.name(call) ?? "?"), file = room > 150 && calls.file(call);

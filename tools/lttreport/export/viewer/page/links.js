@@ -78,7 +78,8 @@ export function placeAhead(trace, place) {
 		return wake === undefined ? trace.placeAt(trace.otherOf(lane, lane.spanAt(time)), time) :
 			wokenPlace(trace, wake);
 	}
-	const wake = wakes.outOf(lane.number, { from: time, to: time })[0] ?? wakesAhead(trace, place)[0] ??
+	const wake = wakes.outOf(lane.number, { from: time, to: time })[0] ??
+		wakesAhead(trace, place)[0] ??
 		wakes.outOf(lane.number, { from: time, to: Infinity })[0];
 
 	return wake === undefined ? null : wokenPlace(trace, wake);

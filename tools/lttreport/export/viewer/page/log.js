@@ -36,7 +36,8 @@ export function callColumns(trace) {
  */
 export function callLinks({ calls, merged, summary }) {
 	return {
-		note: merged ? `Calls shorter than ${duration(summary.shortest_call_ns)} are left out.` : "",
+		note: merged ?
+			`Calls shorter than ${duration(summary.shortest_call_ns)} are left out.` : "",
 		place: call => calls.place(call),
 		holds: (call, place) => call === place.call,
 		found: (call, search) => search.found().has(call),
@@ -84,7 +85,8 @@ function remarkTable({ trace, range }) {
 	return {
 		columns: [
 			...hostColumn(trace), column("time_ns", "Time", "time"), column("comm", "Name", "text"),
-			column("tid", "TID", "id"), column("kind", "Kind", "text"), column("text", "What", "long"),
+			column("tid", "TID", "id"), column("kind", "Kind", "text"),
+			column("text", "What", "long"),
 		],
 		rows: rows.filter(row => row.time_ns >= range.from && row.time_ns <= range.to)
 			.sort((a, b) => a.time_ns - b.time_ns),

@@ -32,7 +32,8 @@ function paintLoad({ cpus, period, gaps }, width, height) {
 	bars.copyTo(context, 0, 0);
 	context.fillStyle = colours.danger;
 	for (const { from, to } of gaps)
-		context.fillRect((from - period.from) / perPixel, 0, Math.max((to - from) / perPixel, 2), height / 2);
+		context.fillRect((from - period.from) / perPixel, 0,
+			Math.max((to - from) / perPixel, 2), height / 2);
 	return canvas;
 }
 

@@ -46,13 +46,15 @@ export class Panel {
 		const table = scope.once(maker.make);
 
 		return {
-			table, rows: entryOf(this.foundFor(scope, search), table, () => searchRows(table, search)),
+			table,
+			rows: entryOf(this.foundFor(scope, search), table, () => searchRows(table, search)),
 		};
 	}
 
 	/* The table that is on the screen, with its rows in order, and the bounds of its page. */
 	get current() {
-		const { trace, state } = this.view, { table, rows } = this.open(findTable(state.table).maker);
+		const { trace, state } = this.view,
+			{ table, rows } = this.open(findTable(state.table).maker);
 		const size = trace.summary.rows || Math.max(rows.length, 1);
 		const first = Math.max(Math.min(state.page, Math.ceil(rows.length / size) - 1), 0) * size;
 
@@ -105,7 +107,8 @@ export class Panel {
 	stepTable(step) {
 		const { tab: { tables }, maker } = findTable(this.view.state.table);
 
-		openTable(this.view, tables[(tables.indexOf(maker) + step + tables.length) % tables.length].id);
+		openTable(this.view,
+			tables[(tables.indexOf(maker) + step + tables.length) % tables.length].id);
 	}
 
 	/**
@@ -157,7 +160,8 @@ export class Panel {
 
 		refill(byId("tabs"), TABS.map((each, i) =>
 			button(each.title, () => openTable(view, each.tables[0].id), {
-				"aria-pressed": String(each === tab), title: `Key: ${i + 1}`, "data-key": `tab-${i}`,
+				"aria-pressed": String(each === tab), title: `Key: ${i + 1}`,
+				"data-key": `tab-${i}`,
 			})));
 		refill(byId("tables"), tab.tables.map(each => {
 			const { table, rows } = this.open(each);
@@ -201,7 +205,8 @@ export class Panel {
 
 		if (!rows.length) {
 			refill(byId("rows"), [element("p", { class: "empty" }, unfound ?
-				`The search matches none of this table's ${counted(unfound, "row")}.` : table.empty)]);
+				`The search matches none of this table's ${counted(unfound, "row")}.` :
+				table.empty)]);
 			this.drawFooter(table, []);
 		} else if (table.flame) {
 			const { graph, remark } = flameElement(view, table);
@@ -216,7 +221,8 @@ export class Panel {
 				{ first, end, sort: view.state.sort, onSort: sort => this.sortBy(sort) })]);
 			this.drawFooter(table, [
 				...end - first === rows.length ? [] : [
-					button("Previous", () => this.stepPage(-1), { title: "Key: K", "data-key": "previous" }),
+					button("Previous", () => this.stepPage(-1),
+						{ title: "Key: K", "data-key": "previous" }),
 					button("Next", () => this.stepPage(1), { title: "Key: J", "data-key": "next" }),
 				],
 				element("span", { id: "extent" }, `Rows ${count(first + 1)}–${count(end)} of ${

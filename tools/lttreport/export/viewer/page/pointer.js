@@ -131,7 +131,7 @@ export function startPointer(timeline) {
 	});
 	canvas.addEventListener("dblclick", () => fit(view));
 	canvas.addEventListener("wheel", event => turnWheel(timeline, event), { passive: false });
-	view.watch(["shown", "top", "query", "path", "idle", "place"], showTip);
+	view.watch(["shown", "top", "query", "path", "idle", "active", "place"], showTip);
 
 	divider.addEventListener("pointerdown", event => divider.setPointerCapture(event.pointerId));
 	divider.addEventListener("pointermove", event => {

@@ -72,7 +72,8 @@ function processTable({ trace, range, idle }) {
 			}),
 		],
 		rows: trace.merged ? shown : shown.map(row => ({
-			...row, on_cpu_ns: lanesOf(row).reduce((sum, lane) => sum + onCpu(lane.totals(range)), 0),
+			...row,
+			on_cpu_ns: lanesOf(row).reduce((sum, lane) => sum + onCpu(lane.totals(range)), 0),
 		})),
 		empty: whyEmpty(trace, "procs", "No process was active in this range."),
 		note: shown.length === all.length ? "" : `${counted(all.length - shown.length, "more row")

@@ -14,7 +14,8 @@ import { entryOf } from "ltt/rows.js";
 /** @param {Scope} scope */
 function sumStacks({ trace, range }) {
 	const { stacks, samples, chains } = trace.sheets;
-	const [numbers, begins, lengths] = ["stack", "begin", "length"].map(name => samples.numbers(name));
+	const [numbers, begins, lengths] =
+		["stack", "begin", "length"].map(name => samples.numbers(name));
 	let at = 0;
 	/** @type {Stack[]} */
 	const all = Array.from(stacks.numbers("depth"), (depth, row) => ({

@@ -53,7 +53,8 @@ function sortCalls(scope) {
 
 	for (const call of calls.listed) {
 		if (!calls.lane[call] || !calls.names.ids[call] || calls.outcome[call] === CUT ||
-		    !usable[host[call]] || !counts(hosts[host[call]], range, calls.begin(call), calls.end[call]))
+		    !usable[host[call]] ||
+		    !counts(hosts[host[call]], range, calls.begin(call), calls.end[call]))
 			continue;
 		if (calls.outcome[call] === PENDING && calls.flags[call] & ASLEEP)
 			lists.blocked.push(call);
@@ -77,7 +78,8 @@ function waitColumns(scope, ended) {
 	/** @param {string} state */
 	const timeIn = state => column(`${state}_ns`, state, "duration", {
 		value: call =>
-			hosts[sheet.number("host", call)].lacks.includes(state) ? null : sheet.number(state, call),
+			hosts[sheet.number("host", call)].lacks.includes(state) ?
+				null : sheet.number(state, call),
 	});
 
 	return [
@@ -99,7 +101,8 @@ function waitColumns(scope, ended) {
 			value: call => calls.elapsed[call] - sheet.number("off_cpu", call),
 		}),
 		...["fault", "runnable", "blocked"].map(timeIn),
-		...ended ? [column("error", "Error", "text", { value: call => sheet.text("error", call) })] : [],
+		...ended ?
+			[column("error", "Error", "text", { value: call => sheet.text("error", call) })] : [],
 	];
 }
 
@@ -140,7 +143,8 @@ function loopTable(scope) {
 		columns: [
 			...hostColumn(trace), ...THREAD, column("elapsed_ns", "Elapsed", "duration"),
 			column("ongoing", "Ongoing", "text"), column("on_cpu_ns", "on CPU", "duration"),
-			...["user", "runnable", "blocked"].map(state => column(`${state}_ns`, state, "duration")),
+			...["user", "runnable", "blocked"]
+				.map(state => column(`${state}_ns`, state, "duration")),
 			column("slowest_call", "Slowest call", "text"),
 			column("slowest_call_ns", "Took", "duration"), column("path", "File", "long"),
 		],
@@ -176,7 +180,8 @@ function deadlockTable({ trace }) {
 export const stallTables = [
 	callList("slowest", "Slowest calls", "No call was under way in this range."),
 	callList("waits", "Deliberate waits", "No thread asked to wait in this range."),
-	callList("blocked", "Still blocked at the end", "No call of this range was blocked at the end."),
+	callList("blocked", "Still blocked at the end",
+		"No call of this range was blocked at the end."),
 	{ id: "loops", title: "Event loops", make: loopTable },
 	{ id: "deadlocks", title: "Deadlocks", make: deadlockTable },
 ];

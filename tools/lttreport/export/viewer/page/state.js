@@ -60,7 +60,8 @@ export function readState(trace, fragment) {
 	const fields = new URLSearchParams(fragment.replace(/^#/, ""));
 	const text = (/** @type {string} */ name) => fields.get(name) ?? "";
 	/** @param {string} name */
-	const number = name => Number.isFinite(Number(text(name))) ? Math.max(Number(text(name)), 0) : 0;
+	const number = name =>
+		Number.isFinite(Number(text(name))) ? Math.max(Number(text(name)), 0) : 0;
 	/** @param {string} name */
 	const period = name => {
 		const [from, to] = text(name).split("-").map(parseFloat);
@@ -80,6 +81,7 @@ export function readState(trace, fragment) {
 		path: trace.lanes[number("path")]?.lastStep ? number("path") : 0,
 		arrows: text("arrows") !== "0",
 		idle: text("idle") === "1",
+		active: text("active") === "1",
 		theme: THEMES.includes(text("theme")) ? text("theme") : THEMES[0],
 		frame: fields.getAll("frame"),
 	};
@@ -108,6 +110,7 @@ function fieldsOf(state) {
 		path: state.path,
 		arrows: Number(state.arrows),
 		idle: Number(state.idle),
+		active: Number(state.active),
 		theme: state.theme,
 	};
 }

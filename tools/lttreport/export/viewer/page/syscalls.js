@@ -101,7 +101,8 @@ function syscallTable(scope) {
 			...mixed ? [column("abi", "ABI", "text")] : [],
 			summed("count", "Count", "count"), summed("errors", "Errors", "count"),
 			summed("on_cpu_ns", "on CPU", "duration"), summed("elapsed_ns", "Elapsed", "duration"),
-			...["min", "p50", "p90", "p99", "max"].map(name => column(`${name}_ns`, name, "duration")),
+			...["min", "p50", "p90", "p99", "max"]
+				.map(name => column(`${name}_ns`, name, "duration")),
 			column("errors_by_name", "Errors by name", "long", {
 				value: row => Object.entries(row.errors_by_name)
 					.map(([name, times]) => `${name} ${count(times)}`).join(", "),

@@ -65,12 +65,15 @@ export function tableElement({ columns }, rows, { first, end, sort, onSort }) {
 	const headings = columns.map(column => element("th", {
 		class: classOf(column),
 		scope: "col",
-		"aria-sort": sort === column.key ? "ascending" : sort === `-${column.key}` ? "descending" : "none",
-	}, button(column.title, () => onSort(nextSort(column, sort)), { "data-key": `sort-${column.key}` })));
+		"aria-sort": sort === column.key ? "ascending" :
+			sort === `-${column.key}` ? "descending" : "none",
+	}, button(column.title, () => onSort(nextSort(column, sort)),
+		{ "data-key": `sort-${column.key}` })));
 	const body = element("tbody");
 
 	for (let i = first; i < end; i++)
-		body.append(element("tr", { "data-row": String(i) }, ...columns.map(column => cell(column, rows[i]))));
+		body.append(element("tr", { "data-row": String(i) },
+			...columns.map(column => cell(column, rows[i]))));
 	return element("table", {}, element("thead", {}, element("tr", {}, ...headings)), body,
 		columns.some(column => column.summed) ? element("tfoot", {}, totalRow(columns, rows)) : "");
 }

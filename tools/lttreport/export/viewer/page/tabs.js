@@ -65,7 +65,8 @@ export function searchRows(table, search) {
 	if (!search.active || table.flame)
 		return table.rows;
 	return Array.prototype.filter.call(table.rows, row => table.found?.(row, search) ||
-		(!table.onlyFound && search.matches(columns.map(column => cellText(column, row)).join(" "))));
+		(!table.onlyFound &&
+			search.matches(columns.map(column => cellText(column, row)).join(" "))));
 }
 
 /**

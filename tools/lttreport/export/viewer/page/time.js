@@ -80,7 +80,9 @@ function sumCgroups(scope) {
 		const from = row && stays.number("thread", row - 1) === number ? end : lane.firstSpan;
 
 		end = from + stays.number("length", row);
-		return { lane, key: id, period: { from, to: end }, row: { id, path: stays.text("path", row) } };
+		return {
+			lane, key: id, period: { from, to: end }, row: { id, path: stays.text("path", row) },
+		};
 	}));
 }
 

@@ -40,8 +40,9 @@ export class Timeline {
 			if (scrollTop !== this.scrolledTo)
 				view.set({ top: scrollTop / PITCH });
 		});
-		view.watch(["shown", "top", "range", "place", "query", "path", "arrows", "idle", "theme"],
-			() => this.draw());
+		view.watch([
+			"shown", "top", "range", "place", "query", "path", "arrows", "idle", "active", "theme",
+		], () => this.draw());
 		new ResizeObserver(() => this.draw()).observe(this.canvas);
 	}
 
@@ -110,7 +111,7 @@ export class Timeline {
 		const why = path.length ? `on the critical path of ${trace.lanes[state.path].name}` :
 			search.active ? "match" : trace.summary.narrowed ? "pass the filter" : "ran";
 		const status = (shown === all ? counted(all, "thread") :
-			`${count(shown)} of ${count(all)} threads ${why}`) +
+			`${count(shown)} of ${count(all)} threads ${why}${state.active ? ", in view" : ""}`) +
 			(this.arrows.others ? "" : ` · zoom in for arrows (over ${MAX_ARROWS} wake-ups)`);
 
 		if (byId("status").textContent !== status)

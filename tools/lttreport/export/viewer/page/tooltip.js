@@ -45,7 +45,8 @@ function statesUnder(lane, at, x) {
 	if (span >= 0 && length >= at.perPixel && lane.states[span] !== MIXED)
 		return `${stateName(lane.states[span])} for ${duration(length)} from ${moment(from, 9)}`;
 	return `In ${duration(Math.max(at.perPixel, length || 0))}: ` + byState(lane.totals(pixel))
-		.flatMap((time, state) => time ? [`${stateName(state)} ${percent(time / at.perPixel)}`] : [])
+		.flatMap((time, state) =>
+			time ? [`${stateName(state)} ${percent(time / at.perPixel)}`] : [])
 		.join(", ");
 }
 
@@ -64,11 +65,13 @@ function linesUnder(view, at, x, y) {
 
 	if (place.time === null)
 		return [lane.name, visible(trace.commandOf(lane))];
+	const occupant = lane.isCpu ? trace.occupant(lane, lane.spanAt(place.time)) : "";
 	const gap = trace.gaps.find(each => each.lane === lane && each.from <= time && each.to >= time);
 
 	return [
-		lane.isCpu ? `${lane.name}  ${visible(trace.occupant(lane, lane.spanAt(place.time)))}` : lane.name,
-		gap ? `Not recorded for ${duration(gap.to - gap.from)}; ${counted(gap.lost, "event")} lost` : "",
+		`${lane.name}  ${visible(occupant)}`.trim(),
+		gap ?
+			`Not recorded for ${duration(gap.to - gap.from)}; ${counted(gap.lost, "event")} lost` : "",
 		call < 0 ? "" : calls.line(call),
 		call < 0 ? "" : `The whole call: ${duration(calls.elapsed[call])} ${calls.caveat(call)}`,
 		statesUnder(lane, at, x),
@@ -90,6 +93,7 @@ export function showTooltip(view, at, pointer) {
 	const box = byId("lanes").getBoundingClientRect();
 
 	tip.replaceChildren(...lines.map(line => element("div", {}, line)));
-	tip.style.left = `${Math.min(box.left + pointer.x + OFFSET, innerWidth - tip.offsetWidth - 4)}px`;
+	tip.style.left =
+		`${Math.min(box.left + pointer.x + OFFSET, innerWidth - tip.offsetWidth - 4)}px`;
 	tip.style.top = `${box.top + pointer.y + OFFSET}px`;
 }

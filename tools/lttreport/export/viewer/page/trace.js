@@ -13,18 +13,18 @@ import { Wakes } from "ltt/wakes.js";
  * @param {Numbers[]} columns with the lane of each span to come
  */
 function prepare(lanes, columns) {
-	const counts = new Uint32Array(lanes.length);
+	const filled = new Uint32Array(lanes.length);
 
 	for (const column of columns) {
 		for (let row = 0; row < column.length; row++)
-			counts[column[row]]++;
+			filled[column[row]]++;
 	}
-	lanes.forEach((lane, number) => lane.reserve(counts[number]));
-	counts.fill(0);
+	lanes.forEach((lane, number) => lane.reserve(filled[number]));
+	filled.fill(0);
 
 	/** @type {(number: number, length: number, state: number, other: number) => void} */
 	return (number, length, state, other) => {
-		const lane = lanes[number], span = counts[number]++;
+		const lane = lanes[number], span = filled[number]++;
 
 		lane.edges[span + 1] = lane.edges[span] + length;
 		lane.states[span] = state;

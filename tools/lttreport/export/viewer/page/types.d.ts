@@ -91,6 +91,7 @@ interface State {
 	path: number;		/* the lane whose critical path is drawn, or 0 */
 	arrows: boolean;
 	idle: boolean;		/* threads that never ran are shown too */
+	active: boolean;	/* only the threads that run in view have lanes */
 	theme: string;
 	frame: string[];	/* that the flame graph is zoomed to */
 }

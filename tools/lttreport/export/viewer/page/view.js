@@ -4,6 +4,7 @@
  * with set(), and is drawn again in the next frame if a key that it watches has changed.
  */
 import { pathOf } from "ltt/critical.js";
+import { onCpu } from "ltt/lane.js";
 import { remembered } from "ltt/rows.js";
 import { Search } from "ltt/search.js";
 import { readState, writeState } from "ltt/state.js";
@@ -18,13 +19,16 @@ const URL_INTERVAL_MS = 120;
  * @param {Search} search
  * @param {ReturnType<typeof pathOf>} path
  * @param {boolean} idle
+ * @param {Period?} activeIn
  * @param {number} selected
  */
-function chooseLanes(trace, search, path, idle, selected) {
+function chooseLanes(trace, search, path, idle, activeIn, selected) {
 	const onPath = new Set(path.map(step => step.lane));
 	/** @param {Lane} lane */
 	const isWanted = lane => {
 		if (path.length && !onPath.has(lane.number))
+			return false;
+		if (activeIn && !onCpu(lane.totals(activeIn)))
 			return false;
 		if (search.active)
 			return search.found().lanes.has(lane);
@@ -71,8 +75,10 @@ export class View {
 	}
 
 	get layout() {
-		return this.lanesFor(this.trace, this.search, this.path, this.state.idle,
-			this.state.place?.lane ?? 0);
+		const { idle, active, shown, place } = this.state;
+
+		return this.lanesFor(this.trace, this.search, this.path, idle, active ? shown : null,
+			place?.lane ?? 0);
 	}
 
 	/* As state.top, but within the lanes that there are now. */
