@@ -201,8 +201,9 @@ def test_the_files_that_were_not_found_are_all_there_with_who_asked(viewer, page
 
 def test_the_url_holds_the_view_and_back_undoes_a_step(viewer, page):
     def seen():
-        return (viewer.text("body"), viewer.each("#search", "element.value"),
-                viewer.colour("page"), viewer.lanes(), [round(time) for time in viewer.shown()])
+        return (viewer.text("#under, #lower, #details, header"), viewer.colour("page"),
+                viewer.each("#search", "element.value"), viewer.lanes(),
+                [round(time) for time in viewer.shown()])
 
     viewer.open(page)
     viewer.mouse((0, 0))

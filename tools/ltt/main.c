@@ -44,7 +44,7 @@ static const struct command {
 
 	{ "Check a trace, or pass it on",
 	  "info", "what it holds, and whether any of it was lost", "lttreport", NULL },
-	{ NULL, "html", "a page with a timeline and all the tables", "lttreport", NULL },
+	{ NULL, "html", "a page in which to explore a trace", "lttreport", NULL },
 	{ NULL, "export", "for Perfetto, SQLite and other tools", "lttreport", NULL },
 	{ NULL, "repair", "copy what can be read of a damaged one", "lttreport", NULL },
 

@@ -11,7 +11,7 @@ import { colours } from "ltt/theme.js";
  */
 
 /* More arrows than this would hide the bars. */
-export const MAX_ARROWS = 150;
+const MAX_ARROWS = 150;
 const HEAD = 7, REACH = 4;
 
 /**

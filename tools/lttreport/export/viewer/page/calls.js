@@ -6,7 +6,7 @@ import { firstWhere, groupRows, remembered, rowsWhere } from "ltt/rows.js";
 /* As in calls.c, and as enum call_outcome. */
 export const ENTERED = 1, ASLEEP = 2, UNLISTED = 4, DELIBERATE = 8, DELIBERATE_WITHOUT_LOCK = 16,
 	INFERRED = 32;
-export const RETURNED = 0, DIED = 1, CUT = 2, PENDING = 3;
+export const RETURNED = 0, CUT = 2, PENDING = 3;
 
 export class Calls {
 	/**
@@ -69,14 +69,14 @@ export class Calls {
 	}
 
 	/**
-	 * Why its length is not that from entry to exit, or "".
+	 * Why the call may have lasted longer than the trace shows, or "".
 	 *
 	 * @param {number} call
 	 */
 	caveat(call) {
 		return [
 			this.flags[call] & ENTERED ? "" : "entry not seen",
-			["", "the thread ended in it", "exit not seen", "unfinished"][this.outcome[call]],
+			["", "", "exit not seen", "unfinished"][this.outcome[call]],
 		].filter(Boolean).join(", ");
 	}
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The top of the page: the search box, the switches, and what the reader must know. */
-import { find, openTable, show, stepMatch, toggleActive, togglePath, zoom } from "ltt/actions.js";
+import { find, openTable, show, stepMatch, tell, toggleActive, togglePath, zoom } from "ltt/actions.js";
 import { button, byId, element } from "ltt/dom.js";
 import { commandLine, count, counted, duration, moment, visible } from "ltt/format.js";
 import { THEMES } from "ltt/state.js";
@@ -99,6 +99,7 @@ function startSearch(view) {
 /** @param {View} view */
 export function nextTheme(view) {
 	view.set({ theme: THEMES[(THEMES.indexOf(view.state.theme) + 1) % THEMES.length] });
+	tell(`Theme: ${view.state.theme}`);
 }
 
 export function showHelp() {
@@ -130,11 +131,11 @@ export function startHeader(view) {
 		noteMerging(view);
 	showNotes();
 	startSearch(view);
+	addEventListener("pointerdown", () => tell(""));
 	for (const [id, act] of Object.entries(acts))
 		byId(id).addEventListener("click", act);
-	view.watch(["arrows", "path", "idle", "active", "theme"], () => {
+	view.watch(["arrows", "path", "idle", "active"], () => {
 		for (const id of /** @type {const} */ (["arrows", "path", "idle", "active"]))
 			byId(id).setAttribute("aria-pressed", String(Boolean(view.state[id])));
-		byId("theme").textContent = `Theme: ${view.state.theme}`;
 	});
 }

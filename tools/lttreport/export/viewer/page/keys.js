@@ -52,6 +52,7 @@ function bindings(view, panel) {
 		["K J", "show the previous, next page of rows", step => panel.stepPage(step)],
 		["h l", "sort by the previous, next column", step => panel.stepSort(step)],
 		["o", "reverse the order", () => panel.stepSort(0)],
+		["< >", "scroll the table sideways", step => byId("rows").scrollBy(200 * step, 0)],
 		["{ }", "make the tables smaller, larger", step => divide(lowerShare() + step / 10)],
 		["D", "move the focus to the details", () => byId("details").focus()],
 		["c", "draw the selected thread's critical path, or stop", () => act.togglePath(view)],

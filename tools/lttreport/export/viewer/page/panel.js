@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The tabs below the timeline, and the link between their rows and the selection. */
-import { go, openTable, show, tell } from "ltt/actions.js";
+import { go, openTable, show } from "ltt/actions.js";
 import { button, byId, element, refill } from "ltt/dom.js";
 import { flameElement } from "ltt/flame.js";
 import { count, counted, duration, moment, visible } from "ltt/format.js";
@@ -127,7 +127,6 @@ export class Panel {
 
 	/** @param {string} sort */
 	sortBy(sort) {
-		tell("");
 		this.view.set({ sort, page: 0 });
 	}
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The mouse on the timeline, and on the divider below it. */
-import { fit, go, pan, scroll, setRange, show, tell, zoom } from "ltt/actions.js";
+import { fit, go, pan, scroll, setRange, show, zoom } from "ltt/actions.js";
 import { followArrow } from "ltt/arrows.js";
 import { byId } from "ltt/dom.js";
 import { AXIS, PITCH } from "ltt/geometry.js";
@@ -114,7 +114,6 @@ export function startPointer(timeline) {
 	const showTip = () => showTooltip(view, timeline.geometry, pointer);
 
 	canvas.addEventListener("pointerdown", event => {
-		tell("");
 		if (event.button === 0)
 			drag(timeline, event);
 	});

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The timeline: puts its layers together, and keeps its scroll bar and its status in step. */
-import { arrowsOf, drawArrows, drawPath, MAX_ARROWS } from "ltt/arrows.js";
+import { arrowsOf, drawArrows, drawPath } from "ltt/arrows.js";
 import { drawAxis, drawMarks, drawNames, drawRange } from "ltt/axis.js";
 import { Bars } from "ltt/bars.js";
 import { byId, element, fitCanvas } from "ltt/dom.js";
@@ -112,7 +112,7 @@ export class Timeline {
 			search.active ? "match" : trace.summary.narrowed ? "pass the filter" : "ran";
 		const status = (shown === all ? counted(all, "thread") :
 			`${count(shown)} of ${count(all)} threads ${why}${state.active ? ", in view" : ""}`) +
-			(this.arrows.others ? "" : ` · zoom in for arrows (over ${MAX_ARROWS} wake-ups)`);
+			(this.arrows.others ? "" : " · zoom in for arrows");
 
 		if (byId("status").textContent !== status)
 			byId("status").textContent = status;
