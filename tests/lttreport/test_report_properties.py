@@ -12,6 +12,7 @@ from collections import Counter
 
 import pytest
 
+from forge import Forge
 from forge_lttng import LttngForge
 from reports import assert_adds_up, having, one, report, text, times
 from simulated_traces import ltt_trace, record

@@ -103,7 +103,7 @@ def test_keys_move_the_view_and_mark_a_range(viewer, page):
     viewer.press("f")
     assert viewer.shown() == pytest.approx((537.5 * MS, 662.5 * MS))
     viewer.press("v")
-    assert viewer.lanes() == ["CPU 0", "CPU 1", "backup 13", r'</script>\x1b" 14', "server 23"]
+    assert viewer.lanes() == ["CPU 0", "CPU 1", "server 23", "backup 13", r'</script>\x1b" 14']
     viewer.press("v", "Down", "Down", "Down")
     assert viewer.details()["title"] == viewer.lanes()[2]
     viewer.press("?")

@@ -44,8 +44,10 @@ struct use use_of(const struct machine *machine, const struct access *access)
 	if (access->ret == -ERROR_NOENT)
 		return (struct use){ .sets = 1U << SET_NOT_FOUND };
 	if (failed)
-		return (struct use){ USE_UNCOUNTED };
+		return (struct use){ .kind = USE_UNCOUNTED };
 	if (access->kind == ACCESS_OPEN)
-		return (struct use){ USE_OPEN, .sets = sets_of_open(machine, access->flags) };
+		return (struct use){
+			.kind = USE_OPEN, .sets = sets_of_open(machine, access->flags)
+		};
 	return (struct use){ .sets = sets[access->kind] };
 }

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The top of the page: the search box, the switches, and what the reader must know. */
-import { find, openTable, show, stepMatch, tell, toggleActive, togglePath, zoom } from "ltt/actions.js";
+import {
+	find, openTable, show, stepMatch, tell, toggleActive, togglePath, zoom,
+} from "ltt/actions.js";
 import { button, byId, element } from "ltt/dom.js";
 import { commandLine, count, counted, duration, moment, visible } from "ltt/format.js";
 import { THEMES } from "ltt/state.js";
@@ -51,7 +53,7 @@ function noteMerging(view) {
 		`It has over ${count(limit)} events. Neighbouring spans within ${duration(span)} are ` +
 		`merged, calls shorter than ${duration(call)} are left out, and so are arrows and ` +
 		"critical paths.");
-	addNotice("remake", "For all of this window:", command);
+	addNotice("remake", "Zoom in or choose a range, and this makes a page of it:", command);
 	view.watch(["shown", "range"], () => {
 		const period = view.state.range ?? view.state.shown;
 

@@ -70,8 +70,8 @@ function linesUnder(view, at, x, y) {
 
 	return [
 		`${lane.name}  ${visible(occupant)}`.trim(),
-		gap ?
-			`Not recorded for ${duration(gap.to - gap.from)}; ${counted(gap.lost, "event")} lost` : "",
+		gap ? `Not recorded for ${duration(gap.to - gap.from)}` : "",
+		gap?.lost ? `${counted(gap.lost, "event")} lost` : "",
 		call < 0 ? "" : calls.line(call),
 		call < 0 ? "" : `The whole call: ${duration(calls.elapsed[call])} ${calls.caveat(call)}`,
 		statesUnder(lane, at, x),
