@@ -152,9 +152,12 @@ class Browser:
             {"type": "pointerMove", "x": round(step[0]), "y": round(step[1])} for step in steps]})
 
     def wheel(self, point, down):
+        """A browser may deliver the event after it has answered."""
+        self.run('window.turned = new Promise(done => addEventListener("wheel", () => done()))')
         self.perform({"type": "wheel", "id": "wheel", "actions": [
             {"type": "scroll", "x": round(point[0]), "y": round(point[1]), "deltaX": 0,
              "deltaY": down}]})
+        self.run(f"await window.turned; {SETTLE}")
 
     def screenshot(self, path):
         shot = self.send("browsingContext.captureScreenshot", context=self.context)
