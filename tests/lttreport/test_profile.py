@@ -279,7 +279,7 @@ def test_a_flight_recording_takes_older_mappings_from_its_dump(guest, scratch, b
     guest.check("""
         ./hot shares >/dev/null &
         until [ $(cut -d ' ' -f 14 /proc/$!/stat) -gt 10 ]; do sleep 0.1; done
-        kill -STOP $!; lttctl start -o /tmp/t --flight --profile --subbuf-size 16k --subbufs 4
+        kill -STOP $!; lttctl start -o /tmp/t --flight --profile --subbufs 32
         kill -CONT $!; until [ $(cut -d ' ' -f 14 /proc/$!/stat) -gt 80 ]; do sleep 0.1; done
         kill -STOP $!; lttctl stop; mv /tmp/t trace""")
     rows = report("profile", scratch / "trace", "--comm=hot")["functions"]
