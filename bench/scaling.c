@@ -30,8 +30,7 @@ struct player {
 	u64 ns, bytes;
 };
 
-int __wrap_ioctl(int device, unsigned long request, const struct ltt_save *save);
-
+/* The linker sends lttctl's calls of ioctl() here. */
 int __wrap_ioctl(int device, unsigned long request, const struct ltt_save *save)
 {
 	struct file file = { .output = fdopen(dup(save->fd), "w") };

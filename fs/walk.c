@@ -112,7 +112,7 @@ const char *ltt_walk_path(const struct path *path, char *buffer, size_t size, st
 {
 	struct fs_struct *fs = current->fs;
 	unsigned int roots, mounts;
-	struct path at = *path;
+	struct path at = *path, goal;
 	struct walk walk;
 
 	root->mnt = NULL;
@@ -122,8 +122,8 @@ const char *ltt_walk_path(const struct path *path, char *buffer, size_t size, st
 		return NULL;
 	mounts = mounts_begin();
 	roots = raw_seqcount_begin(ltt_fs_seqcount(fs));
-	const struct path goal = data_race(fs->root);
-
+	/* Another thread may be changing it, which the next line finds out. */
+	goal = data_race(fs->root);
 	if (read_seqcount_retry(ltt_fs_seqcount(fs), roots))
 		return NULL;
 

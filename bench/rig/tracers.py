@@ -113,8 +113,9 @@ class Ltt(Tracer):
     end = f"lttctl stop {SESSION}"
 
     def start(self, setup: Setup) -> str:
-        events = {"pair": "kernel_arch_syscall_*", "native": "default",
-                  "equal": "kernel_arch_syscall_*,syscall_registers"}.get(setup.events, setup.events)
+        sets = {"pair": "kernel_arch_syscall_*", "native": "default",
+                "equal": "kernel_arch_syscall_*,syscall_registers"}
+        events = sets.get(setup.events, setup.events)
         return (f"lttctl start {SESSION} -o trace --events '{events}' --subbuf-size 512k"
                 f" --subbufs {BUFFER * 2} {'--flight' if setup.sink == 'memory' else ''}"
                 f" {'--context tid' * (setup.events == 'equal')} {setup.options}")

@@ -206,13 +206,13 @@ static inline void ltt_flag_inherit(struct task_struct *child)
 #define __ltt_fire(event, proto, args)					\
 	do {								\
 		const struct tracepoint_func *__probe;			\
-		void (*__call)(void *, proto);				\
 									\
 		preempt_disable_notrace();				\
 		__probe = rcu_dereference_raw(__tracepoint_##event.funcs); \
 		if (likely(__probe && !__probe[1].func)) {		\
-			__call = READ_ONCE(__probe->func);		\
-			__call(__probe->data, args);			\
+			void *__call = READ_ONCE(__probe->func);	\
+									\
+			((void (*)(void *, proto))__call)(__probe->data, args); \
 		} else {						\
 			__traceiter_##event(NULL, args);		\
 		}							\

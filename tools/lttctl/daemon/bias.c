@@ -17,6 +17,7 @@
 #include "bias.h"
 #include "catalog.h"
 #include "lib/packet.h"
+#include "lib/swap.h"
 #include "shapes.h"
 
 #define CALLS		256
@@ -99,10 +100,9 @@ static bool trial_start(struct trial *trial, const struct options *options)
 /* The low bits of an event's time, from its short header. */
 static u32 time_of(const uint8_t *event)
 {
-	u32 header;
+	const u32 header = load_integer(event, sizeof(header), false);
 
-	memcpy(&header, event, sizeof(header));
-	return (BYTE_ORDER == LITTLE_ENDIAN ? header >> 8 : header) & TIME_MASK;
+	return (htole32(1) == 1 ? header >> 8 : header) & TIME_MASK;
 }
 
 /* Fills @gaps with the packet's last ones, and returns their number. */
