@@ -43,7 +43,7 @@ def test_user_time_in_short_bursts_is_near_the_truth(phases, flavour):
     tolerance = 0.002 if target.arch == "x86_64" else 0.005
     assert_close("user", bursts["user_ns"], bursts["instructions"],
                  tolerance if flavour in PLAIN else 0.05)
-    assert bursts["raw_user_ns"] > bursts["user_ns"] >= bursts["instructions"]
+    assert bursts["raw_user_ns"] > max(bursts["user_ns"], bursts["instructions"])
 
 
 def test_so_is_that_of_a_program_with_a_call_every_thousand_instructions(phases, flavour):

@@ -4,7 +4,7 @@
 #define GATES			OWN_GATE(call_by_svc, 0)
 #define INVALID_NUMBERS		1000, 65535, 65536, 0x3fffffff, -1, INT_MIN
 #define FORCED_O_LARGEFILE	0400000
-#define SLOW_PATH		"syscall_trace_enter"
+#define SLOW_PATH		"syscall_kernel_trace_enter"
 #define ILLEGAL_INSTRUCTION	"udf #0"
 #define RESULT_REGISTER		0
 #define CONTEXT_RESULT(context)	((context)->uc_mcontext.regs[0])
