@@ -154,7 +154,9 @@ static __always_inline u8 *ltt_put_header(struct ltt_stream *stream, u8 *pos,
  */
 static __always_inline void ltt_stream_claim(struct ltt_stream *stream)
 {
-	barrier();
+	/* This makes x86 add to memory. Elsewhere it would load the key a second time. */
+	if (IS_ENABLED(CONFIG_X86))
+		barrier();
 	stream->key += LTT_STREAM_BUSY;
 	barrier();
 }
@@ -210,7 +212,7 @@ static __always_inline bool ltt_stream_place(struct ltt_stream *stream, const u3
 					     u64 now, u8 **pos)
 {
 	/* A step back, an NMI's later event or an unusable line looks like a gap. */
-	if (likely(now - stream->time < BIT(LTT_HEADER_TIME_BITS) &&
+	if (likely(!((now - stream->time) >> LTT_HEADER_TIME_BITS) &&
 		   stream->pos + (LTT_HEADER_SIZE + size > LTT_SMALL_EVENT ? size : 0) <
 		   stream->limit)) {
 		*pos = ltt_put_header(stream, stream->pos, *id, now);
