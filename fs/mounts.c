@@ -72,8 +72,8 @@ bool ltt_root_is_hosts(const struct path *root)
 	if (!fs)
 		return false;
 	pagefault_disable();
-	__get_kernel_nofault(&mount, &fs->root.mnt, unsigned long, out);
-	__get_kernel_nofault(&dentry, &fs->root.dentry, unsigned long, out);
+	__get_kernel_nofault(&mount, (void *)&fs->root.mnt, unsigned long, out);
+	__get_kernel_nofault(&dentry, (void *)&fs->root.dentry, unsigned long, out);
 	same = mount == (unsigned long)root->mnt && dentry == (unsigned long)root->dentry;
 out:
 	pagefault_enable();

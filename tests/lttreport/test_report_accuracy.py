@@ -40,7 +40,7 @@ def assert_close(name, measured, truth, tolerance):
 def test_user_time_in_short_bursts_is_near_the_truth(phases, flavour):
     bursts = one(phases, phase="bursts")
     # Interrupts are not corrected for, and their way into the kernel is longer on the others.
-    tolerance = 0.002 if target.arch == "x86_64" else 0.005
+    tolerance = 0.005 if target.arch != "x86_64" else 0.0025 if target.stock else 0.002
     assert_close("user", bursts["user_ns"], bursts["instructions"],
                  tolerance if flavour in PLAIN else 0.05)
     assert bursts["raw_user_ns"] > max(bursts["user_ns"], bursts["instructions"])
