@@ -125,3 +125,12 @@ def test_so_do_those_of_chunks_that_time_cuts_short(guest):
         await '[ ! -e $t/chunk-000001 ]'""")
     assert not started.stderr
     assert "take most of --max-disk" in guest.check("lttctl stop").stderr
+
+
+def test_a_dump_that_breaches_the_cap_still_leaves_room_for_events(guest, scratch):
+    guest.check(3 * LARGE_DUMP + """
+        t=$(mktemp -d)/t
+        lttctl start -o $t -e 'ltt_mark,statedump_*' --max-disk 1M
+        produce -c 0 kept 20; lttctl stop; mv $t t""")
+    assert (chunks(scratch / "t")[-1] / "state").stat().st_size > 400 << 10
+    assert numbers(read_trace(scratch / "t"), "kept") == counting(1, 20)

@@ -49,6 +49,7 @@ static int make_room(struct streamer *streamer, u64 stream_bytes)
  * A chunk grows past --rotate-size while its dump is being taken, and by what
  * the buffers hold at the cut. Under a cap, it takes no more packets once its
  * streams have this many bytes, so that the chunk alone stays below the cap.
+ * However large its dump, it gets a sixteenth of the cap, or no event would be kept.
  */
 static u64 hard_limit(const struct streamer *streamer)
 {
@@ -57,7 +58,7 @@ static u64 hard_limit(const struct streamer *streamer)
 
 	if (!cap)
 		return UNLIMITED;
-	return cap > reserved ? min_u64(cap - reserved, cap / 2) : 1;
+	return max_u64(min_u64(cap - min_u64(reserved, cap), cap / 2), cap / 16);
 }
 
 /* Put the CPU's next packet into the batch. Returns 1 if there is to be no other in this pass. */
