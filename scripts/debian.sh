@@ -2,10 +2,20 @@
 # shellcheck shell=bash
 #
 # Fetching Debian's packages without installing them; sourced after
-# kernel-tree.sh. Apt checks the signatures but keeps its state in a directory
-# of ours, so this needs no privilege and changes nothing in the system.
+# common.sh. Apt checks the signatures but keeps its state in a directory of
+# ours, so this needs no privilege and changes nothing in the system.
 
 host_suite() { sed -n 's/^VERSION_CODENAME=//p' /etc/os-release; }
+
+# kernel_suites VERSION: the release of Debian that has this Linux, and then the
+# suite with its newest kernels.
+kernel_suites() {
+	case $1/$(host_suite) in
+	6.1/* | 6.12/bookworm) echo bookworm bookworm-security ;;
+	6.12/*) echo trixie trixie-security ;;
+	*) echo trixie trixie-backports ;;
+	esac
+}
 
 # mirror LABEL SUITE: where this system gets that archive from. Labels are
 # known only after an update, and until then the suite's name has to do.
