@@ -5,6 +5,8 @@
 # common.sh. Apt checks the signatures but keeps its state in a directory of
 # ours, so this needs no privilege and changes nothing in the system.
 
+is_debian() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; }
+
 host_suite() { sed -n 's/^VERSION_CODENAME=//p' /etc/os-release; }
 
 # kernel_suites VERSION: the release of Debian that has this Linux, and then the
