@@ -138,6 +138,7 @@ test:
 	@$(MAKE) all programs $(CHOICE)
 ifeq ($(ARCH),x86_64)
 	@scripts/fetch-package x86_64 lttng-tools openssh-server >/dev/null
+	@scripts/fetch-package --from bookworm x86_64 golang-1.19-go python3-lttnganalyses >/dev/null
 	@scripts/fetch-perfetto >/dev/null
 endif
 ifeq ($(ARCH) $(KERNEL) $(filter 1,$(LTT_NO_BUILD))$(IS_STOCK),x86_64 6.1 )

@@ -48,3 +48,10 @@ def run_host(*command, stdin=b"", cwd=None, env=None, timeout=600):
         check=False)
     return Result(done.returncode, os.fsdecode(done.stdout),
                   os.fsdecode(done.stderr))
+
+
+def debian_package(name, suite=None):
+    """The directory in which that package is unpacked. It is not installed."""
+    fetched = run_host(TOP / "scripts/fetch-package", *(["--from", suite] if suite else []),
+                       "x86_64", name).check()
+    return Path(fetched.stdout.removesuffix("\n"))

@@ -3,15 +3,14 @@
 
 from pathlib import Path
 
-from harness import TOP, read_trace, run_host, target
+from harness import debian_package, read_trace, run_host, target
 
 TURNS = 400
 
 
 @target.needs_host("LTTng")
 def test_the_two_traces_merge_in_true_order(guest, scratch):
-    root = run_host(TOP / "scripts/fetch-package", "x86_64",
-                    "lttng-tools").check().stdout.strip()
+    root = debian_package("lttng-tools")
     run_host("gcc", "-O2", "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Werror",
              Path(__file__).with_name("ust_turns.c"), "-llttng-ust",
              "-o", scratch / "ust_turns").check()

@@ -3,7 +3,7 @@
 
 import re
 
-from harness import TOP, run_host
+from harness import debian_package
 from live import SHELL, needs_ltt
 
 pytestmark = needs_ltt
@@ -43,8 +43,7 @@ def test_tmux_within_another_terminal(guest, scratch):
 
 
 def test_ssh_to_this_machine(guest, scratch):
-    fetched = run_host(TOP / "scripts/fetch-package", "x86_64", "openssh-server").check()
-    root = fetched.stdout.strip()
+    root = debian_package("openssh-server")
     guest.check(START + f"""
         rm -rf /tmp/ssh; mkdir -p /tmp/ssh /run/sshd; ssh-keygen -q -t ed25519 -N '' -f /tmp/ssh/key
         echo 'root:*:0:0::/:/bin/sh\nsshd:*:99:99::/:' >/tmp/ssh/passwd

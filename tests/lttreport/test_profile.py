@@ -11,7 +11,7 @@ import pytest
 
 from browser import loaded
 from forge import DUMP, EVENTS, Forge
-from harness import TOP, run_host, target
+from harness import TOP, debian_package, run_host, target
 from harness.stuck import numbers
 from reports import having, one, refusal, report, text
 from trace_processor import query
@@ -78,8 +78,8 @@ def test_folded_stacks_have_every_sample(shares):
 
 
 def test_pprof_reads_the_export(shares, scratch):
-    root = run_host(TOP / "scripts/fetch-package", "x86_64", "golang-1.19-go").check().stdout
-    pprof, = Path(root.strip()).glob("usr/lib/go-1.19/pkg/tool/*/pprof")
+    root = debian_package("golang-1.19-go", suite="bookworm")
+    pprof, = root.glob("usr/lib/go-1.19/pkg/tool/*/pprof")
     text("export", shares[0], "--format=pprof", "-o", scratch / "pprof")
     shown = run_host(pprof, "-top", "-unit=ns", scratch / "pprof",
                      env={"HOME": str(scratch)}).check()

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 from forge import EVENTS, RUNNING, SLEEPING, Forge
-from harness import read_trace, run_host
+from harness import debian_package, read_trace, run_host
 from ports import port
 from reports import having, one, report, text, times
 
@@ -26,8 +26,9 @@ def lttng(errands, module_scratch):
 
 def analysis(name, trace, *options):
     """The tables of one of lttng-analyses' programs, by their class."""
-    done = run_host(f"lttng-{name}-mi", *options, trace,
-                    env={"LC_ALL": "C.UTF-8"}).check()
+    root = debian_package("python3-lttnganalyses", suite="bookworm")
+    done = run_host(root / f"usr/bin/lttng-{name}-mi", *options, trace, env={
+        "LC_ALL": "C.UTF-8", "PYTHONPATH": f"{root}/usr/lib/python3/dist-packages"}).check()
     tables = defaultdict(list)
     for table in json.loads(done.stdout)["results"]:
         kind = table["class"]
