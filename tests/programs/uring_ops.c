@@ -12,14 +12,12 @@
 /* What an event shows for a direct descriptor. */
 #define DIRECT	INT_MAX
 
-/* Newer than Debian 12's headers, and than Linux 6.1. */
-enum {
-	IORING_OP_READ_MULTISHOT = 49,
-	IORING_OP_FIXED_FD_INSTALL = 54,
-	IORING_OP_FTRUNCATE,
-	IORING_OP_BIND,
-	IORING_OP_LISTEN,
-};
+/* Newer than Debian 12's headers, and than Linux 6.1. As macros, these hide Debian 13's. */
+#define IORING_OP_READ_MULTISHOT	49
+#define IORING_OP_FIXED_FD_INSTALL	54
+#define IORING_OP_FTRUNCATE		55
+#define IORING_OP_BIND			56
+#define IORING_OP_LISTEN		57
 
 static struct ring ring;
 static unsigned int mode_flags;
