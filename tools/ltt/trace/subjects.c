@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <poll.h>
-#include <sys/pidfd.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "lib/launcher.h"
@@ -92,7 +92,8 @@ static gboolean has_ended(void *pid, void *value, void *model)
 	if (process_find_living(model, GPOINTER_TO_INT(pid)) &&
 	    !((const struct model *)model)->trace->lost)
 		return false;
-	process.fd = pidfd_open(GPOINTER_TO_INT(pid), 0);
+	/* glibc has had a wrapper only since 2.36. */
+	process.fd = syscall(SYS_pidfd_open, GPOINTER_TO_INT(pid), 0);
 	if (process.fd < 0)
 		return errno == ESRCH;
 	ended = poll(&process, 1, 0) > 0;

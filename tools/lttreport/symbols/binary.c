@@ -8,7 +8,12 @@
 #include <unistd.h>
 
 #define HAVE_DECL_BASENAME	1
+/* Distributions differ on where it is. */
+#if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
+#else
+#include <demangle.h>
+#endif
 
 #include "binary.h"
 
