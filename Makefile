@@ -1,7 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-#   make                    a kernel, and the commands in build/bin
-#   make tools              the commands alone
+#   make                    the commands, and a kernel for lttvm; on another
+#                           distribution than Debian, or with KDIR=DIR, the
+#                           commands and the module
+#   make tools              the commands alone, in build/bin
+#   make module [KDIR=DIR]  build/module/ltt.ko, for the running kernel or DIR
 #   make deps               install the Debian packages that a target needs
 #   make demo [CMD='...']   trace a command in a guest and show the result
 #   make test [TESTS='pytest arguments']
@@ -79,22 +82,32 @@ quote = '$(subst ','\'',$1)'
 path = $(if $(filter ~ ~/%,$(firstword $(value $1))),"$$HOME"$(call \
 	quote,$(subst ^~,,^$(value $1))),$(call quote,$(value $1)))
 
-.PHONY: all kernel tools $(C_TOOLS) cross-lttctl lttvm lttng programs deps demo test \
-	test-all export apply unapply check-configs install install-tools \
+.PHONY: all kernel module tools tool-deps $(C_TOOLS) cross-lttctl lttvm lttng programs deps \
+	demo test test-all export apply unapply check-configs install install-tools \
 	uninstall deb deb-tools deb-vm deb-kernel check-install lint bench clean \
 	install-module install-vm deb-dkms test-debian \
 	stress stress-short fuzz fuzz-short
 
-all: kernel tools
+# lttvm's kernels come from Debian. Elsewhere, one is built only on request.
+ON_DEBIAN = $(shell command -v apt-get >/dev/null && grep -sx ID=debian /etc/os-release)
+WITH_KERNEL = $(or $(if $(value KDIR),,$(ON_DEBIAN)),$(filter-out 6.12 default,$(KERNEL) $(FLAVOUR)))
+
+all: $(if $(WITH_KERNEL),kernel tools,tools module)
 
 kernel:
 ifneq ($(LTT_NO_BUILD),1)
 	@scripts/$(if $(IS_STOCK),build-stock,build-kernel $(FLAVOUR)) $(KERNEL) $(ARCH)
 endif
 
+module:
+	@LTT_KDIR=$(call path,KDIR) scripts/build-module $(ARCH)
+
 tools: $(C_TOOLS) lttvm $(if $(CROSS_COMPILE),cross-lttctl)
 
-$(C_TOOLS):
+tool-deps:
+	@scripts/check-tool-deps
+
+$(C_TOOLS): tool-deps
 	@$(MAKE) -C tools/$@ ARCH=x86_64
 
 ltt: lttreport
@@ -125,7 +138,7 @@ deps:
 # for the packages.
 demo:
 	@scripts/install-deps $(BUILD_DEPS) run $(TARGET_DEPS)
-	@$(MAKE) all $(CHOICE) FLAVOUR=$(or $(IS_STOCK),default)
+	@$(MAKE) kernel tools $(CHOICE) FLAVOUR=$(or $(IS_STOCK),default)
 	@scripts/demo $(ARCH) $(KERNEL) $(IS_STOCK)
 
 SANITIZED = $(filter 1,$(SANITIZE))
@@ -135,7 +148,7 @@ test:
 	$(if $(and $(SANITIZED),$(CROSS_COMPILE)),$(error SANITIZE=1 is for x86_64 only))
 	@scripts/install-deps $(BUILD_DEPS) run test $(if $(SANITIZED),fuzz) $(TARGET_DEPS)
 	$(if $(SANITIZED),@$(MAKE) -C tests/fuzz tools)
-	@$(MAKE) all programs $(CHOICE)
+	@$(MAKE) kernel tools programs $(CHOICE)
 ifeq ($(ARCH),x86_64)
 	@scripts/fetch-package x86_64 lttng-tools openssh-server >/dev/null
 	@scripts/fetch-package --from bookworm x86_64 golang-1.19-go python3-lttnganalyses >/dev/null
@@ -166,7 +179,7 @@ STRESSED := ARCH=x86_64 KERNEL=6.12
 
 stress:
 	@scripts/install-deps build stock-7.3 run test stress
-	@$(MAKE) all programs $(STRESSED) FLAVOUR=default
+	@$(MAKE) kernel tools programs $(STRESSED) FLAVOUR=default
 	@for flavour in debug rt vanilla; do \
 		$(MAKE) kernel $(STRESSED) FLAVOUR=$$flavour || exit; done
 	@$(MAKE) kernel ARCH=x86_64 KERNEL=7.3 FLAVOUR=stock
@@ -177,7 +190,7 @@ stress-short: SEED = 1
 stress-short: DURATION = 30s
 stress-short:
 	@scripts/install-deps build run test stress
-	@$(MAKE) all programs $(STRESSED) FLAVOUR=debug
+	@$(MAKE) kernel tools programs $(STRESSED) FLAVOUR=debug
 	@$(STRESS) --short
 
 export:
@@ -199,18 +212,21 @@ PLACE = $(call path,DESTDIR) $(call path,PREFIX)
 
 MODULE_CHOICE = LTT_KDIR=$(call path,KDIR) LTT_DKMS=$(call path,DKMS)
 
-# lttvm's kernel is built from Debian's source. Without that source, lttvm is
-# left out unless a kernel was asked for.
-KERNEL_SOURCE := /usr/src/linux-source-$(KERNEL).tar.xz
-WITH_VM = $(or $(wildcard $(KERNEL_SOURCE)),$(filter 1,$(LTT_NO_BUILD)), \
+# lttvm's kernel takes minutes to build, so lttvm is left out unless that kernel
+# was asked for, its source is at hand, or it is built already. Under sudo, the
+# source may be in another user's cache; the kernel is then installed as it is.
+CACHE = $(or $(LTT_CACHE),$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/ltt)
+KERNEL_SOURCE = $(addsuffix /linux-source-$(KERNEL).tar.xz,/usr/src $(CACHE)/source)
+BUILD_VM = $(or $(wildcard $(KERNEL_SOURCE)),$(filter 1,$(LTT_NO_BUILD)), \
 	$(filter-out x86_64 6.12 default,$(GUEST)))
+WITH_VM = $(or $(BUILD_VM),$(wildcard build/kernel/$(KERNEL)-$(ARCH)-$(FLAVOUR)/image))
 
-install: $(if $(WITH_VM),all,tools)
-	$(if $(WITH_VM),,@echo "ltt: lttvm is left out, since it needs Debian's linux-source-$(KERNEL)" >&2)
+install: $(if $(BUILD_VM),kernel) tools
+	$(if $(WITH_VM),,@echo "ltt: lttvm is left out; on Debian, 'make install-vm' builds its kernel and adds it" >&2)
 	@$(MODULE_CHOICE) packaging/install $(PLACE) $(GUEST) \
 		tools $(if $(WITH_VM),lttvm guest) optional_module
 
-install-vm: all
+install-vm: kernel tools
 	@packaging/install $(PLACE) $(GUEST) lttvm guest
 
 install-module:
@@ -245,7 +261,7 @@ deb-dkms:
 
 deb-vm:
 	@scripts/install-deps build deb $(TARGET_DEPS)
-	@$(MAKE) all $(CHOICE)
+	@$(MAKE) kernel tools $(CHOICE)
 	@packaging/make-debs $(GUEST) lttvm guest
 
 deb-kernel:
@@ -262,7 +278,7 @@ lint:
 
 bench:
 	@scripts/install-deps stock run bench $(if $(IS_STOCK),,build linux-6.1)
-	@$(MAKE) all
+	@$(MAKE) kernel tools
 	@bench/run $(or $(PARTS),$(IS_STOCK))
 
 clean:

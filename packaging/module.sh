@@ -6,8 +6,8 @@
 # The module goes where the kernel looks for it, which is outside PREFIX. So a
 # list under PREFIX names what was installed, and only that is ever removed.
 #
-# LTT_KDIR names the headers or the tree to build against. LTT_DKMS=1 or 0 says
-# whether to use DKMS; the default is to use it if it is there and no tree is named.
+# LTT_DKMS=1 or 0 says whether to use DKMS. The default is to use it if it is
+# installed and LTT_KDIR is not set.
 
 # shellcheck source=packaging/identity.sh
 . "${top:?}/packaging/identity.sh"
@@ -16,16 +16,12 @@
 
 PATH+=:/usr/sbin:/sbin
 module_list=${root?}/lib/ltt/installed-modules
-headers=${LTT_KDIR:-/lib/modules/$(uname -r)/build}
 dkms_source=usr/src/ltt-$(package_version)
 # initramfs-tools does not look under /usr/local.
 initramfs=usr/share/initramfs-tools
 initramfs_files=("$initramfs/hooks/ltt" "$initramfs/scripts/init-top/ltt")
 
 [[ ${LTT_DKMS-} =~ ^[01]?$ ]] || die "DKMS must be 0 or 1, and not '$LTT_DKMS'"
-
-# Kbuild must not see the variables of the make that called us.
-apart() { env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL -u ARCH -u CC -u CFLAGS -u LDFLAGS "$@"; }
 
 # copy_source DIRECTORY: all that "make -C HEADERS M=DIRECTORY" needs.
 copy_source() {
@@ -49,13 +45,6 @@ install_dkms() {
 uses_dkms() {
 	[[ ${LTT_DKMS-} == 1 ]] || { [[ -z ${LTT_DKMS-}${LTT_KDIR-} ]] && command -v dkms >/dev/null; }
 }
-
-# Debian's headers have the full name only here.
-kernel_release() {
-	sed -n 's/^#define UTS_RELEASE "\(.*\)"/\1/p' "$headers/include/generated/utsrelease.h"
-}
-
-kernel_has() { grep -q "^CONFIG_$1=[ym]" "$headers/include/config/auto.conf"; }
 
 is_listed() { grep -qsxF "$1" "$module_list"; }
 
@@ -93,18 +82,8 @@ module_obstacle() {
 		echo "DKMS=1, but dkms is not installed"
 	elif [[ -z $destdir ]] && ((EUID)); then
 		echo "only root can install a module; run 'sudo make install-module'"
-	elif [[ $CROSS_COMPILE && -z ${LTT_KDIR-} ]]; then
-		echo "name the headers of the ${arch:?} kernel with KDIR=DIR"
-	elif [[ ${LTT_KDIR-} && ! -f $headers/include/generated/utsrelease.h ]]; then
-		echo "KDIR: '$headers' holds neither a kernel's headers nor a built kernel"
-	elif [[ ! -f $headers/include/generated/utsrelease.h ]]; then
-		echo "the headers of this kernel are missing from $headers; install them" \
-		     "(linux-headers-$(uname -r), or kernel-devel) and run 'sudo make install-module'"
-	elif kernel_has LTT; then
-		echo "Linux $(kernel_release) is patched, and has the tracer already"
-	elif ! kernel_has RELAY || ! kernel_has TRACEPOINTS; then
-		echo "Linux $(kernel_release) lacks CONFIG_RELAY or CONFIG_TRACEPOINTS;" \
-		     "use a kernel that has both"
+	else
+		headers_obstacle
 	fi
 }
 
@@ -119,7 +98,7 @@ install_through_dkms() {
 		return
 	fi
 	apart dkms install "$module" -k "$(kernel_release)" \
-		${LTT_KDIR:+--kernelsourcedir "$(realpath "$headers")"} >&2 ||
+		${LTT_KDIR:+--kernelsourcedir "$(realpath "$kdir")"} >&2 ||
 		die "DKMS could not build the module; see /var/lib/dkms/$module/build/make.log"
 }
 
@@ -131,11 +110,7 @@ install_for_one_kernel() {
 	# Kbuild cannot work in a path with spaces, as the checkout's may be.
 	objects=$(mktemp -d)
 	trap 'rm -rf "$objects"' EXIT
-	copy_source "$objects"
-	say "building the module for Linux $release"
-	apart make -s -C "$headers" M="$objects" -j"${LTT_JOBS:-$(nproc)}" modules \
-		${CROSS_COMPILE:+ARCH="$KERNEL_ARCH" CROSS_COMPILE="$CROSS_COMPILE"} >&2 ||
-		die "the module did not build against $headers; the errors are above"
+	module_build "$objects"
 	add_to_list "$file" "${initramfs_files[@]}"
 	install_initramfs_files
 	install -D -m 644 "$objects/ltt.ko" "$destdir/$file"

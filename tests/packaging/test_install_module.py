@@ -1,11 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 """make install-module, always into a DESTDIR. tests/debian runs it for real."""
 
-from pathlib import Path
-
 import pytest
 
 from harness import TOP, run_host, target
+from kernel_headers import fake_headers, stock_headers
 
 pytestmark = pytest.mark.host_side
 
@@ -26,24 +25,13 @@ def make(root):
     return lambda *arguments: run_host("make", "-s", "-C", TOP, f"DESTDIR={root}", *arguments)
 
 
-def headers_with(directory, options):
-    for name, text in {
-        "generated/utsrelease.h": '#define UTS_RELEASE "9.9"\n',
-        "config/auto.conf": "".join(f"CONFIG_{option}\n" for option in options.split()),
-    }.items():
-        (directory / "include" / name).parent.mkdir(parents=True)
-        (directory / "include" / name).write_text(text)
-    return directory
-
-
 def test_the_module_is_built_for_kdir_and_removed(make, root):
-    stock = Path(run_host(TOP / "scripts/fetch-stock", "6.1").check().stdout.strip())
-    release = (stock / "release").read_text().strip()
+    release, headers = stock_headers()
     index = root / f"lib/modules/{release}/modules.dep"
     index.parent.mkdir(parents=True)
     index.touch()
 
-    make("install-module", f"KDIR={stock}/root/usr/src/linux-headers-{release}").check()
+    make("install-module", f"KDIR={headers}").check()
     magic = run_host("modinfo", "-b", root, "-k", release, "-F", "vermagic", "ltt").check()
     assert magic.stdout.split()[0] == release
 
@@ -89,7 +77,7 @@ def test_the_source_from_a_package_is_left_alone(make, root):
     ("RELAY=y TRACEPOINTS=y LTT=y", "Linux 9.9 is patched, and has the tracer already"),
 ])
 def test_an_obstacle_stops_the_module_but_not_the_commands(make, root, scratch, options, cause):
-    kdir = f"KDIR={headers_with(scratch, options) if options else scratch}"
+    kdir = f"KDIR={fake_headers(scratch, options) if options else scratch}"
     alone = make("install-module", kdir)
     assert alone.status and cause in alone.stderr
     assert files(root) == set()
