@@ -9,6 +9,7 @@
 #   make demo [CMD='...']   trace a command in a guest and show the result
 #   make test [TESTS='pytest arguments']
 #   make test SANITIZE=1    the tools' tests, with the tools under ASan and UBSan
+#   make test LTTNG=1       also build and test the bridge, as KERNEL=6.1 does
 #   make fuzz [FUZZ_SECONDS=60] [FUZZ_TARGETS='...']
 #   make fuzz-short         the same with a fixed number of inputs, for CI
 #   make test-all           the tests on every target and kernel
@@ -19,7 +20,7 @@
 #   make export [OUT=DIR] [KDIR=DIR] [SIGNOFF=1]
 #                           the series, for "git am"
 #   make apply KDIR=DIR     patch a kernel tree; "unapply" undoes it
-#   make lttng [KDIR=DIR [OUT=DIR] [PROBES='...']]
+#   make lttng [KERNEL=6.1|6.12 | KDIR=DIR [OUT=DIR] [PROBES='...']]
 #                           lttng-modules and the bridge, for lttvm or for DIR
 #   make check-configs      compile under other kernel configurations
 #   make install [PREFIX=/usr/local] [DESTDIR=DIR]; "uninstall" undoes it
@@ -48,6 +49,7 @@ $(error choose STOCK=1 or DEBUG=1: Debian's kernel has no debug flavour here)
 endif
 IS_STOCK := $(filter stock,$(FLAVOUR))
 VERSIONS := $(subst $(comma), ,$(if $(IS_STOCK),$(STOCK_KERNELS),$(KERNELS)))
+LTTNG_KERNEL := $(or $(if $(filter command line,$(origin KERNEL)),$(KERNEL)),6.1)
 override KERNEL := $(call argument,KERNEL,6.12)
 ifneq ($(words $(KERNEL)) $(filter $(VERSIONS),$(KERNEL)),1 $(KERNEL))
 $(error no $(if $(IS_STOCK),stock )kernel '$(KERNEL)' for $(ARCH); there are: $(or $(VERSIONS),none))
@@ -58,6 +60,7 @@ PREFIX ?= /usr/local
 CONFIG :=
 DKMS :=
 KDIR :=
+LTTNG :=
 OUT :=
 PROBES :=
 SEED :=
@@ -124,8 +127,8 @@ ifneq ($(value KDIR),)
 	@lttng/build-modules $(call path,KDIR) \
 		$(if $(value OUT),$(call path,OUT),build/lttng) $(subst $(comma), ,$(PROBES))
 else
-	@scripts/install-deps build linux-6.1
-	@lttng/build-guest $(FLAVOUR)
+	@scripts/install-deps build lttng
+	@lttng/build-guest $(FLAVOUR) $(LTTNG_KERNEL)
 endif
 
 programs:
@@ -142,10 +145,13 @@ demo:
 	@scripts/demo $(ARCH) $(KERNEL) $(IS_STOCK)
 
 SANITIZED = $(filter 1,$(SANITIZE))
+# The bridge takes minutes to build, so on 6.12 it is tested only on request.
+BRIDGED = $(or $(filter 1,$(LTTNG)),$(filter x86_64-6.1,$(ARCH)-$(KERNEL)$(IS_STOCK)))
 TOOL_TESTS := tests/ltt tests/lttctl tests/lttreport tests/sessions tests/viewer
 
 test:
 	$(if $(and $(SANITIZED),$(CROSS_COMPILE)),$(error SANITIZE=1 is for x86_64 only))
+	$(if $(and $(BRIDGED),$(CROSS_COMPILE)),$(error LTTNG=1 is for x86_64 only))
 	@scripts/install-deps $(BUILD_DEPS) run test $(if $(SANITIZED),fuzz) $(TARGET_DEPS)
 	$(if $(SANITIZED),@$(MAKE) -C tests/fuzz tools)
 	@$(MAKE) kernel tools programs $(CHOICE)
@@ -154,10 +160,8 @@ ifeq ($(ARCH),x86_64)
 	@scripts/fetch-package --from bookworm x86_64 golang-1.19-go python3-lttnganalyses >/dev/null
 	@scripts/fetch-perfetto >/dev/null
 endif
-ifeq ($(ARCH) $(KERNEL) $(filter 1,$(LTT_NO_BUILD))$(IS_STOCK),x86_64 6.1 )
-	@$(MAKE) lttng $(CHOICE)
-endif
-	@/usr/bin/python3 -m pytest --arch=$(ARCH) --kernel=$(KERNEL) \
+	$(if $(filter 1,$(LTT_NO_BUILD)),,$(if $(BRIDGED),@$(MAKE) lttng $(CHOICE)))
+	@/usr/bin/python3 -m pytest --arch=$(ARCH) --kernel=$(KERNEL) $(if $(BRIDGED),--lttng) \
 		--flavour=$(FLAVOUR) $(if $(SANITIZED),--sanitize $(or $(TESTS),$(TOOL_TESTS)),$(TESTS))
 
 fuzz fuzz-short:

@@ -27,6 +27,8 @@ def pytest_addoption(parser):
                      help="short for --flavour=stock: Debian's own kernel")
     parser.addoption("--append", metavar="ARGS", action="append", default=[],
                      help="add to the command line of every guest's kernel")
+    parser.addoption("--lttng", action="store_true",
+                     help="also test the bridge, which 'make lttng' has built; implied by 6.1")
     parser.addoption("--sanitize", action="store_true",
                      help="use the tools in build/sanitize, and fail on their reports")
 
@@ -36,7 +38,8 @@ def pytest_configure(config):
     if option("stock") and option("flavour") not in ("default", "stock"):
         raise pytest.UsageError(f"--stock: Debian's kernel has no flavour {option('flavour')}")
     target.choose(option("arch"), option("kernel"),
-                  "stock" if option("stock") else option("flavour"), option("append"))
+                  "stock" if option("stock") else option("flavour"), option("append"),
+                  option("lttng"))
     config.addinivalue_line(
         "markers", "host_side: the result cannot depend on the target")
     config.addinivalue_line(

@@ -43,7 +43,7 @@ def added_by_patches():
 class Target:
     """There is one, `target`. It is chosen before any test is imported."""
 
-    def choose(self, arch, kernel, flavour, kernel_args=()):
+    def choose(self, arch, kernel, flavour, kernel_args=(), lttng=False):
         [path] = TOP.glob(f"arch/*/{arch}.target")
         described = settings(path)
         self.stock = flavour == "stock"
@@ -57,6 +57,7 @@ class Target:
         self.word_size, self.byte_order, self.compat = ABIS[arch]
         self.cross_compile = described["CROSS_COMPILE"]
         self.sees_host = arch == NATIVE
+        self.has_lttng = lttng or (arch, kernel) == (NATIVE, "6.1") and not self.stock
         self.is_default = (arch, kernel) == (NATIVE, DEFAULT_KERNEL) and not self.stock
         self.build = TOP / "build" / ("" if arch == NATIVE else arch)
         self.programs = self.build / "tests"
@@ -101,6 +102,10 @@ class Target:
 
     def needs_compat(self):
         return self.needs(self.compat, "is built with one syscall ABI")
+
+    def needs_lttng(self):
+        return self.needs(self.has_lttng, "is tested without lttng-modules; "
+                          "try 'make test LTTNG=1' on x86_64")
 
     def needs_host(self, what):
         return self.needs(self.sees_host, f"cannot run the host's {what}")

@@ -14,8 +14,7 @@ from harness.recording import SHELL
 from harness.trace import Trace
 from harness.truth import BUFFERS, run_workload
 
-pytestmark = target.needs((target.arch, target.kernel) == ("x86_64", "6.1"),
-                          "cannot load lttng-modules; try KERNEL=6.1 on x86_64")
+pytestmark = target.needs_lttng()
 
 ALL = "fs_*,ipc_*,kernel_*,ltt_*,mm_*,net_*"
 LTTNGS_OWN = ("net_dev_", "net_if_", "net_napi_")

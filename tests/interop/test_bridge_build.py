@@ -10,9 +10,9 @@ OPTIONS = {"LTT_TRACEPOINTS", "KALLSYMS", "KPROBES", "HIGH_RES_TIMERS"}
 
 @pytest.mark.parametrize("release, options, cause", [
     (None, OPTIONS, "is not a kernel's build directory"),
-    ("6.12.1", OPTIONS, "is 6.12.1; lttng-modules 2.13 needs Linux 6.1"),
+    ("6.13.1", OPTIONS, "is 6.13.1; Debian has lttng-modules for Linux 6.1 and 6.12"),
     ("6.1.9", OPTIONS - {"LTT_TRACEPOINTS"}, "was built without ltt"),
-    ("6.1.9", OPTIONS - {"KPROBES"}, "needs CONFIG_KPROBES"),
+    ("6.12.9", OPTIONS - {"KPROBES"}, "needs CONFIG_KPROBES"),
 ])
 def test_an_unfit_kernel_is_refused(tmp_path, release, options, cause):
     (tmp_path / ".config").write_text(

@@ -15,8 +15,7 @@ from harness import target
 from ports import strace_log
 from reports import assert_adds_up, having, one, report, text
 
-pytestmark = target.needs((target.arch, target.kernel) == ("x86_64", "6.1"),
-                          "cannot load lttng-modules; try KERNEL=6.1 on x86_64")
+pytestmark = target.needs_lttng()
 
 HERE = "/tmp/errands"
 HOSTS = "alpha", "beta"

@@ -35,7 +35,7 @@ def tracer(flavour):
     ("--vmcore nowhere/core -- true", "existing directory"),
     ("--debug --unpatched -- true", "not allowed with"),
     ("--rt --kernel 6.1 -- true", "6.1 has no PREEMPT_RT"),
-    ("--lttng -- true", "--lttng needs --kernel 6.1"),
+    ("--lttng --rt -- true", "not built for the kernel of --rt"),
     ("--lttng --kernel 6.1 --arch arm64 -- true", "cannot run LTTng's"),
     ("--lttng --kernel 6.1 --unpatched -- true", "needs ltt's tracepoints"),
     ("--kernel 7.3 -- true", "no patches for kernel '7.3'; add --stock"),

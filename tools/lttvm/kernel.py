@@ -41,11 +41,12 @@ class Kernel:
                           "builds LTTng's modules")
         if host.may_build():
             host.run_step([str(host.TOP / "lttng/build-guest"),
-                           options.flavour], "could not build LTTng's modules")
+                           options.flavour, options.version],
+                          "could not build LTTng's modules")
         directory = self.directory / "lttng"
         if not (directory / "inputs").exists():
-            raise Failure(f"{directory} is missing; 'make lttng FLAVOUR="
-                          f"{options.flavour}' builds it")
+            raise Failure(f"{directory} is missing; 'make lttng KERNEL="
+                          f"{options.version} FLAVOUR={options.flavour}' builds it")
         return directory
 
     def boot_modules(self) -> list[str]:

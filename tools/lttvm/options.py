@@ -96,7 +96,7 @@ def make_parser() -> Parser:
             const="vanilla", help="boot the kernel without the tracer")
     add("--lttng", action="store_true",
         help="load LTTng with ltt's events, and start its session daemon "
-        "(6.1 on x86_64 only)")
+        "(6.1 and 6.12 on x86_64 only)")
     add("--cpus", metavar="N", type=cpu_count,
         help="number of CPUs (default: 2, or 1 with --icount)")
     add("--memory", metavar="SIZE", type=mebibytes, default="1G",
@@ -142,9 +142,11 @@ def check_lttng(machine: Machine, version: str, flavour: str | None) -> None:
     if machine.foreign:
         raise Failure(f"--lttng: the {machine.arch} guest cannot run LTTng's "
                       "programs")
-    if version != "6.1":
-        raise Failure("--lttng needs --kernel 6.1: lttng-modules 2.13 does "
-                      f"not build on Linux {version}")
+    if version not in ("6.1", "6.12"):
+        raise Failure("--lttng needs --kernel 6.1 or 6.12: Debian has no "
+                      f"lttng-modules for Linux {version}")
+    if flavour == "rt":
+        raise Failure("--lttng: the bridge is not built for the kernel of --rt")
     if flavour == "vanilla":
         raise Failure("--lttng needs ltt's tracepoints, which the unpatched "
                       "kernel lacks")
