@@ -42,7 +42,8 @@ export function startOverview(view) {
 	const { trace } = view, { from, to } = trace.period, left = namesWidth(trace);
 	const canvas = /** @type {HTMLCanvasElement} */ (byId("overview"));
 	/** @type {(width: number, height: number, theme: string) => HTMLCanvasElement} */
-	const load = remembered((width, height) => paintLoad(trace, width, height));
+	const paint = (width, height) => paintLoad(trace, width, height);
+	const load = remembered(paint);
 	const across = () => Math.max(canvas.clientWidth - left, 1);
 	const xOf = (/** @type {number} */ time) => left + (time - from) / (to - from) * across();
 	/** @param {PointerEvent} event */

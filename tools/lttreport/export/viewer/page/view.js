@@ -55,7 +55,10 @@ export class View {
 		this.urlIsStale = false;
 		this.isJump = false;
 
-		this.searchFor = remembered((/** @type {string} */ query) => new Search(trace, query));
+		/** @type {(query: string) => Search} */
+		const search = query => new Search(trace, query);
+
+		this.searchFor = remembered(search);
 		this.pathFor = remembered(pathOf);
 		this.lanesFor = remembered(chooseLanes);
 		addEventListener("hashchange", () => {
