@@ -224,21 +224,22 @@ int dir_claim_file(const struct dir *dir, const char *name)
 int dir_remove_trace(const struct dir *parent, const char *name)
 {
 	DIR *list = dir_list(parent->fd, name);
+	const int fd = list ? dirfd(list) : -1;
 	int error = 0;
 
 	/* It has been moved away, or something else has been put in its place. */
 	if (!list && (errno == ENOENT || errno == ENOTDIR || errno == ELOOP))
 		return 0;
-	if (!list)
+	if (fd < 0)
 		return fail("cannot delete %s/%s: %m", parent->path, name);
 
-	unlinkat(dirfd(list), NAME_NEW_METADATA, 0);
-	unlinkat(dirfd(list), NAME_METADATA, 0);
-	unlinkat(dirfd(list), NAME_CHECKSUMS, 0);
-	unlinkat(dirfd(list), NAME_INDEX, 0);
-	unlinkat(dirfd(list), NAME_FILES_INDEX, 0);
+	unlinkat(fd, NAME_NEW_METADATA, 0);
+	unlinkat(fd, NAME_METADATA, 0);
+	unlinkat(fd, NAME_CHECKSUMS, 0);
+	unlinkat(fd, NAME_INDEX, 0);
+	unlinkat(fd, NAME_FILES_INDEX, 0);
 	for (const char *file = dir_next(list); file; file = dir_next(list))
-		if (name_is_stream(file) && unlinkat(dirfd(list), file, 0) && errno != ENOENT &&
+		if (name_is_stream(file) && unlinkat(fd, file, 0) && errno != ENOENT &&
 		    errno != EISDIR)
 			error = fail("cannot delete %s/%s/%s: %m", parent->path, name, file);
 	closedir(list);
@@ -271,7 +272,8 @@ void dir_abandon(struct dir *dir)
 	if (dir->fd >= 0 && dir->created) {
 		int parent = openat(dir->fd, "..", O_PATH | O_CLOEXEC);
 
-		unlinkat(parent, basename(dir->path), AT_REMOVEDIR);
+		if (parent >= 0)
+			unlinkat(parent, basename(dir->path), AT_REMOVEDIR);
 		close_fd(&parent);
 	}
 	dir_close(dir);

@@ -90,9 +90,10 @@ static int write_metadata(struct trace *trace, int fd, const char *name, const c
 	error = !sealed || write_at(fd, sealed, trace->metadata_bytes, 0);
 	free(sealed);
 	if (close(fd) || error) {
-		write_failed(trace, NAME_METADATA);
+		error = errno;
 		unlinkat(trace->dir->fd, name, 0);
-		return -1;
+		errno = error;
+		return write_failed(trace, NAME_METADATA);
 	}
 	return 0;
 }

@@ -54,16 +54,17 @@ static void trim_if_stream(int dir_fd, const char *name)
 static void trim_directory(int parent, const char *dir_name, bool descend)
 {
 	DIR *list = dir_list(parent, dir_name);
+	const int fd = list ? dirfd(list) : -1;
 	bool is_trace;
 
-	if (!list)
+	if (fd < 0)
 		return;
-	is_trace = !faccessat(dirfd(list), NAME_METADATA, F_OK, 0);
+	is_trace = !faccessat(fd, NAME_METADATA, F_OK, 0);
 	for (const char *name = dir_next(list); name; name = dir_next(list)) {
 		if (is_trace)
-			trim_if_stream(dirfd(list), name);
+			trim_if_stream(fd, name);
 		if (descend && name_is_subtrace(name))
-			trim_directory(dirfd(list), name, false);
+			trim_directory(fd, name, false);
 	}
 	closedir(list);
 }

@@ -32,7 +32,7 @@ void file_write(const char *path, const void *data, size_t size)
 
 	fwrite(data, 1, size, file);
 	file_close(file, path);
-}
+} /* NOLINT(clang-analyzer-unix.Stream): it supposes that fdopen() may return stdout */
 
 /* An empty directory will do, but nothing is ever overwritten. */
 void directory_create(const char *path)

@@ -99,10 +99,13 @@ static void write_metadata(struct snapshot *snapshot, const struct trace *trace)
 static int make_directory(const struct snapshot *snapshot, const char *path)
 {
 	const int fd = mkdir(path, 0700) ? -1 : open(path, OPEN_DIRECTORY | O_NOFOLLOW);
+	int error;
 
 	if (fd < 0 || !owner_give(&snapshot->owner, fd))
 		return fd;
+	error = errno;
 	close(fd);
+	errno = error;
 	return -1;
 }
 

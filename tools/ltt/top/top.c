@@ -237,7 +237,9 @@ static void cut(struct top *top, const struct model *model)
 			print_frame(top, frame);
 		frame_free(frame);
 	}
-	if (is_whole && top->frames_left && !--top->frames_left)
+	if (!is_whole || !top->frames_left)
+		return;
+	if (!--top->frames_left)
 		quit(top);
 }
 
@@ -250,7 +252,9 @@ static void on_pause(void *data)
 	if (model->sequence && (model->dump_ended || !model->trace->has_dump) &&
 	    model->now >= top->next_cut)
 		cut(top, model);
-	switch (top->screen ? screen_take_keys(top->screen) : ACTION_NONE) {
+	if (!top->screen)
+		return;
+	switch (screen_take_keys(top->screen)) {
 	case ACTION_QUIT:
 		quit(top);
 	case ACTION_SAVE:

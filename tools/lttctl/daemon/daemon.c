@@ -265,7 +265,7 @@ static void detach(int starter)
 	dup2(starter, STARTER_FD);
 	closefrom(STARTER_FD + 1);
 	null = open("/dev/null", O_RDWR);
-	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+	for (int fd = STDIN_FILENO; null >= 0 && fd <= STDERR_FILENO; fd++)
 		dup2(null, fd);
 	close_fd(&null);
 }

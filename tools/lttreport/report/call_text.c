@@ -349,7 +349,7 @@ void call_text_add(struct call_text *text, struct model *model, struct thread *t
 		fill_from(text, model, thread, event);
 		if (event->type == EV_fs_read || event->type == EV_fs_write ||
 		    ((event->type == EV_net_send || event->type == EV_net_recv) &&
-		     !strstr(syscall->name, "splice")))
+		     syscall && !strstr(syscall->name, "splice")))
 			settle_descriptor(text, model, thread, event);
 	} else if (rank && rank >= text->rank && !is_aside(syscall, event)) {
 		describe(&text->description, model, thread, event);

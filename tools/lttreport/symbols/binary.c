@@ -172,7 +172,10 @@ const char *binary_function(struct binary *binary, u64 address, u64 *start)
 		else
 			high = middle;
 	}
-	if (!low-- || address - functions[low].start >= functions[low].size)
+	if (!low)
+		return NULL;
+	low--;
+	if (address - functions[low].start >= functions[low].size)
 		return NULL;
 	*start = functions[low].start;
 	return readable(functions[low].name);

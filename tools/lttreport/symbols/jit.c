@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "jit.h"
@@ -67,7 +68,7 @@ static GArray *read_map(const struct host *host, int pid)
 						pid);
 	GArray *routines = g_array_new(false, false, sizeof(struct routine));
 	FILE *file = is_current(host, pid, path) ? fopen(path, "re") : NULL;
-	g_autofree char *line = NULL;
+	char *line = NULL;
 	size_t room = 0;
 	u64 reach = 0;
 
@@ -75,6 +76,7 @@ static GArray *read_map(const struct host *host, int pid)
 		return routines;
 	while (getline(&line, &room, file) > 0)
 		add_routine(routines, line);
+	free(line);
 	fclose(file);
 	g_array_sort(routines, by_start);
 	for (unsigned int i = 0; i < routines->len; i++) {
@@ -105,12 +107,14 @@ const struct site *jits_locate(struct jits *jits, int pid, u64 address)
 			high = middle;
 	}
 	/* A JIT uses its memory again, and the map does not say when. */
-	while (low-- && routines[low].reach > address) {
-		if (routines[low].end <= address)
+	for (; low && routines[low - 1].reach > address; low--) {
+		const struct routine *routine = &routines[low - 1];
+
+		if (routine->end <= address)
 			continue;
-		if (found && found->function != routines[low].site.function)
+		if (found && found->function != routine->site.function)
 			return NULL;
-		found = &routines[low].site;
+		found = &routine->site;
 	}
 	return found;
 }
