@@ -17,7 +17,8 @@ TOOLS = {
     "trace-cmd": (f"trace-cmd record -C mono -b 8192 -o $out/data {EVENTS} -F",
                   "trace-cmd report -t"),
 }
-LINE = re.compile(r"(\d+) +(?:\[\d+\] +)?(\d+)\.(\d{9}): +(?:ltt:)?(\w+): +(.*)")
+# Debian 13's trace-cmd prints the latency flags after the CPU.
+LINE = re.compile(r"(\d+) +(?:\[\d+\] +(?:\S+ +)?)?(\d+)\.(\d{9}): +(?:ltt:)?(\w+): +(.*)")
 NUMBERS = {"open": 2, "creat": 85, "openat": 257, "openat2": 437}
 
 
