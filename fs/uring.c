@@ -18,10 +18,10 @@ static void fire_transfer(struct io_kiocb *req, const struct file *file, bool wr
 	ltt_path_put(&buffer);
 }
 
-/* Polled completions include other operations than these. */
+/* Polled completions include other operations, and requests that will be tried again. */
 void ltt_trace_uring(struct io_kiocb *req, int ret)
 {
-	if (ltt_request_reads(req) || ltt_request_writes(req))
+	if ((ltt_request_reads(req) || ltt_request_writes(req)) && !(req->flags & REQ_F_REISSUE))
 		fire_transfer(req, req->file, ltt_request_writes(req), ret);
 }
 

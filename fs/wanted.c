@@ -9,8 +9,8 @@ bool ltt_is_wanted(const struct tracepoint *tracepoint)
 	const struct tracepoint_func *probe;
 
 	/* As a tracepoint does, to keep its probes and their data. */
-	guard(preempt_notrace)();
-	probe = rcu_dereference_sched(tracepoint->funcs);
+	ltt_guard_tracepoint();
+	probe = rcu_dereference_raw(tracepoint->funcs);
 	if (!probe)
 		return false;
 	do {

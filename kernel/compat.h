@@ -5,6 +5,7 @@
 
 #include <linux/cleanup.h>
 #include <linux/cpu.h>
+#include <linux/fcntl.h>
 #include <linux/seq_buf.h>
 
 #include "ltt_features.h"
@@ -53,6 +54,13 @@
 
 #ifndef LTT_HAVE_CPUS_GUARD
 DEFINE_LOCK_GUARD_0(cpus_read_lock, cpus_read_lock(), cpus_read_unlock())
+#endif
+
+/* Until the scope ends, keeps the probes of every tracepoint from being freed. */
+#ifdef LTT_HAVE_TRACEPOINT_SRCU_FAST
+#define ltt_guard_tracepoint()		guard(srcu_fast_notrace)(&tracepoint_srcu)
+#else
+#define ltt_guard_tracepoint()		guard(preempt_notrace)()
 #endif
 
 #ifndef LTT_HAVE_CT_RCU_WATCHING
@@ -160,6 +168,10 @@ DEFINE_LOCK_GUARD_0(cpus_read_lock, cpus_read_lock(), cpus_read_unlock())
 #define ltt_lock_core(lock)		(&(lock)->c)
 #define ltt_lock_blocker(core)		((core)->flc_blocker)
 #define ltt_lock_pid(core)		((core)->flc_pid)
+#endif
+
+#ifndef AT_EXECVE_CHECK
+#define AT_EXECVE_CHECK			0
 #endif
 
 #ifndef LTT_HAVE_NR_IRQS_CALL

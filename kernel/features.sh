@@ -33,6 +33,7 @@ NEWTASK_U64	check_trace_callback_type_task_newtask((void (*)(void *, struct task
 RELAY_PADDING	(void)((struct rchan_callbacks *)current)->subbuf_start(NULL, NULL, NULL, 0);
 SOCK_LENGTH	trace_sock_send_length(NULL, 0, 0);
 TASK_THROTTLED	(void)current->throttled;
+TRACEPOINT_SRCU_FAST guard(srcu_fast_notrace)(&tracepoint_srcu);
 UNALIGNED_H	<linux/unaligned.h>
 URING_BIND	(void)IORING_OP_BIND;
 URING_CQE	trace_io_uring_complete(NULL, NULL, NULL);

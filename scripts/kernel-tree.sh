@@ -10,25 +10,31 @@
 # Kbuild goes by modification time, so a file is replaced only when its
 # content differs, and never in place, which would write through a link.
 
-top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-caches=$(realpath -m "${LTT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/ltt}")
+# shellcheck source=scripts/common.sh
+. "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 
-say() { echo "ltt: $*" >&2; }
-die() { say "$@"; exit 1; }
+# The versions of Linux that are built and tested, the newest first.
+tree_versions() { sed -n 's/^KERNELS=//p' "$top"/arch/*/*.target | tr , '\n' | sort -urV; }
+
+# tree_ports VERSION: the directories in arch/ that are tested with it.
+tree_ports() {
+	local file
+
+	for file in "$top"/arch/*/*.target; do
+		[[ ,$(sed -n 's/^KERNELS=//p' "$file"), != *,$1,* ]] || basename "${file%/*}"
+	done
+}
 
 # tree_select VERSION: set the paths that the functions below work on.
 tree_select() {
 	version=$1
-	patches=$top/patches
-	tarball=/usr/src/linux-source-$1.tar.xz
 	cache=$caches/linux-$1
 
-	[[ -f $patches/$1/series ]] ||
-		die "no patches for Linux $1; there are some for: $(cd "$patches" && echo [0-9]*)"
-	[[ -f $tarball ]] ||
-		die "$tarball is missing; 'make deps' installs linux-source-$1"
+	tree_versions | grep -qxF -- "$1" ||
+		die "no test kernel of Linux $1; there are: $(tree_versions | xargs)"
 	[[ $cache != *[[:space:]:]* ]] ||
 		die "the kernel cannot be built under '$cache'; set LTT_CACHE to a path without spaces or colons"
+	tarball=$("$top/scripts/fetch-source" "$1")/linux-source-$1.tar.xz || exit
 	target_select x86_64
 }
 
@@ -59,20 +65,24 @@ tree_lock() {
 
 tree_release() { stat -Lc '%s %Y' "$tarball"; }
 
-# The version's patches, as paths under $patches.
-series() { sed -e 's/\s*#.*//' -e '/^$/d' "$patches/$version/series"; }
+# What the edits to the kernel's files are made from.
+series_files() { find "$top"/{patches,tests/kernel-patches} -type f | sort; }
 
-# The kernel's files that the series edits.
+# After tree_sync, the kernel's files that the series has edited.
 patched_files() {
-	series | while read -r name; do
-		sed -n 's|^+++ b/\(\S*\).*|\1|p' "$patches/$name"
-	done | sort -u
+	while read -r file; do
+		[[ ! -f $cache/pristine/$file ]] || echo "$file"
+	done <"$cache/changed" | sort
 }
 
 # Files that the series leaves alone, but whose inline code it changes.
 header_users() {
-	printf 'arch/%s.c\n' x86/entry/common arm64/kernel/syscall \
-		powerpc/kernel/{syscall,traps} riscv/kernel/traps s390/kernel/syscall
+	local file
+
+	for file in x86/entry/{common,syscall_64} x86/kernel/traps arm64/kernel/syscall \
+		    powerpc/kernel/{syscall,traps} riscv/kernel/traps s390/kernel/syscall; do
+		[[ ! -f $cache/pristine/arch/$file.c ]] || echo "arch/$file.c"
+	done
 }
 
 # "OURS KERNELS" for each file that is laid over the tree.
@@ -114,27 +124,25 @@ tree_unpack() {
 	tree_release >"$cache/release"
 }
 
-# Make src equal to pristine plus this checkout's series and files.
+# tree_sync [--product]: make src equal to pristine plus this checkout's series and
+# files. With --product, that is without the test-only patches.
+# shellcheck disable=SC2120 # only some callers pass it
 tree_sync() {
-	local stage=$cache/stage file name from to
+	local stage=$cache/stage file from to
 
 	rm -rf "$stage"
 	mkdir "$stage"
-	# What an earlier series or another clone changed is put back too.
-	{ cat "$cache/changed"; patched_files; } | sort -u |
-		rsync -p --files-from=- --ignore-missing-args \
-			"$cache/pristine/" "$stage/"
-	for name in $(series); do
-		patch -d "$stage" -p1 --fuzz=0 --force --silent \
-			--no-backup-if-mismatch <"$patches/$name" >&2 ||
-			die "$name does not apply to $tarball; docs/patches.md says how to refresh it"
-	done
+	"$top/scripts/derive-series" "$@" "$cache/pristine" "$stage" ||
+		die "docs/patches.md says how to make the series fit $tarball"
 	while read -r from to; do
 		install -D -m 644 "$top/$from" "$stage/$to"
 	done < <(overlay_files)
 
+	# What an earlier series or another clone changed is put back.
 	while read -r file; do
-		[[ -e $stage/$file ]] || rm -f "$cache/src/$file"
+		[[ ! -e $stage/$file ]] || continue
+		rm -f "$cache/src/$file"
+		[[ ! -e $cache/pristine/$file ]] || cp "$cache/"{pristine,src}/"$file"
 	done <"$cache/changed"
 	find "$stage" -type f -printf '%P\n' >"$cache/changed"
 	rsync -rc "$stage/" "$cache/src/"
@@ -152,11 +160,32 @@ kmake() {
 
 # config_files FLAVOUR
 config_files() {
-	printf '%s\n' "$top/config/base.config" "$arch_dir/$arch.config"
+	[[ $1 == debian ]] || printf '%s\n' "$top/config/base.config" "$arch_dir/$arch.config"
 	[[ $1 != rt ]] || echo "$top/config/debug.config"
 	echo "$top/config/$1.config"
 	[[ $1 == vanilla || ! -f $top/tests/kernel/$arch.config ]] ||
 		echo "$top/tests/kernel/$arch.config"
+}
+
+# Debian's own configuration. An architecture's general one has the shortest name.
+debian_config() {
+	local root
+
+	root=$("$top/scripts/fetch-config" "$version" "$DEBIAN_ARCH") || return
+	find "$root" -name "config.${DEBIAN_ARCH}_none_*.xz" |
+		awk '{ print length, $0 }' | sort -n | sed -n '1s/^[0-9]* //p' | xargs -d '\n' xz -dc
+}
+
+# without_drivers SOURCE: switch off the drivers in the configuration on stdin. Of those
+# that it has built in, keep the ones that any machine needs.
+without_drivers() {
+	local core='^drivers/(acpi|base|block|char|clocksource|cpuidle|firmware|pci|rtc|tty|virtio)/'
+
+	# shellcheck disable=SC2016 # for awk
+	awk -F '[:= ]' -v core="$core" '
+		NR == FNR { kept["CONFIG_" $3] += $1 ~ core; next }
+		$1 in kept && ($2 == "m" || $2 == "y" && !kept[$1]) { $0 = "# " $1 " is not set" }
+		{ print }' <(cd "$1" && grep -rE '^(menu)?config ' --include='Kconfig*' drivers sound) -
 }
 
 # tree_configure SOURCE OBJECTS FLAVOUR
@@ -171,7 +200,14 @@ tree_configure() {
 		/^# CONFIG_.* is not set$/ { split($0, word, " "); delete line[word[2]] }
 		END { for (name in line) print line[name] }' | sort >"$2/wanted.config"
 	sed 's/?=/=/' "$2/wanted.config" >"$2/asked.config"
-	kmake "$1" "$2" -s KCONFIG_ALLCONFIG="$2/asked.config" allnoconfig >&2
+	if [[ $3 == debian ]]; then
+		debian_config | without_drivers "$1" |
+			grep -vwFf <(cut -d= -f1 "$2/asked.config") |
+			cat - "$2/asked.config" >"$2/.config"
+		kmake "$1" "$2" -s olddefconfig >&2
+	else
+		kmake "$1" "$2" -s KCONFIG_ALLCONFIG="$2/asked.config" allnoconfig >&2
+	fi
 	if missing=$(grep -vF '?=' "$2/wanted.config" | grep -vxFf "$2/.config"); then
 		die "Kconfig refused these options (an unmet dependency?):"$'\n'"$missing"
 	fi

@@ -6,8 +6,6 @@
 
 asmlinkage void kernel_trace_syscall_entry(struct pt_regs *regs);
 asmlinkage void kernel_trace_fork_return(void);
-asmlinkage void kernel_trace_trap_entry(struct pt_regs *regs);
-asmlinkage void kernel_trace_trap_exit(struct pt_regs *regs);
 
 asmlinkage void kernel_trace_syscall_entry(struct pt_regs *regs)
 {
@@ -17,14 +15,4 @@ asmlinkage void kernel_trace_syscall_entry(struct pt_regs *regs)
 asmlinkage void kernel_trace_fork_return(void)
 {
 	ltt_fork_return();
-}
-
-asmlinkage void kernel_trace_trap_entry(struct pt_regs *regs)
-{
-	trace_kernel_trap_entry(regs);
-}
-
-asmlinkage void kernel_trace_trap_exit(struct pt_regs *regs)
-{
-	trace_kernel_trap_exit(regs);
 }

@@ -1,2 +1,2 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What export-series, apply-series and check-series share. See docs/patches.md."""
+"""What the scripts that work on the series share. See docs/patches.md."""

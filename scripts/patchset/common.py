@@ -49,6 +49,11 @@ def read_files(root: Path) -> Files:
             if path.is_file() and ".git" not in path.relative_to(root).parts}
 
 
+def read_present(root: Path, names: list[str]) -> Files:
+    """Those of the names that exist."""
+    return {name: (root / name).read_bytes() for name in names if (root / name).is_file()}
+
+
 def attempt(*command: str | Path, cwd: Path | None = None, stdin: bytes = b"",
             env: Mapping[str, str] | None = None) -> subprocess.CompletedProcess[bytes]:
     try:
@@ -65,12 +70,6 @@ def run(*command: str | Path, cwd: Path | None = None, stdin: bytes = b"",
         raise Failure((done.stderr or done.stdout).decode(errors="replace").strip()
                       .removeprefix("ltt: ") or f"{command[0]} failed")
     return os.fsdecode(done.stdout)
-
-
-def kernel_tree_sh(script: str, *arguments: str | Path) -> str:
-    """Run shell code that has the build's own functions."""
-    return run("bash", "-euo", "pipefail", "-c", f'. "$0"; {script}',
-               TOP / "scripts/kernel-tree.sh", *arguments)
 
 
 def run_main(main: Callable[[], None]) -> None:

@@ -6,24 +6,13 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from .common import TOP, Failure, Files, kernel_tree_sh, listing
-from .diff import Patch
+from .build import kernel_tree_sh
+from .common import TOP, Failure, Files, listing
+from .series import PRODUCT, Derived, Entry, derive, read_series, touched
 
 EXPORT = TOP / "export"
 PLAN = "export/plan.ini"
 TEST_ONLY = "test-only"
-
-
-def versions() -> list[str]:
-    return sorted(path.parent.name for path in TOP.glob("patches/*/series"))
-
-
-def series(version: str) -> list[Path]:
-    if version not in versions():
-        raise Failure(f"no patches for Linux {version}; there are some for {', '.join(versions())}")
-    text = (TOP / "patches" / version / "series").read_text()
-    names = (line.partition("#")[0].strip() for line in text.splitlines())
-    return [TOP / "patches" / name for name in names if name]
 
 
 def new_files() -> dict[str, Path]:
@@ -35,74 +24,90 @@ def new_files() -> dict[str, Path]:
 
 @dataclass
 class Step:
-    """One patch of the delivered series."""
+    """One patch of the delivered series: one from patches/, new files, or both."""
 
-    subject: str
-    message: str
-    patches: list[Patch]
+    entry: Entry | None = None
     added: Files = field(default_factory=dict)
+    # For a step without an entry.
+    message: str = ""
+
+
+@dataclass
+class Commit:
+    """A step, as one kernel takes it."""
+
+    message: str
+    # The edited and the added files, up to and with this step.
+    files: Files
+    derived: Derived | None
 
 
 class Plan:
-    def __init__(self, version: str) -> None:
-        self.version = version
+    def __init__(self) -> None:
+        self.entries = read_series(PRODUCT)
         self.steps: list[Step] = []
-        # The test-only parts, and the files of ports that this version lacks.
-        self.left_out = Step("", "", [])
 
         sections = configparser.ConfigParser(interpolation=None)
         try:
             sections.read_string((TOP / PLAN).read_text(), PLAN)
         except configparser.Error as error:
             raise Failure(str(error)) from None
-        patches = [Patch(path) for path in series(version) + sorted(EXPORT.glob("*.patch"))]
+        waiting = list(self.entries)
         files = new_files()
-
         for name in sections.sections():
-            section = sections[name]
-            wanted = section.get("patches", "").split()
-            step = Step(section.get("subject", ""), section.get("message", "").strip(),
-                        [patch for patch in patches if patch.path.stem in wanted])
-            patches = [patch for patch in patches if patch not in step.patches]
-            for glob in section.get("files", "").split():
+            added = {}
+            for glob in sections[name].get("files", "").split():
                 for file in [file for file in files if fnmatchcase(file, glob)]:
-                    step.added[file] = files.pop(file).read_bytes()
-            if name == TEST_ONLY or wanted and not step.patches:
-                self.left_out.patches += step.patches
-                self.left_out.added |= step.added
-            else:
-                self.add(name, step)
-        if patches or files:
-            raise Failure(listing(f"{PLAN} has no place for",
-                                  [patch.name for patch in patches] + list(files)))
+                    added[file] = files.pop(file).read_bytes()
+            if "patch" in sections[name]:
+                self.add_patches(sections[name], waiting, added)
+            elif name != TEST_ONLY:
+                self.add_files(sections[name], added)
+        if files:
+            raise Failure(listing(f"{PLAN} has no place for", list(files)))
+        self.steps += [Step(entry) for entry in waiting]
 
-    def add(self, name: str, step: Step) -> None:
-        if step.patches:
-            step.subject = step.subject or step.patches[0].subject
-            step.message = f"{step.patches[0].message}\n\n{step.message}".strip()
-        elif not step.added:
-            raise Failure(f"{PLAN}: [{name}] matches no file")
-        if not step.subject or not step.message:
-            raise Failure(f"{PLAN}: [{name}] lacks a subject or a message")
-        self.steps.append(step)
+    def add_patches(self, section: configparser.SectionProxy, waiting: list[Entry],
+                    added: Files) -> None:
+        names = [entry.patch.path.stem for entry in waiting]
+        if section["patch"] not in names:
+            raise Failure(f"{PLAN}: [{section.name}] names the patch {section['patch']}, which "
+                          "is not in patches/series, or comes earlier there")
+        self.steps += [Step(waiting.pop(0)) for _ in range(names.index(section["patch"]) + 1)]
+        self.steps[-1].added = added
+
+    def add_files(self, section: configparser.SectionProxy, added: Files) -> None:
+        if not added:
+            raise Failure(f"{PLAN}: [{section.name}] matches no file")
+        if not section.get("subject") or not section.get("message"):
+            raise Failure(f"{PLAN}: [{section.name}] lacks a subject or a message")
+        self.steps.append(Step(None, added, f"{section['subject']}\n\n{section['message'].strip()}"))
 
     def edited(self) -> list[str]:
-        return sorted({hunk.file for step in self.steps for patch in step.patches
-                       for hunk in patch.hunks})
+        """No one kernel has all of these."""
+        return touched(self.entries)
 
     def added(self) -> list[str]:
         return [file for step in self.steps for file in step.added]
 
-    def apply(self, base: Files, where: str) -> list[Files]:
-        """The touched files after each step, from those that edited() names."""
-        files = dict(base)
-        states = []
-        problems = []
+    def apply(self, base: Files, where: str) -> list[Commit]:
+        """An optional patch that does not fit is left out, together with its new files."""
+        fitted = {derived.entry.patch: derived for derived in derive(self.entries, base, where)}
+        commits = []
+        edited = base
+        added: Files = {}
         for step in self.steps:
-            for patch in step.patches:
-                problems += patch.apply(files)
-            files |= step.added
-            states.append(dict(files))
-        if problems:
-            raise Failure(listing(f"the series does not apply to {where}", problems))
-        return states
+            derived = fitted.get(step.entry.patch) if step.entry else None
+            if step.entry and not derived:
+                continue
+            message = step.message
+            if derived:
+                edited = derived.files
+                message = f"{derived.entry.patch.subject}\n\n{derived.message()}"
+            added = added | step.added
+            commits.append(Commit(f"{message}\n", edited | added, derived))
+        return commits
+
+    def left_out(self, commits: list[Commit]) -> list[str]:
+        taken = [commit.derived.entry for commit in commits if commit.derived]
+        return [entry.patch.path.stem for entry in self.entries if entry not in taken]

@@ -8,7 +8,8 @@ import re
 import shutil
 from pathlib import Path
 
-from .common import Failure, Files, kernel_tree_sh, listing, run, say
+from .build import kernel_tree_sh
+from .common import Failure, Files, attempt, read_present, say
 from .plan import Plan
 
 
@@ -36,9 +37,18 @@ def read_tree(tree: Path, plan: Plan) -> Files:
     if present := [name for name in plan.added() if os.path.lexists(tree / name)]:
         more = f" and {len(present) - 1} more of ltt's files" if present[1:] else ""
         raise Failure(f"{tree} seems to be patched already: it has {present[0]}{more}")
-    if missing := [name for name in plan.edited() if not (tree / name).is_file()]:
-        raise Failure(listing(f"{tree} lacks files that the series edits", missing))
-    return {name: (tree / name).read_bytes() for name in ["Makefile", *plan.edited()]}
+    return read_present(tree, ["Makefile", *plan.edited()])
+
+
+def unpack(tarball: str, names: list[str], directory: Path) -> None:
+    """Passes over the names that the tarball lacks."""
+    done = attempt("tar", "-xf", tarball, "-I", "xz -T0", "-C", directory, "--strip-components=1",
+                   "--no-same-owner", "--wildcards", "--no-wildcards-match-slash",
+                   *(f"*/{name}" for name in names), env=os.environ | {"LC_ALL": "C"})
+    errors = [line for line in done.stderr.decode(errors="replace").splitlines()
+              if not line.endswith(("Not found in archive", "due to previous errors"))]
+    if done.returncode and (errors or not done.stderr):
+        raise Failure("\n".join([f"cannot unpack {tarball}", *errors]))
 
 
 def read_debian(version: str, names: list[str]) -> Files:
@@ -48,16 +58,11 @@ def read_debian(version: str, names: list[str]) -> Files:
     cache = Path(place)
     names = sorted({"Makefile", *names})
 
-    def read(tree: Path) -> Files:
-        if missing := [name for name in names if not (tree / name).is_file()]:
-            raise Failure(listing(f"{tarball} lacks files that the series edits", missing))
-        return {name: (tree / name).read_bytes() for name in names}
-
     def holds(file: Path, text: str) -> bool:
         return file.is_file() and file.read_text().strip() == text
 
     if holds(cache / "release", stamp):
-        return read(cache / "pristine")
+        return read_present(cache / "pristine", names)
 
     excerpt = cache / "excerpt"
     key = hashlib.sha256(" ".join([stamp, *names]).encode()).hexdigest()
@@ -68,8 +73,6 @@ def read_debian(version: str, names: list[str]) -> Files:
             say(f"unpacking {len(names)} files of {tarball}")
             shutil.rmtree(excerpt, ignore_errors=True)
             excerpt.mkdir()
-            run("tar", "-xf", tarball, "-I", "xz -T0", "-C", excerpt, "--strip-components=1",
-                "--no-same-owner", "--wildcards", "--no-wildcards-match-slash",
-                *(f"*/{name}" for name in names))
+            unpack(tarball, names, excerpt)
             (excerpt / "key").write_text(key)
-        return read(excerpt)
+        return read_present(excerpt, names)

@@ -16,7 +16,8 @@ from harness import TOP
 
 LONG_AGO = 1_000_000_000
 SOURCE = {"fs/open.c": "one\ntwo\nthree\n", "fs/read.c": "read\n", "mm/map.c": "map\n"}
-PATCH = "--- a/fs/open.c\n+++ b/fs/open.c\n@@ -1,3 +1,4 @@\n one\n two\n+{}\n three\n"
+PATCH = ("Subject: [PATCH] fs: edit\n\nWhy.\n---\n"
+         "--- a/fs/open.c\n+++ b/fs/open.c\n@@ -1,3 +1,4 @@\n one\n two\n+{}\n three\n")
 
 
 def write(path, text):
@@ -32,10 +33,10 @@ class Checkout:
         self.releases = 0
         write(self.top / "config/overlay", "probes kernel/ltt/probes\n")
         write(self.top / "probes/a.c", "a\n")
-        write(self.top / "patches/1.0/series", "# A comment\ncommon/open.patch\n")
-        write(self.top / "patches/common/open.patch", PATCH.format("traced"))
-        (self.top / "scripts").mkdir()
-        shutil.copy(TOP / "scripts/kernel-tree.sh", self.top / "scripts")
+        write(self.top / "patches/series", "# A comment\nopen.patch\n")
+        write(self.top / "patches/open.patch", PATCH.format("traced"))
+        write(self.top / "tests/kernel-patches/series", "")
+        shutil.copytree(TOP / "scripts", self.top / "scripts")
         self.release(SOURCE)
 
     def release(self, files):
@@ -50,7 +51,7 @@ class Checkout:
     def run(self):
         return subprocess.run(
             ["bash", "-euo", "pipefail", "-c",
-             '. scripts/kernel-tree.sh; cache=$1 tarball=$2 patches=$PWD/patches version=1.0; '
+             '. scripts/kernel-tree.sh; cache=$1 tarball=$2; '
              'tree_lock; tree_unpack; tree_sync', "-", self.cache, self.root / "linux.tar.xz"],
             cwd=self.top, capture_output=True, text=True)
 
@@ -93,22 +94,21 @@ def test_a_deleted_source_leaves_the_tree(checkout):
 
 
 def test_an_edited_patch_changes_its_file_and_not_the_pristine_one(checkout):
-    write(checkout.top / "patches/common/open.patch", PATCH.format("edited"))
+    write(checkout.top / "patches/open.patch", PATCH.format("edited"))
     assert checkout.sync() == {"fs/open.c": "one\ntwo\nedited\nthree\n"}
     assert {n: p.read_text() for n, p in checkout.files("pristine").items()} == SOURCE
 
 
-def test_a_version_has_the_shared_patches_and_only_its_own(checkout):
-    for version in "1.0", "2.0":
-        write(checkout.top / f"patches/{version}/series",
-              f"common/open.patch\n{version}/open.patch  # its own\n")
-        write(checkout.top / f"patches/{version}/open.patch",
-              f"--- a/fs/read.c\n+++ b/fs/read.c\n@@ -1 +1 @@\n-read\n+{version}\n")
-    assert checkout.sync() == {"fs/read.c": "1.0\n"}
+def test_a_test_kernel_gets_the_test_only_patches_too(checkout):
+    write(checkout.top / "tests/kernel-patches/series", "more.patch\n")
+    write(checkout.top / "tests/kernel-patches/more.patch",
+          "Subject: [PATCH] fs: test\n\nWhy.\n---\n"
+          "--- a/fs/read.c\n+++ b/fs/read.c\n@@ -1 +1 @@\n-read\n+tested\n")
+    assert checkout.sync() == {"fs/read.c": "tested\n"}
 
 
 def test_a_dropped_patch_restores_its_file_as_new(checkout):
-    write(checkout.top / "patches/1.0/series", "")
+    write(checkout.top / "patches/series", "")
     assert checkout.sync() == {"fs/open.c": SOURCE["fs/open.c"]}
 
 
@@ -123,8 +123,8 @@ def test_a_point_release_that_moves_a_hunk_is_patched_again(checkout):
     assert checkout.sync() == {"fs/open.c": "zero\none\ntwo\ntraced\nthree\n"}
 
 
-def test_a_patch_that_needs_fuzz_is_refused_by_name(checkout):
-    checkout.release({**SOURCE, "fs/open.c": "ONE\ntwo\nthree\n"})
+def test_a_patch_that_no_longer_fits_is_refused_by_name(checkout):
+    checkout.release({**SOURCE, "fs/open.c": "one\nTWO\nthree\n"})
     result = checkout.run()
     assert result.returncode != 0
-    assert "open.patch does not apply" in result.stderr
+    assert "open.patch: the change to fs/open.c does not match" in result.stderr

@@ -2,7 +2,7 @@
 """Exporting the series, applying it to a user's tree, and undoing that.
 
 The tree is those of Debian's files that the series edits. The truth is what
-git am makes of the export; scripts/check-series compares that with the build.
+git am makes of the export.
 """
 
 import email
@@ -11,95 +11,19 @@ import os
 import re
 import shutil
 import signal
-import subprocess
 import sys
 
 import pytest
 
+from checkout import Checkout, append, contents, edit, git, run
 from harness import TOP
 
-PARTS = ["scripts", "patches", "export", "config", "docs", "kernel", "instrumentation", "arch",
-         "fs", "probes", "tests/kernel"]
 USER = {"GIT_AUTHOR_NAME": "Tést User", "GIT_AUTHOR_EMAIL": "user@example.org"}
-
-# Runs a script, with an accident at its Nth rename.
-ACCIDENT = """
-import errno, os, runpy, sys
-what, count, *sys.argv = sys.argv[1:]
-renames = []
-def hook(event, arguments):
-    if event == "os.rename":
-        renames.append(arguments)
-        if len(renames) == int(count) and what == "full":
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        if len(renames) == int(count):
-            os.kill(os.getpid(), int(what))
-sys.dont_write_bytecode = True
-sys.addaudithook(hook)
-sys.path.insert(0, os.path.dirname(sys.argv[0]))
-runpy.run_path(sys.argv[0], run_name="__main__")
-"""
-
-
-def run(*command, status=0, env=None, **keywords):
-    """As a user whom git does not know."""
-    clean = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
-    clean |= {"GIT_CONFIG_GLOBAL": "/dev/null", "GIT_CONFIG_NOSYSTEM": "1", **(env or {})}
-    done = subprocess.run(command, capture_output=True, text=True, env=clean, **keywords)
-    assert done.returncode == status, done.stdout + done.stderr
-    return done.stderr
-
-
-def git(tree, *arguments):
-    run("git", "-c", "user.name=Test", "-c", "user.email=test@example.org", *arguments, cwd=tree)
-
-
-def contents(tree, ignore=(".git",)):
-    return {str(path.relative_to(tree)): (path.stat().st_mode, path.is_file() and path.read_bytes())
-            for path in tree.rglob("*") if path.relative_to(tree).parts[0] not in ignore}
-
-
-def edit(path, old, new):
-    text = path.read_text()
-    assert old in text
-    path.write_text(text.replace(old, new, 1))
-
-
-def append(path, text):
-    path.write_text(path.read_text() + text)
 
 
 def mails(directory):
     return [email.message_from_bytes(path.read_bytes(), policy=email.policy.default)
             for path in sorted(directory.glob("0*"))]
-
-
-class Checkout:
-    def __init__(self, top):
-        self.top = top
-        for part in PARTS:
-            shutil.copytree(TOP / part, top / part)
-
-    def run(self, script, *arguments, **keywords):
-        return run(self.top / "scripts" / script, *arguments, **keywords)
-
-    def apply(self, *arguments, **keywords):
-        return self.run("apply-series", *arguments, **keywords)
-
-    def export(self, *arguments, **keywords):
-        return self.run("export-series", *arguments, **keywords)
-
-    def accident(self, what, count, *arguments, status):
-        return run(sys.executable, "-c", ACCIDENT, f"{what}", str(count),
-                   self.top / "scripts/apply-series", *arguments, status=status)
-
-    def refuses(self, *arguments):
-        """Its message, once it is seen to have changed nothing."""
-        before = contents(arguments[-1])
-        message = self.apply(*arguments, status=1)
-        assert contents(arguments[-1]) == before
-        assert "Traceback" not in message
-        return message
 
 
 @pytest.fixture(scope="module")
@@ -108,7 +32,7 @@ def debian(tmp_path_factory):
     run(sys.executable, "-c",
         "import pathlib, sys; from patchset import common, plan, source; "
         "common.write_files(pathlib.Path(sys.argv[1]), "
-        "source.read_debian('6.12', plan.Plan('6.12').edited()))", tree, cwd=TOP / "scripts")
+        "source.read_debian('6.12', plan.Plan().edited()))", tree, cwd=TOP / "scripts")
     return tree
 
 
@@ -252,20 +176,19 @@ def test_undo_refuses_to_lose_an_edit(checkout, tree, tmp_path, name, old):
 
 def test_one_bad_hunk_changes_nothing(checkout, tree):
     edit(tree / "kernel/fork.c", "syscall_tracepoint_update(p);", "something_else(p);")
-    assert re.search(r"entry.patch: the hunk at kernel/fork.c:\d+ does not match",
-                     checkout.refuses(tree))
+    assert ("entry-flag.patch: the change to kernel/fork.c:copy_process does not match"
+            in checkout.refuses(tree))
 
 
 def test_a_hunk_that_fits_twice_is_not_guessed_at(checkout, tree):
     append(tree / "kernel/fork.c", (tree / "kernel/fork.c").read_text())
-    assert "could go at any of lines" in checkout.refuses(tree)
+    assert "could go in several places" in checkout.refuses(tree)
 
 
 @pytest.mark.parametrize("name, text, cause", [
-    ("Makefile", "VERSION = 6\nPATCHLEVEL = 6\nSUBLEVEL = 1\n", "no patches for Linux 6.6;"),
     ("Makefile", "all:\n", "not the top of a kernel's source"),
     ("kernel/fork.c", None, "headers are not enough"),
-    ("fs/open.c", None, "lacks files that the series edits:\n  fs/open.c"),
+    ("fs/open.c", None, "fs/open.c:do_sys_openat2 is in a file that the tree lacks"),
     ("include/linux/ltt.h", "mine\n", "patched already: it has include/linux/ltt.h"),
     ("kernel/ltt", "mine\n", "cannot make files in"),
     (".ltt-undo", "mine\n", "is damaged"),
@@ -276,6 +199,27 @@ def test_an_unfit_tree_is_refused(checkout, tree, name, text, cause):
     else:
         (tree / name).unlink()
     assert cause in checkout.refuses(tree)
+
+
+def test_apply_goes_by_what_fits_and_says_what_is_untested(checkout, tree):
+    (tree / "Makefile").write_text("VERSION = 6\nPATCHLEVEL = 13\nSUBLEVEL = 1\n")
+    assert "has not been tested on Linux 6.13" in checkout.apply(tree)
+    assert "ltt_flag_inherit(p);" in (tree / "kernel/fork.c").read_text()
+
+
+def test_a_port_that_does_not_fit_is_left_out_whole(checkout, tree):
+    (tree / "arch/powerpc/mm/fault.c").write_text("rewritten\n")
+    assert "do not fit: powerpc\n" in checkout.apply(tree)
+    assert "HAVE_LTT" not in (tree / "arch/powerpc/Kconfig").read_text()
+    assert not (tree / "kernel/ltt/arch/powerpc").exists()
+    assert "HAVE_LTT" in (tree / "arch/s390/Kconfig").read_text()
+
+
+def test_an_exported_patch_says_how_it_was_backported(checkout, out):
+    checkout.export("6.12", out)
+    [mail] = [mail for mail in mails(out) if "fs: trace open" in mail["Subject"]]
+    assert "[ There is no FD_PREPARE()" in mail.get_content()
+    assert "Replaces:" not in mail.get_content()
 
 
 def test_neither_direction_runs_twice(checkout, tree):
@@ -314,38 +258,18 @@ def test_a_full_disk_leaves_the_tree_as_it_was(checkout, tree, count):
 
 
 def test_check_series_finds_an_unused_patch(checkout):
-    (checkout.top / "patches/6.12/stray.patch").touch()
-    assert "patches/6.12/stray.patch" in checkout.run("check-series", "6.12", status=1)
+    (checkout.top / "patches/stray.patch").touch()
+    assert "patches/stray.patch" in checkout.run("check-series", "6.12", status=1)
 
 
-@pytest.fixture
-def check_hunk(checkout, debian):
-    """Runs check-series on one hunk, which replaces the brace of a syscall."""
-    text = (debian / "fs/open.c").read_text().split("\n")
-    braces = [number for number, line in enumerate(text, 1)
-              if line == "{" and text[number - 2].startswith("SYSCALL_DEFINE")]
-    shutil.rmtree(checkout.top / "patches")
-    (checkout.top / "patches/6.12").mkdir(parents=True)
-    (checkout.top / "patches/6.12/series").write_text("6.12/fs.patch\n")
-    (checkout.top / "export/plan.ini").write_text(
-        "[fs]\npatches = fs\n[test-only]\npatches = documentation\nfiles = *\n")
-
-    def check(line_of, header_of, added, status):
-        line = braces[line_of]
-        (checkout.top / "patches/6.12/fs.patch").write_text(
-            "Subject: [PATCH] fs: edit\n\nWhy.\n---\n--- a/fs/open.c\n+++ b/fs/open.c\n"
-            f"@@ -{line},1 +{line},2 @@ {text[braces[header_of] - 2]}\n-{{\n+{{\n+{added}\n")
-        return checkout.run("check-series", status=status, cwd=TOP)
-
-    return check
-
-
-def test_check_series_finds_a_hunk_that_the_build_puts_in_another_function(check_hunk):
-    check_hunk(line_of=1, header_of=1, added="\tcall();", status=0)
-    message = check_hunk(line_of=0, header_of=1, added="\tcall();", status=1)
-    assert "differs from the build's tree" in message and "fs/open.c" in message
-
-
-def test_check_series_finds_a_checkpatch_error(check_hunk):
-    message = check_hunk(line_of=1, header_of=1, added="#define SUM 1 + 1", status=1)
-    assert re.search(r"fs/open.c:\d+: ERROR:COMPLEX_MACRO", message)
+def test_check_series_finds_a_checkpatch_error(checkout):
+    edit(checkout.top / "patches/fs-pipe.patch", "+\ttrace_fs_pipe(fd, flags, error);",
+         "+#define SUM 1 + 1")
+    (checkout.top / "patches/series").write_text("fs-pipe.patch\n")
+    (checkout.top / "tests/kernel-patches/series").write_text("")
+    (checkout.top / "export/plan.ini").write_text("[test-only]\nfiles = *\n")
+    for path in checkout.top.rglob("*.patch"):
+        if path.name != "fs-pipe.patch":
+            path.unlink()
+    assert re.search(r"fs/pipe.c:\d+: ERROR:COMPLEX_MACRO",
+                     checkout.run("check-series", "6.12", status=1))

@@ -10,6 +10,7 @@
 #include <linux/instrumentation.h>
 #include <linux/interrupt.h>
 #include <linux/limits.h>
+#include <linux/ltt_entry.h>
 #include <linux/sched.h>
 #include <linux/slab.h>
 #include <trace/events/ltt.h>
@@ -110,6 +111,12 @@ void ltt_trace_fs_link(int old_dirfd, const struct filename *from, int new_dirfd
 void ltt_trace_fs_symlink(const struct filename *target, int dirfd,
 			  const struct filename *name, int ret);
 
+/* For a vector. @end is NULL if the file has no position. */
+void ltt_trace_fs_read(const struct file *file, size_t count, loff_t start, const loff_t *end,
+		       ssize_t ret);
+void ltt_trace_fs_write(const struct file *file, size_t count, loff_t start, const loff_t *end,
+			ssize_t ret);
+
 void ltt_trace_fs_fd_install(int fd, const struct file *file);
 /* @last is the name within the directory @path, or NULL. */
 void ltt_trace_fs_resolved(const struct path *path, const struct qstr *last);
@@ -161,6 +168,19 @@ void ltt_argv_copy(struct ltt_argv *args, struct linux_binprm *bprm);
 			ltt_trace_fs_resolved(path, last);		\
 	} while (0)
 
+/* For filename_lookup(). Only the kernel's own look-ups have a @root. */
+#define ltt_lookup(dirfd, name, flags, path, root, ret)			\
+	do {								\
+		if (trace_fs_resolved_enabled() && !(root) && !(ret) &&	\
+		    !((flags) & (LOOKUP_UNTRACED | LOOKUP_TRACE_NAME_ONLY))) \
+			ltt_trace(fs_resolved, path, NULL);		\
+		if (trace_fs_lookup_enabled() && !(root) && !((flags) & LOOKUP_UNTRACED)) \
+			ltt_trace(fs_lookup, dirfd, name, ret);		\
+	} while (0)
+
+/* The descriptor of an io_uring request. Valid until the request's result is set. */
+#define ltt_request_fd(req)	((req)->flags & REQ_F_FIXED_FILE ? LTT_FD_DIRECT : (req)->cqe.fd)
+
 #define ltt_send_to(sk, message)					\
 	do {								\
 		if (trace_net_send_to_enabled() && (message)->msg_namelen) \
@@ -199,7 +219,9 @@ static inline void ltt_flag_inherit(struct task_struct *child)
 		clear_task_syscall_work(child, KERNEL_TRACE);
 }
 
-#ifdef CONFIG_HAVE_STATIC_CALL
+#ifndef __DO_TRACE
+#define __ltt_fire(event, proto, args)	__do_trace_##event(args)
+#elif defined(CONFIG_HAVE_STATIC_CALL)
 #define __ltt_fire(event, proto, args)	__DO_TRACE(event, PARAMS(args), true, 0)
 #else
 /* As a static call would, reach a lone probe without the loop over all of them. */
@@ -237,20 +259,6 @@ static __always_inline void ltt_syscall_exit(long ret)
 
 /* For a function that the compiler would inline, were it not for one of those. */
 #define __ltt_inline __always_inline
-
-static __always_inline void ltt_trap_entry(struct pt_regs *regs)
-{
-	instrumentation_begin();
-	trace_kernel_trap_entry(regs);
-	instrumentation_end();
-}
-
-static __always_inline void ltt_trap_exit(struct pt_regs *regs)
-{
-	instrumentation_begin();
-	trace_kernel_trap_exit(regs);
-	instrumentation_end();
-}
 
 /* For an architecture whose new threads do not leave through its syscall exit. */
 static __always_inline void ltt_fork_return(void)
@@ -290,8 +298,6 @@ static inline void ltt_exec_end(int dirfd, const char *name, struct ltt_argv *ar
 #define ltt_syscall_entry(regs, id)		do { } while (0)
 #define ltt_syscall_exit(ret)			do { } while (0)
 #define __ltt_inline
-#define ltt_trap_entry(regs)			do { } while (0)
-#define ltt_trap_exit(regs)			do { } while (0)
 #define ltt_fork_return()			do { } while (0)
 #define ltt_scoped_page_fault(regs, ...)	do { } while (0)
 #define ltt_exec_begin(args, bprm)		((void)sizeof(args))

@@ -7,7 +7,7 @@
  * translation. The kernel traps on an instruction that is no longer there, and
  * dies. This module catches such a trap, makes QEMU discard the translation, and
  * runs the real instruction. Our own test kernels have
- * patches/common/qemu-workaround.patch instead.
+ * tests/kernel-patches/qemu-workaround.patch instead.
  */
 #include <linux/ftrace.h>
 #include <linux/kdebug.h>
