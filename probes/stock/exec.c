@@ -59,8 +59,12 @@ static const struct ltt_call_type exec_type = { SITE(fs_exec), .finish = exec_fi
 
 static void on_exec(const unsigned long *args)
 {
-	struct ltt_call *call = ltt_call_begin_with(&exec_type, args, 1);
+	struct ltt_call *call;
 
+	/* Such a call only asks whether the exec would be allowed. */
+	if (args[2] & AT_EXECVE_CHECK)
+		return;
+	call = ltt_call_begin_with(&exec_type, args, 1);
 	if (call)
 		ltt_call_name(call, 0, (const struct filename *)args[1]);
 }
