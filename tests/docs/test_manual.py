@@ -50,6 +50,12 @@ def test_the_goals_that_are_named_exist(page):
     assert set(named) - {"olddefconfig"} <= set(" ".join(goals).split())
 
 
+def test_the_functions_that_the_design_names_exist():
+    named = set(re.findall(r"`(\w+)\(\)`", (TOP / "docs/design.md").read_text()))
+    called = run_host("git", "grep", "-ohE", r"\w+\(", "kernel", "fs", "probes", cwd=TOP).check()
+    assert not named - set(called.stdout.replace("(", "").split())
+
+
 def test_the_readme_lists_every_page():
     listed = re.findall(r"^\| \[.*?\]\((docs/.*?)\)", README.read_text(), re.M)
     assert sorted(TOP / name for name in listed) == PAGES[1:]
