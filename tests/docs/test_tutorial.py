@@ -50,9 +50,10 @@ def follow(scratch, flavour):
         options = shlex.join(target.lttvm_options)
         # The package of this name would start a service. redis-tools has the same program.
         (scratch / "redis-server").symlink_to("/usr/bin/redis-check-rdb")
-        printed = run_host(
-            "bash", "-ec", f'PATH=$PATH:$PWD; lttvm() {{ command lttvm {options} "$@"; }}\n'
-            + blocks(title, "sh"), cwd=scratch).check().stdout
+        # The target's options take the place of the page's --stock.
+        prologue = f'PATH=$PATH:$PWD; lttvm() {{ command lttvm {options} "${{@:2}}"; }}\n'
+        printed = run_host("bash", "-ec", prologue + blocks(title, "sh"),
+                           cwd=scratch).check().stdout
         shown = blocks(title, "text")
         assert list(tables(printed)) == list(tables(shown))
         return printed, shown
