@@ -224,7 +224,7 @@ static int subbuf_start(struct rchan_buf *buf, void *subbuf, LTT_RELAY_PREVIOUS)
 {
 	const struct ltt_channel *channel = buf->chan->private_data;
 
-	/* Our writes depend on this read. Pairs with smp_mb() in read_oldest(). */
+	/* Our writes depend on this read. Pairs with smp_mb() in free_oldest(). */
 	return channel->flight || !relay_buf_full(buf);
 }
 

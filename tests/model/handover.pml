@@ -67,7 +67,7 @@ inline ltt_stream_open()
 	fi
 }
 
-inline ltt_channel_wake()
+inline ltt_wake()
 {
 	load(WAITING, value);
 	woken = woken || value % 2
@@ -87,7 +87,7 @@ inline ltt_stream_close()
 	relay_switch_subbuf();
 	if
 	:: flight
-	:: else -> ltt_channel_wake()
+	:: else -> ltt_wake()
 	fi
 }
 
