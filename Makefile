@@ -146,7 +146,8 @@ demo:
 
 SANITIZED = $(filter 1,$(SANITIZE))
 # The bridge takes minutes to build, so on 6.12 it is tested only on request.
-BRIDGED = $(or $(filter 1,$(LTTNG)),$(filter x86_64-6.1,$(ARCH)-$(KERNEL)$(IS_STOCK)))
+BRIDGED = $(or $(filter 1,$(LTTNG)), \
+	$(filter x86_64-6.1-default x86_64-6.1-debug,$(ARCH)-$(KERNEL)-$(FLAVOUR)))
 TOOL_TESTS := tests/ltt tests/lttctl tests/lttreport tests/sessions tests/viewer
 
 test:

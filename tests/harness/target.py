@@ -57,7 +57,8 @@ class Target:
         self.word_size, self.byte_order, self.compat = ABIS[arch]
         self.cross_compile = described["CROSS_COMPILE"]
         self.sees_host = arch == NATIVE
-        self.has_lttng = lttng or (arch, kernel) == (NATIVE, "6.1") and not self.stock
+        self.has_lttng = lttng or ((arch, kernel) == (NATIVE, "6.1")
+                                   and flavour in ("default", "debug"))
         self.is_default = (arch, kernel) == (NATIVE, DEFAULT_KERNEL) and not self.stock
         self.build = TOP / "build" / ("" if arch == NATIVE else arch)
         self.programs = self.build / "tests"
