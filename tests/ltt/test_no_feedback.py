@@ -44,6 +44,9 @@ def test_tmux_within_another_terminal(guest, scratch):
 
 def test_ssh_to_this_machine(guest, scratch):
     root = debian_package("openssh-server")
+    # Debian 13's sshd starts a program for each stage of a login.
+    stages = " ".join(f"-o 'Sshd{path.name.removeprefix('sshd-')}Path={path}'"
+                      for path in root.glob("usr/lib/openssh/sshd-*"))
     guest.check(START + f"""
         rm -rf /tmp/ssh; mkdir -p /tmp/ssh /run/sshd; ssh-keygen -q -t ed25519 -N '' -f /tmp/ssh/key
         echo 'root:*:0:0::/:/bin/sh\nsshd:*:99:99::/:' >/tmp/ssh/passwd
@@ -51,8 +54,8 @@ def test_ssh_to_this_machine(guest, scratch):
         unshare -m sh -ec 'mount --bind /tmp/ssh/passwd /etc/passwd
             mount --bind /tmp/ssh/shadow /etc/shadow
             exec "$0" -De -f /dev/null -h /tmp/ssh/key -o ListenAddress=127.0.0.1:2222 \\
-                -o AuthorizedKeysFile=/tmp/ssh/key.pub -o StrictModes=no' \\
-                '{root}/usr/sbin/sshd' &
+                -o AuthorizedKeysFile=/tmp/ssh/key.pub -o StrictModes=no "$@"' \\
+                '{root}/usr/sbin/sshd' {stages} &
         login() {{
             ssh -F /dev/null -i /tmp/ssh/key -p 2222 -o StrictHostKeyChecking=no \\
                 -o UserKnownHostsFile=/dev/null -o BatchMode=yes root@127.0.0.1 "$@"
@@ -60,7 +63,8 @@ def test_ssh_to_this_machine(guest, scratch):
         await login true
         login -tt "$(which ltt) trace" >/tmp/shown &
         await grep -qs ' = ' /tmp/shown""" + KNOCK)
-    assert "cat" in speakers(scratch) and not {"ssh", "sshd"} & speakers(scratch)
+    assert "cat" in speakers(scratch)
+    assert not {"ssh", "sshd", "sshd-session"} & speakers(scratch)
 
 
 # A terminal emulator that has a display server write its text down.
