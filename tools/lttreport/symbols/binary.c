@@ -9,7 +9,7 @@
 
 #define HAVE_DECL_BASENAME	1
 /* Distributions differ on where it is. */
-#if __has_include(<libiberty/demangle.h>)
+#if __has_include("libiberty/demangle.h")
 #include <libiberty/demangle.h>
 #else
 #include <demangle.h>
