@@ -158,7 +158,7 @@ test:
 	@$(MAKE) kernel tools programs $(CHOICE)
 ifeq ($(ARCH),x86_64)
 	@scripts/fetch-package x86_64 lttng-tools openssh-server >/dev/null
-	@scripts/fetch-package --from bookworm x86_64 golang-1.19-go python3-lttnganalyses >/dev/null
+	@scripts/fetch-package --from bookworm x86_64 golang-1.19-go >/dev/null
 	@scripts/fetch-perfetto >/dev/null
 endif
 	$(if $(filter 1,$(LTT_NO_BUILD)),,$(if $(BRIDGED),@$(MAKE) lttng $(CHOICE)))

@@ -3,13 +3,14 @@
 
 import json
 import re
+import shutil
 from collections import Counter, defaultdict
 from xml.etree import ElementTree
 
 import pytest
 
 from forge import EVENTS, RUNNING, SLEEPING, Forge
-from harness import debian_package, read_trace, run_host
+from harness import read_trace, run_host
 from ports import port
 from reports import having, one, report, text, times
 
@@ -26,9 +27,10 @@ def lttng(errands, module_scratch):
 
 def analysis(name, trace, *options):
     """The tables of one of lttng-analyses' programs, by their class."""
-    root = debian_package("python3-lttnganalyses", suite="bookworm")
-    done = run_host(root / f"usr/bin/lttng-{name}-mi", *options, trace, env={
-        "LC_ALL": "C.UTF-8", "PYTHONPATH": f"{root}/usr/lib/python3/dist-packages"}).check()
+    if not shutil.which(f"lttng-{name}-mi"):
+        pytest.skip("lttng-analyses is not installed; Debian 13 does not have it")
+    done = run_host(f"lttng-{name}-mi", *options, trace,
+                    env={"LC_ALL": "C.UTF-8"}).check()
     tables = defaultdict(list)
     for table in json.loads(done.stdout)["results"]:
         kind = table["class"]
