@@ -197,9 +197,11 @@ def test_the_log_names_the_caller_of_each_call(guest, scratch):
     table = run_host("nm", scratch / "hot").check().stdout
     assert len(lines) > 5
     for line in lines:
-        name, offset = re.fullmatch(rf"(\w+)\+(\w+) \({scratch}/hot\)", line["symbol"]).groups()
+        name, offset = re.fullmatch(rf"([\w.]+)\+(\w+) \({scratch}/hot\)", line["symbol"]).groups()
         assert re.search(rf"^0*{line['ip'] - int(offset, 16):x} \w {name}$", table, re.M)
-    assert re.search(r"write\(.* at write\+0x", text("log", scratch / "trace", "-i"))
+    # Since 2.41, glibc makes all the calls that can be cancelled in one place.
+    assert re.search(r"write\(.* at (write|\w+syscall_cancel\w*)\+0x",
+                     text("log", scratch / "trace", "-i"))
     assert "--stacks" in refusal("log", "-k", scratch / "trace")
     assert "--profile" in refusal("profile", scratch / "trace")
 

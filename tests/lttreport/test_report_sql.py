@@ -151,12 +151,12 @@ def test_a_query_as_an_editor_saves_it(names):
 
 @pytest.mark.parametrize("query, cause", [
     ("SELECT colour FROM calls", "no such column: colour"),
-    ('SELECT "colour" FROM calls', "no such column: colour"),
+    ('SELECT "colour" FROM calls', 'no such column: "?colour'),
     ("SELECT * FROM call", "no such table: call"), ("SELEC 1", "syntax error"), (" ", "empty"),
     ("SELECT 1; SELECT 2", "one statement"), ("CREATE TABLE t (a)", "must be a SELECT"),
     ("ATTACH 'x' AS x", "must be a SELECT"), ("/", "before the directory")])
 def test_a_bad_query_is_named(names, query, cause):
-    assert cause in refusal("sql", query, names, status=2)
+    assert re.search(cause, refusal("sql", query, names, status=2))
 
 
 def test_hosts_and_losses_are_in_the_export(scratch):
