@@ -7,21 +7,21 @@
 #include "streams.h"
 #include "view.h"
 
-/* The bridge labels the ABIs as ltt does, with the native one first. */
+/* The bridge labels the ABIs as ltt does, with 0 for the native one. */
 static void learn_abi(struct trace *trace, const bt_event_class *entry)
 {
 	const bt_field_class *fields = bt_event_class_borrow_payload_field_class_const(entry), *abi;
 	const bt_field_class_structure_member *member =
 		fields ? bt_field_class_structure_borrow_member_by_name_const(fields, "abi") : NULL;
+	bt_field_class_enumeration_mapping_label_array labels;
+	uint64_t count;
 
 	abi = member ? bt_field_class_structure_member_borrow_field_class_const(member) : NULL;
 	if (!abi || bt_field_class_get_type(abi) != BT_FIELD_CLASS_TYPE_UNSIGNED_ENUMERATION ||
-	    !bt_field_class_enumeration_get_mapping_count(abi))
+	    bt_field_class_enumeration_unsigned_get_mapping_labels_for_value(abi, 0, &labels,
+									     &count) || !count)
 		return;
-	trace->abi = g_intern_string(bt_field_class_enumeration_mapping_get_label(
-		bt_field_class_enumeration_unsigned_mapping_as_mapping_const(
-			bt_field_class_enumeration_unsigned_borrow_mapping_by_index_const(abi,
-											  0))));
+	trace->abi = g_intern_string(labels[0]);
 	trace->machine = trace->abi;
 }
 
