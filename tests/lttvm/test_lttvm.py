@@ -38,7 +38,7 @@ def tracer(flavour):
     ("--lttng --rt -- true", "not built for the kernel of --rt"),
     ("--lttng --kernel 6.1 --arch arm64 -- true", "cannot run LTTng's"),
     ("--lttng --kernel 6.1 --unpatched -- true", "needs ltt's tracepoints"),
-    ("--kernel 7.3 -- true", "no patches for kernel '7.3'; add --stock"),
+    ("--lttng --kernel 7.3 -- true", "--lttng needs --kernel 6.1 or 6.12"),
     ("--stock --kernel 5.10 -- true", "choose from: 6.12, 6.1, 7.3"),
     ("--stock --arch arm64 --kernel 7.3 -- true", "stock kernel '7.3' is not supported on arm64"),
     ("--stock --arch s390x -- true", "--stock is not supported on s390x; choose from: x86_64, arm"),

@@ -34,7 +34,7 @@ def test_a_kernel_that_is_not_offered_is_not_fetched(tmp_path, arguments, cause)
     ("STOCK=1 KERNEL=5.10", "no stock kernel '5.10' for x86_64; there are: 6.12 6.1 7.3"),
     ("STOCK=1 ARCH=s390x", "for s390x; there are: none"),
     ("STOCK=1 DEBUG=1", "choose STOCK=1 or DEBUG=1"),
-    ("KERNEL=7.3", "no kernel '7.3' for x86_64"),
+    ("KERNEL=5.10", "no kernel '5.10' for x86_64"),
 ])
 def test_make_refuses_a_kernel_that_is_not_offered(arguments, cause):
     result = run_host("make", "-n", "kernel", *arguments.split(), cwd=TOP)

@@ -127,9 +127,6 @@ def check_kernel(machine: Machine, name: str, version: str,
     offered = machine.stock_kernels if stock else machine.kernels
     if version in offered:
         return
-    if version in machine.stock_kernels:
-        raise Failure(f"there are no patches for kernel '{version}'; "
-                      "add --stock to boot Debian's own")
     raise Failure(f"{'stock ' if stock else ''}kernel '{version}' is not "
                   f"supported on {name}; choose from: "
                   + ", ".join(offered))
