@@ -81,7 +81,8 @@ class Plan:
             raise Failure(f"{PLAN}: [{section.name}] matches no file")
         if not section.get("subject") or not section.get("message"):
             raise Failure(f"{PLAN}: [{section.name}] lacks a subject or a message")
-        self.steps.append(Step(None, added, f"{section['subject']}\n\n{section['message'].strip()}"))
+        message = f"{section['subject']}\n\n{section['message'].strip()}"
+        self.steps.append(Step(added=added, message=message))
 
     def edited(self) -> list[str]:
         """No one kernel has all of these."""

@@ -58,6 +58,13 @@ def test_an_exec_that_fails_before_they_are_read_says_so(run):
                 ret=run.truth.one("failed", name="absent").ret)
 
 
+@target.needs(target.version >= (6, 14), "has no AT_EXECVE_CHECK")
+def test_a_check_that_runs_nothing_is_not_an_exec(run):
+    checked = run.truth.one("checked")
+    assert checked.ret == 0
+    assert not list(run.trace.of(checked.pid))
+
+
 def test_small_buffers_lower_the_cap(guest):
     run = record(guest, "exec_cases",
                  f"{EVENTS} --subbuf-size 16k --subbufs 32")

@@ -10,7 +10,7 @@ TOP = Path(__file__).resolve().parents[2]
 BIN = TOP / "build/bin"
 
 # The lttvm options that select each kernel.
-FLAVOURS = {"default": [], "debug": ["--debug"], "rt": ["--rt"],
+FLAVOURS = {"default": [], "debug": ["--debug"], "rt": ["--rt"], "debian": ["--debian-config"],
             "vanilla": ["--unpatched"], "stock": ["--stock"]}
 
 # The same for every developer. "make test" has built the kernel already.

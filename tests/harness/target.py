@@ -14,7 +14,7 @@ DEFAULT_KERNEL = "6.12"
 STOCK_PAGE = TOP / "docs/stock-kernels.md"
 
 # The tests use these, which Debian's kernels have but leave switched off.
-STOCK_KERNEL_ARGS = {"x86_64": ["syscall.x32=y", "vsyscall=xonly"]}
+DEBIAN_KERNEL_ARGS = {"x86_64": ["syscall.x32=y", "vsyscall=xonly"]}
 
 # `compat` is the 32-bit architecture whose programs a 64-bit kernel runs too.
 Abi = namedtuple("Abi", "word_size byte_order compat")
@@ -63,7 +63,9 @@ class Target:
         self.build = TOP / "build" / ("" if arch == NATIVE else arch)
         self.programs = self.build / "tests"
         self.kernel_directory = TOP / f"build/kernel/{kernel}-{arch}-{flavour}"
-        self.kernel_args = [*(STOCK_KERNEL_ARGS.get(arch, []) if self.stock else []), *kernel_args]
+        self.debian_config = flavour in ("stock", "debian")
+        self.kernel_args = [*(DEBIAN_KERNEL_ARGS.get(arch, []) if self.debian_config else []),
+                            *kernel_args]
         self.lttvm_options = ["--arch", arch, "--kernel", kernel, *FLAVOURS[flavour],
                               *(f"--append={word}" for word in self.kernel_args)]
 

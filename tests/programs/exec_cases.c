@@ -3,6 +3,7 @@
 #include "truth.h"
 
 #define ARGV_CAP	(64 << 10)
+#define EXECVE_CHECK	0x10000
 
 static char *environment[] = { "EXECUTED=1", "SECRET=not an argument", NULL };
 
@@ -28,6 +29,21 @@ static void run(const char *name, int dirfd, const char *path, char *const *argv
 }
 
 #define RUN(name, path, ...)	run(name, AT_FDCWD, path, (char *[]){ __VA_ARGS__, NULL })
+
+/* Ask whether the exec would be allowed. An older kernel refuses the flag. */
+static void check_only(const char *path)
+{
+	pid_t pid = must(fork());
+
+	if (pid) {
+		await_child(pid);
+		return;
+	}
+	note("checked pid=%d ret=%ld", getpid(),
+	     syscall(SYS_execveat, AT_FDCWD, path, (char *[]){ "checked", NULL }, environment,
+		     EXECVE_CHECK));
+	_exit(0);
+}
 
 /* A string that takes @size bytes, its NUL included. */
 static char *filler(int size)
@@ -70,5 +86,6 @@ int main(void)
 	make_program("garbage", "not a program");
 	RUN("refused", "./garbage", "garbage", "argument");
 	RUN("absent", "./absent", "absent", "argument");
+	check_only(self);
 	return 0;
 }

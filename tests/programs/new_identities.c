@@ -92,10 +92,14 @@ static void change_namespaces(void)
 	await_child(child);
 }
 
+/* Linux 7.3 added this call, with one number on every architecture. */
+#define NR_FCHROOT	472
+
 static void change_root(void)
 {
 	char *jail = quote(format("%s/jail", getcwd(NULL, 0) + strlen("/tmp")));
 	const int dev = status_of(make_directory("jail")).st_dev;
+	int deeper;
 
 	topic("root");
 	must(unshare(CLONE_NEWNS));
@@ -107,6 +111,14 @@ static void change_root(void)
 	must(mkdir("/deep", 0755));
 	CALL(chroot, "/deep");
 	expect("task_root host=0 dev=%d fs_type='tmpfs' fs_path=%.*s/deep'", dev,
+	       (int)strlen(jail) - 1, jail);
+
+	if (syscall(NR_FCHROOT, -1, 0) && errno == ENOSYS)
+		return;
+	must(mkdir("/deeper", 0755));
+	deeper = must(open("/deeper", O_PATH));
+	STEP(syscall(NR_FCHROOT, deeper, 0));
+	expect("task_root host=0 dev=%d fs_type='tmpfs' fs_path=%.*s/deep/deeper'", dev,
 	       (int)strlen(jail) - 1, jail);
 }
 

@@ -82,8 +82,8 @@ def make_parser() -> Parser:
     add("--arch", metavar="A", default="x86_64",
         help=f"architecture: {', '.join(MACHINES)} (default: %(default)s)")
     add("--kernel", metavar="V", default="6.12",
-        help="kernel version: 6.12, or 6.1 on x86_64 and arm64; with "
-        "--stock, 6.12, or 6.1 or 7.3 on x86_64 (default: %(default)s)")
+        help="kernel version: 6.12; also 7.3 or 6.1 on x86_64 and arm64, and 7.2 on x86_64; "
+        "with --stock, 6.12, or 6.1 or 7.3 on x86_64 (default: %(default)s)")
     flavour = parser.add_mutually_exclusive_group().add_argument
     flavour("--stock", dest="flavour", action="store_const", const="stock",
             help="boot Debian's own kernel, with the tracer built as a "
@@ -91,7 +91,9 @@ def make_parser() -> Parser:
     flavour("--debug", dest="flavour", action="store_const", const="debug",
             help="boot the kernel with lockdep, KASAN and UBSAN")
     flavour("--rt", dest="flavour", action="store_const", const="rt",
-            help="boot that kernel with PREEMPT_RT (6.12 only)")
+            help="boot that kernel with PREEMPT_RT (not 6.1)")
+    flavour("--debian-config", dest="flavour", action="store_const", const="debian",
+            help="boot a patched kernel with Debian's configuration, less its drivers")
     flavour("--unpatched", dest="flavour", action="store_const",
             const="vanilla", help="boot the kernel without the tracer")
     add("--lttng", action="store_true",
@@ -142,8 +144,8 @@ def check_lttng(machine: Machine, version: str, flavour: str | None) -> None:
     if version not in ("6.1", "6.12"):
         raise Failure("--lttng needs --kernel 6.1 or 6.12: Debian has no "
                       f"lttng-modules for Linux {version}")
-    if flavour == "rt":
-        raise Failure("--lttng: the bridge is not built for the kernel of --rt")
+    if flavour in ("rt", "debian"):
+        raise Failure("--lttng: the bridge is not built for the kernel of --rt or --debian-config")
     if flavour == "vanilla":
         raise Failure("--lttng needs ltt's tracepoints, which the unpatched "
                       "kernel lacks")
@@ -159,7 +161,7 @@ def parse(argv: list[str]) -> Options:
                       f"choose from: {', '.join(MACHINES)}")
     check_kernel(machine, args.arch, args.kernel, args.flavour == "stock")
     if args.flavour == "rt" and args.kernel == "6.1":
-        raise Failure("--rt needs --kernel 6.12: Linux 6.1 has no PREEMPT_RT")
+        raise Failure("--rt needs --kernel 6.12 or later: Linux 6.1 has no PREEMPT_RT")
     if args.lttng:
         check_lttng(machine, args.kernel, args.flavour)
     if args.tty and machine.foreign:
