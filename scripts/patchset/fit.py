@@ -19,8 +19,10 @@ from .patch import Hunk, Site, function_at
 CONTEXT = 3
 # The most lines that a function's name and parameters take.
 HEAD_LINES = 20
-# Line 1 would tie a hunk to the start of the file.
-STARTS = {"top": 2, "end": 1 << 30}
+# Git moves its search up by a line for each line of context that it gives up, and from
+# before line 1 it wraps to the end. So the search from the top begins in this padding.
+PADDING = [b"This line matches no hunk.\n"] * (CONTEXT + 2)
+STARTS = {"top": len(PADDING), "end": 1 << 30}
 
 
 class Misfit(Failure):
@@ -35,14 +37,14 @@ def git_apply(hunk: Hunk, text: list[bytes], context: int) -> list[bytes]:
                     + b"".join(hunk.lines) for name, start in STARTS.items())
     with tempfile.TemporaryDirectory(prefix="ltt-apply-") as name:
         scratch = Path(name)
-        write_files(scratch, dict.fromkeys(STARTS, b"".join(text)))
+        write_files(scratch, dict.fromkeys(STARTS, b"".join(PADDING + text)))
         if attempt("git", "apply", "--unidiff-zero", "--whitespace=nowarn", f"-C{context}",
                    cwd=scratch, stdin=diff, env=environment(scratch)).returncode:
             raise Misfit("does not match")
         first, last = ((scratch / name).read_bytes() for name in STARTS)
     if first != last:
         raise Misfit("could go in several places")
-    return lines(first)
+    return lines(first)[len(PADDING):]
 
 
 def definitions(function: str, text: list[bytes]) -> list[int]:
