@@ -58,7 +58,9 @@ void ltt_wake(struct ltt_wakeup *wakeup)
 void ltt_wakeup_init(struct ltt_wakeup *wakeup)
 {
 	init_waitqueue_head(&wakeup->wait);
-	wakeup->work = IRQ_WORK_INIT_HARD(wake_from_interrupt);
+	/* Both run in an interrupt, but lockdep lets a hard one take only raw locks. */
+	wakeup->work = IS_ENABLED(CONFIG_PREEMPT_RT) ? IRQ_WORK_INIT_HARD(wake_from_interrupt) :
+						       IRQ_WORK_INIT(wake_from_interrupt);
 	INIT_CSD(&wakeup->forward, wake_forwarded, wakeup);
 	INIT_WORK(&wakeup->rt_work, wake_from_worker);
 }
