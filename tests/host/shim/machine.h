@@ -140,6 +140,7 @@ typedef struct { } call_single_data_t;
 #define waitqueue_active(queue)		false
 #define wake_up_interruptible(queue)	((void)(queue))
 #define IRQ_WORK_INIT_HARD(function)	((void)(function), (struct irq_work){ })
+#define IRQ_WORK_INIT			IRQ_WORK_INIT_HARD
 #define INIT_WORK(work, function)	((void)(function))
 #define queue_work(queue, work)		((void)(work))
 #define cancel_work_sync(work)
