@@ -20,7 +20,7 @@ UPPER_HALF = range(1 << 63, 1 << 64)
 port = {
     "x86_64": Port(
         abi="x86_64", directory="x86", kernel_text=UPPER_HALF,
-        sigpending=1 if target.version >= (7, 3) else 2,
+        sigpending=1 if target.version >= (7, 2) else 2,
         getppid=110, busy_rows=["LOC", "CAL", "RES"], timer="interrupt",
         trap_offset=0),
     "arm64": Port(
