@@ -20,7 +20,7 @@ _ltt_sessions() {
 _ltt_value() {
 	case $option in
 	--arch) _ltt_offer -W 'x86_64 arm64 arm riscv64 s390x ppc64le' ;;
-	--kernel) _ltt_offer -W '6.12 6.1 7.3' ;;
+	--kernel) _ltt_offer -W '6.12 6.1 7.2 7.3' ;;
 	--format) _ltt_offer -W 'ctf flamegraph lttng perfetto perfetto-proto pprof sqlite svg' ;;
 	--context) _ltt_offer -W 'tid pid comm uid cgroup' ;;
 	--view) _ltt_offer -W 'processes threads cgroups cpus syscalls files connections all' ;;

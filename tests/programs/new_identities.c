@@ -113,7 +113,8 @@ static void change_root(void)
 	expect("task_root host=0 dev=%d fs_type='tmpfs' fs_path=%.*s/deep'", dev,
 	       (int)strlen(jail) - 1, jail);
 
-	if (syscall(NR_FCHROOT, -1, 0) && errno == ENOSYS)
+	/* Only a kernel that has the call looks at the descriptor. */
+	if (syscall(NR_FCHROOT, -1, 0) && errno != EBADF)
 		return;
 	must(mkdir("/deeper", 0755));
 	deeper = must(open("/deeper", O_PATH));

@@ -24,6 +24,8 @@ void host_visit_tracepoints(void (*visit)(struct tracepoint *, void *), void *da
 #define TP_PROTO	PARAMS
 #define TP_ARGS		PARAMS
 #define __DO_TRACE(name, args, ...)	trace_##name(args)
+#define DECLARE_TRACEPOINT(name)	extern struct tracepoint __tracepoint_##name
+#define tracepoint_enabled(name)	(__tracepoint_##name.count)
 
 #define TRACE_EVENT_FN(name, proto, args, ...)				\
 	extern struct tracepoint __tracepoint_##name;			\
