@@ -163,7 +163,7 @@ config_files() {
 	[[ $1 == debian ]] || printf '%s\n' "$top/config/base.config" "$arch_dir/$arch.config"
 	[[ $1 != rt ]] || echo "$top/config/debug.config"
 	echo "$top/config/$1.config"
-	[[ $1 == vanilla || ! -f $top/tests/kernel/$arch.config ]] ||
+	[[ $1 == vanilla || $1 == debian || ! -f $top/tests/kernel/$arch.config ]] ||
 		echo "$top/tests/kernel/$arch.config"
 }
 
