@@ -18,7 +18,9 @@
 #include <linux/math64.h>
 #include <linux/ptrace.h>
 #include <linux/sched.h>
+#include <linux/sched/task_stack.h>
 #include <linux/tracepoint.h>
+#include <asm/syscall.h>
 
 /* Above every ltt_syscall_slot() that has a name. */
 #define LTT_SYSCALL_SLOTS	576
@@ -75,6 +77,29 @@
 #ifndef ltt_strip_pointer
 #define ltt_strip_pointer(word)		(word)
 #endif
+
+/*
+ * The arguments of a call that is under way. On some architectures,
+ * syscall_get_arguments() takes the first one from a copy that was saved before
+ * a debugger could change it. There, arch.h defines ltt_first_register(regs) as
+ * the register that the call really uses.
+ */
+static __always_inline void ltt_current_arguments(struct pt_regs *regs, unsigned long *args)
+{
+	syscall_get_arguments(current, regs, args);
+#ifdef ltt_first_register
+	args[0] = ltt_first_register(regs);
+#endif
+}
+
+/* The descriptor of a call that takes one first, for code that sees only the file. */
+static __always_inline int ltt_first_argument(void)
+{
+	unsigned long args[6];
+
+	ltt_current_arguments(current_pt_regs(), args);
+	return args[0];
+}
 
 /* A number too wide for an event names no call, and neither does -1. */
 static __always_inline int ltt_syscall_id(long number)

@@ -10,6 +10,7 @@
 
 #define ltt_syscall_abi(task, id)	0
 #define ltt_syscall_slot(abi, id)	ltt_arm_syscall_slot(id)
+#define ltt_first_register(regs)	((regs)->ARM_r0)
 
 /* A trap leaves the last call's number in place, but saves -1 as the old r0. */
 #define ltt_regs_of_syscall(regs)	((regs)->ARM_ORIG_r0 != -1 || (regs)->ARM_r0 == -1)

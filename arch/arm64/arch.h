@@ -12,6 +12,7 @@
 #define LTT_TIF_COMPAT		TIF_32BIT
 
 #define ltt_syscall_slot(abi, id)	((abi) ? ltt_arm_syscall_slot(id) : (id))
+#define ltt_first_register(saved)	((saved)->regs[0])
 
 #define ltt_frame_pointer(regs)		frame_pointer(regs)
 #define ltt_link_register(regs)		procedure_link_pointer(regs)

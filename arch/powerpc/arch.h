@@ -9,6 +9,8 @@
 #define LTT_FOR_EACH_ABI(op)	PARAMS(op(0, "ppc64") op(1, "ppc"))
 #define LTT_TIF_COMPAT		TIF_32BIT
 
+#define ltt_first_register(regs)	((regs)->gpr[3])
+
 #define ltt_cycles()		get_cycles()
 #define ltt_cycles_drive(clock)	((clock)->vdso_clock_mode == VDSO_CLOCKMODE_ARCHTIMER)
 

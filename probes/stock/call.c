@@ -2,8 +2,6 @@
 /* The life of a call, and what it keeps. */
 #include <linux/fdtable.h>
 #include <linux/file.h>
-#include <linux/sched/task_stack.h>
-#include <asm/syscall.h>
 
 #include "call.h"
 
@@ -140,12 +138,4 @@ void ltt_call_note_pair(struct ltt_call *call, int fd, struct file *file)
 
 void ltt_call_ignore_lookup(struct ltt_call *call, const struct filename *name)
 {
-}
-
-int ltt_first_argument(void)
-{
-	unsigned long args[6];
-
-	syscall_get_arguments(current, current_pt_regs(), args);
-	return args[0];
 }

@@ -88,7 +88,4 @@ static inline const char *ltt_call_filename(const struct ltt_call *call, unsigne
 	return call->names[index].text ?: "";
 }
 
-/* The descriptor of a call that takes one first, for a hook that sees only the file. */
-int ltt_first_argument(void);
-
 #endif /* _LTT_STOCK_CALL_H */

@@ -8,6 +8,7 @@
 
 #include "call.h"
 #include "lists.h"
+#include "port.h"
 
 /* Those of the calls that have an install(). */
 #define SITES_INSTALLING	(SITE(fs_open) | SITE(fs_pipe) | SITE(net_socketpair) | \

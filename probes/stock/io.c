@@ -5,6 +5,7 @@
 
 #include "call.h"
 #include "lists.h"
+#include "port.h"
 
 #define SITES_RW	(SITE(fs_read) | SITE(fs_write))
 

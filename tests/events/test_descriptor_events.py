@@ -34,3 +34,7 @@ def test_closes(run):
 @covers("fs_unshare")
 def test_a_thread_that_takes_its_own_table_or_directory(run):
     run.check("unshare")
+
+
+def test_a_descriptor_that_a_debugger_has_changed(run):
+    run.check_among_others("debugger")

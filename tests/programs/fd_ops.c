@@ -9,6 +9,8 @@
 
 #define PID_FS_MAGIC	0x50494446
 
+#define COPY_FD	177
+
 static int file;
 
 static void expect_dup(int fd, int old_fd)
@@ -127,6 +129,60 @@ static void *unshare_by_closing(void *unused)
 	return unused;
 }
 
+/*
+ * A child makes a call with one descriptor, and its debugger puts in another.
+ * The call reads or duplicates it. Returns the descriptor that the kernel used,
+ * which is the one whose position has moved: not every kernel heeds the debugger.
+ */
+static int redirected(long number, long second, long third)
+{
+	int asked = make_file("asked", 100), given = make_file("given", 100), used;
+	pid_t pid;
+
+	step_begin();
+	pid = must(fork());
+	if (!pid) {
+		long ret;
+
+		must(ptrace(PTRACE_TRACEME, 0, 0, 0));
+		kill(getpid(), SIGSTOP);
+		ret = must(syscall(number, asked, second, third));
+		if (ret == COPY_FD)
+			must(lseek(COPY_FD, 1, SEEK_SET));
+		_exit(0);
+	}
+	await_child(pid);
+	must(ptrace(PTRACE_SYSCALL, pid, 0, 0));
+	await_child(pid);
+	must(poke_register(pid, ARGUMENT_REGISTER, given));
+	must(ptrace(PTRACE_CONT, pid, 0, 0));
+	if (await_child(pid))
+		errx(1, "the redirected call failed");
+	step_end("any", __LINE__, 0, 0);
+
+	used = lseek(given, 0, SEEK_CUR) ? given : asked;
+	if (!lseek(used, 0, SEEK_CUR))
+		errx(1, "the redirected call used neither descriptor");
+	return used;
+}
+
+static void under_a_debugger(void)
+{
+	char bytes[7];
+	struct iovec vector = { bytes, sizeof(bytes) };
+	int fd;
+
+	topic("debugger");
+	fd = redirected(SYS_read, (long)bytes, sizeof(bytes));
+	expect("fs_read count=7 fd=%d offset=0 %s ret=7", fd, identity_of(fd));
+	fd = redirected(SYS_readv, (long)&vector, 1);
+	expect("fs_read count=7 fd=%d offset=0 %s ret=7", fd, identity_of(fd));
+	fd = redirected(SYS_dup3, COPY_FD, 0);
+	expect("fs_dup fd=%d old_fd=%d", COPY_FD, fd);
+	fd = redirected(SYS_fcntl, F_DUPFD, COPY_FD);
+	expect("fs_dup fd=%d old_fd=%d", COPY_FD, fd);
+}
+
 int main(void)
 {
 	file = make_file("file", 0);
@@ -134,6 +190,7 @@ int main(void)
 	pipes();
 	other_sources();
 	closes();
+	under_a_debugger();
 
 	topic("unshare");
 	pthread_join(start_thread(unshare_in_turn, NULL), NULL);

@@ -47,7 +47,7 @@ static void syscall_arguments(struct pt_regs *regs, unsigned long *args)
 {
 	unsigned int abi = ltt_syscall_abi(current, syscall_get_nr(current, regs)), i;
 
-	syscall_get_arguments(current, regs, args);
+	ltt_current_arguments(regs, args);
 	for (i = 0; i < LTT_HOOK_CALLER; i++)
 		args[i] &= ltt_syscall_register_mask(abi);
 }

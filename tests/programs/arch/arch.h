@@ -10,6 +10,7 @@
  * ILLEGAL_INSTRUCTION	one that raises SIGILL
  * RESULT_REGISTER	the index of a call's result in NT_PRSTATUS
  * CONTEXT_RESULT()	the same register in a signal's context
+ * ARGUMENT_REGISTER	the index of its first argument, if that is another register
  * set_syscall_number()	changes the call that a tracee is stopped at
  * spin()		a loop of exactly two instructions
  * call_repeatedly()	a loop of exactly four, one of which is getppid
@@ -63,6 +64,10 @@ static inline long poke_register(pid_t pid, int index, long value)
 #include "ppc64.h"
 #else
 #error "tests/programs/arch has no header for this architecture"
+#endif
+
+#ifndef ARGUMENT_REGISTER
+#define ARGUMENT_REGISTER	RESULT_REGISTER
 #endif
 
 #include "calls.h"

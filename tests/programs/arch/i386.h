@@ -5,6 +5,7 @@
 #define INVALID_NUMBERS		1000, 65535, 65536, 0x3fffffff, -1, INT_MIN
 #define FORCED_O_LARGEFILE	0
 #define RESULT_REGISTER		6
+#define ARGUMENT_REGISTER	0
 #define CONTEXT_RESULT(context)	((context)->uc_mcontext.gregs[REG_EAX])
 #define WIDE(value)		(long)(value), (long)((long long)(value) >> 32)
 

@@ -9,6 +9,7 @@
 #define ILLEGAL_INSTRUCTION	".word 0"
 /* The PSW's two words come first. */
 #define RESULT_REGISTER		4
+#define ARGUMENT_REGISTER	26
 #define CONTEXT_RESULT(context)	((context)->uc_mcontext.gregs[2])
 #define ACCEPT(...)		accept4, __VA_ARGS__, 0
 #define MMAP(address, ...)	mmap, ((long []){ (long)(address), __VA_ARGS__ })

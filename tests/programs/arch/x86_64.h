@@ -6,6 +6,7 @@
 #define SLOW_PATH		"syscall_kernel_trace_enter"
 #define ILLEGAL_INSTRUCTION	"ud2"
 #define RESULT_REGISTER		10
+#define ARGUMENT_REGISTER	14
 #define CONTEXT_RESULT(context)	((context)->uc_mcontext.gregs[REG_RAX])
 
 #define X32(number)		(__X32_SYSCALL_BIT | (number))
