@@ -72,7 +72,7 @@ def test_the_oom_killer_names_its_victim(boot, scratch):
     assert_event(event, tid=int(pid))
 
 
-@target.needs(target.arch == "x86_64" and target.flavour != "debian", "has no second module")
+@target.needs_nmi_module()
 @covers("module_load")
 def test_a_module_is_loaded(boot, scratch):
     load = build_nmi_module(scratch) if target.stock else "modprobe ltt_nmi_test"

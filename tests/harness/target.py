@@ -106,6 +106,10 @@ class Target:
     def needs_compat(self):
         return self.needs(self.compat, "is built with one syscall ABI")
 
+    def needs_nmi_module(self):
+        return self.needs(self.arch == NATIVE and self.flavour != "debian",
+                          "has no module that raises NMIs")
+
     def needs_lttng(self):
         return self.needs(self.has_lttng, "is tested without lttng-modules; "
                           "try 'make test LTTNG=1' on x86_64")

@@ -234,7 +234,7 @@ def raise_nmis(module_scratch):
     return build_nmi_module(module_scratch) if target.stock else "modprobe ltt_nmi_test"
 
 
-@target.needs(target.arch == "x86_64", "has no module that raises NMIs")
+@target.needs_nmi_module()
 @pytest.mark.parametrize("mode", ["", "--flight"])
 def test_an_event_from_an_nmi_is_recorded_or_counted(guest, scratch, raise_nmis, mode):
     result = guest.check(SHELL + f"""
