@@ -73,6 +73,11 @@
 #define ltt_link_register(regs)		0UL
 #endif
 
+/* False if the last address that stack_trace_save() gave shows that it lost its way. */
+#ifndef ltt_may_be_caller
+#define ltt_may_be_caller(address)	true
+#endif
+
 /* A return address without its signature. */
 #ifndef ltt_strip_pointer
 #define ltt_strip_pointer(word)		(word)

@@ -54,6 +54,10 @@ static __always_inline void read_kernel_stack(struct ltt_stack *stack, struct pt
 	count = stack_trace_save(found, LTT_KERNEL_FRAMES_MAX, 0);
 #endif
 	stack->kernel_cut = !count || count == LTT_KERNEL_FRAMES_MAX;
+	if (count && !ltt_may_be_caller(found[count - 1])) {
+		stack->kernel_cut = true;
+		count--;
+	}
 	if (regs) {
 		while (first < count && found[first] != instruction_pointer(regs))
 			first++;
