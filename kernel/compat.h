@@ -26,6 +26,9 @@
 #define LTT_EXPORT(symbol)		static_assert(true)
 #endif
 
+/* Whether get_user_pages_fast_only() can ever succeed. Linux 6.1 has the second name. */
+#define LTT_FAST_GUP	(IS_ENABLED(CONFIG_HAVE_GUP_FAST) || IS_ENABLED(CONFIG_HAVE_FAST_GUP))
+
 /* For a large buffer that CONFIG_INIT_STACK_ALL_ZERO need not clear. */
 #if __has_attribute(__uninitialized__)
 #define ltt_uninitialized		__attribute__((__uninitialized__))

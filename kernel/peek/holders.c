@@ -48,15 +48,27 @@ static bool open_remote(struct ltt_user_window *window, struct task_struct *task
 	return true;
 }
 
-/* 0 if it cannot be read. */
-static u32 read_word(struct task_struct *task, unsigned long address)
+/* The word at @offset from @futex, or 0 if it cannot be read. */
+static u32 read_word(struct task_struct *task, unsigned long futex, unsigned int offset)
 {
+	const unsigned long address = untagged_addr(futex) + offset;
 	struct ltt_user_window window = { };
 	const u32 *word = NULL;
 	u32 value;
 
-	if (IS_ALIGNED(address, sizeof(*word)) &&
-	    (task == current || open_remote(&window, task, address)))
+	if (!IS_ALIGNED(address, sizeof(*word)))
+		return 0;
+	/*
+	 * Without fast GUP, as on 32-bit Arm, ltt_user_at() finds no page. But the kernel
+	 * has just read the futex, so a copy from the same page is unlikely to fault.
+	 */
+	if (!LTT_FAST_GUP && task == current) {
+		if (offset_in_page(address) < offset ||
+		    copy_from_user_nofault(&value, (void __user *)address, sizeof(value)))
+			return 0;
+		return value;
+	}
+	if (task == current || open_remote(&window, task, address))
 		word = ltt_user_at(&window, address);
 	value = word ? READ_ONCE(*word) : 0;
 	ltt_user_close(&window);
@@ -104,11 +116,11 @@ static noinline bool read_futex(struct ltt_holder *holder, struct task_struct *t
 
 	if (command == FUTEX_LOCK_PI || command == FUTEX_LOCK_PI2) {
 		holder->kind = LTT_FUTEX_PI;
-		value = read_word(task, untagged_addr(args[0])) & FUTEX_TID_MASK;
+		value = read_word(task, args[0], 0) & FUTEX_TID_MASK;
 	} else if (command != FUTEX_WAIT && command != FUTEX_WAIT_BITSET) {
 		return false;
 	} else if (value == MUTEX_CONTENDED) {
-		value = read_word(task, untagged_addr(args[0]) + MUTEX_OWNER_OFFSET);
+		value = read_word(task, args[0], MUTEX_OWNER_OFFSET);
 	} else if (value & FUTEX_WAITERS) {
 		/* A robust mutex. */
 		value &= FUTEX_TID_MASK;
