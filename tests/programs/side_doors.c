@@ -16,6 +16,8 @@ static void mappings(void)
 	char *replaced = map("replaced", MAP_SHARED);
 
 	must(mmap(replaced, 2 * PAGE, PROT_READ, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+	shared = (char *)must(mremap(shared, 2 * PAGE, 2 * PAGE, MREMAP_MAYMOVE | MREMAP_FIXED,
+				     map("private", MAP_PRIVATE)));
 	must(munmap(shared, PAGE));
 	if (must(fork())) {
 		wait(NULL);

@@ -36,6 +36,7 @@ static void read_env(struct trace *trace, const struct chunk *chunk)
 	trace->exact_packets = !chunk->lttng;
 	trace->machine = g_intern_string(chunk_env(chunk, "machine"));
 	trace->abi = chunk_abi(chunk);
+	trace->narrow = chunk_env_int(chunk, "register_bits") == 32;
 	trace->stock = !strcmp(chunk_env(chunk, "source"), "stock");
 	trace->flight = !strcmp(chunk_env(chunk, "mode"), "flight");
 	trace->overwritten = chunk_env_int(chunk, "overwritten");

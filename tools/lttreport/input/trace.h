@@ -30,6 +30,7 @@ struct trace {
 	enum dialect dialect;
 	const char *machine;	/* as from uname; "" if the trace does not say */
 	const char *abi;
+	bool narrow;		/* the registers of that ABI have 32 bits */
 
 	/* By its clock, as all times here are. A live trace ends at MAX_TIME - 1 until it stops. */
 	u64 begin, end;

@@ -229,7 +229,8 @@ static void by_registers(struct effects *effects, struct thread *thread, enum ef
 		unmap(effects, thread_pid(thread), registers[0], registers[0] + registers[1]);
 		break;
 	case EFFECT_REMAPS:
-		remapped(effects, thread_pid(thread), registers, ret);
+		remapped(effects, thread_pid(thread), registers,
+			 syscall_result(thread->call.syscall, ret));
 		break;
 	default:
 		break;

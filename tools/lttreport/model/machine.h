@@ -6,6 +6,7 @@
 #ifndef LTTREPORT_MACHINE_H
 #define LTTREPORT_MACHINE_H
 
+#include "input/syscall.h"
 #include "util.h"
 
 /* The same on every architecture. */
@@ -59,6 +60,14 @@ static inline bool machine_maps_shared(const struct machine *machine, u64 flags)
 {
 	return machine_has_flag(machine, FLAGS_MAP, flags, "MAP_SHARED") ||
 	       machine_has_flag(machine, FLAGS_MAP, flags, "MAP_SHARED_VALIDATE");
+}
+
+/* A 32-bit task's results are sign-extended, the upper half of its addresses too. */
+static inline s64 syscall_result(const struct syscall *syscall, s64 ret)
+{
+	if (syscall && syscall->gives_address && ret < -MAX_ERROR && ret >= G_MININT32)
+		return (u32)ret;
+	return ret;
 }
 
 #endif /* LTTREPORT_MACHINE_H */

@@ -296,14 +296,6 @@ static void syscall_entry(struct model *model, struct thread *thread, const stru
 		call_end(model, thread, CALL_CUT);
 }
 
-/* A 32-bit task's results are sign-extended, the upper half of its addresses too. */
-static s64 result_of(const struct syscall *syscall, s64 ret)
-{
-	if (syscall && syscall->gives_address && ret < -MAX_ERROR && ret >= G_MININT32)
-		return (u32)ret;
-	return ret;
-}
-
 static void syscall_exit(struct model *model, struct thread *thread, const struct event *event)
 {
 	struct call *call = &thread->call;
@@ -314,19 +306,22 @@ static void syscall_exit(struct model *model, struct thread *thread, const struc
 		settle(model, thread);
 	if (!call->active || call->cut)
 		call_begin(model, thread, event_syscall(event), model->now);
-	call->ret = result_of(call->syscall, event_int(event, F_ret));
+	call->ret = syscall_result(call->syscall, event_int(event, F_ret));
 	call_end(model, thread, CALL_RETURNED);
 	return_to_user(thread);
 	thread->leaving_until = model->now + model->syscall_bias;
 }
 
-/* Those at the end that the event leaves out are 0. */
-static void learn_registers(struct call *call, const struct event *event)
+/* Those at the end that the event leaves out are 0. A 32-bit kernel sign-extends the others. */
+static void learn_registers(const struct model *model, struct call *call,
+			    const struct event *event)
 {
+	const u64 mask = model->trace->narrow ? G_MAXUINT32 : G_MAXUINT64;
+
 	if (!call->active || !call->entered || call->cut)
 		return;
 	for (int i = 0; i < MAX_REGISTERS; i++)
-		call->registers[i] = event_int(event, F_arg0 + i);
+		call->registers[i] = event_int(event, F_arg0 + i) & mask;
 	call->nr_registers = MAX_REGISTERS;
 }
 
@@ -375,7 +370,7 @@ void modes_event(struct model *model, struct thread *thread, const struct event 
 		break;
 	case EV_syscall_args:
 	case EV_syscall_registers:
-		learn_registers(&thread->call, event);
+		learn_registers(model, &thread->call, event);
 		break;
 	case EV_kernel_trap_entry:
 		leave_user(model, thread);
