@@ -36,7 +36,7 @@ all: $(PROGRAMS)
 # A foreign guest has busybox in place of the host's programs. These are the
 # few that tests need beyond it.
 ifneq ($(CROSS_COMPILE),)
-IMPORTS := $(addprefix $(OUT)/,chrt script setpriv strace tbench tbench_srv)
+IMPORTS := $(addprefix $(OUT)/,chrt flock script setpriv strace tbench tbench_srv)
 PACKAGES := libc6 bsdutils dbench libcap-ng0 libpopt0 strace util-linux
 
 all: $(IMPORTS)

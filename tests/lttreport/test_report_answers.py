@@ -93,6 +93,7 @@ def test_the_log_reads_like_strace(errands):
     log = re.sub(r"\b(sendfile|mmap)(64|2)\(", r"\1(", log)
     log = re.sub(r"\bf?(access|rename|symlink)(at2?)?\(", r"\1(", log)
     log = log.replace("socketcall(socket, ", "socket(").replace("AT_FDCWD, ", "")
+    log = log.replace("|O_LARGEFILE", "")
     log = re.sub(r"(, |\()0x[0-9a-f]{4,}\b", r"\1POINTER", log)
     for line in [
             'openat(FD<~/dir>, "data"<~/dir/data>, O_WRONLY|O_CREAT, 0640) = FD<~/dir/data> <',
@@ -107,8 +108,9 @@ def test_the_log_reads_like_strace(errands):
             ", MSG_PEEK|MSG_WAITALL",
             f"kill({errands.victim}, SIGTERM) = 0 <",
             '<~/flagged>, O_RDONLY|O_DIRECT|O_DIRECTORY|O_NOFOLLOW',
-            "mmap(NULL, 12345, PROT_READ, MAP_PRIVATE|MAP_ANONYMOUS|MAP_LOCKED|"
-            f"MAP_NORESERVE, -1, 0) = {errands.mapped:#x} <",
+            # 32-bit Arm does not describe mmap2, so the line has only what its event has.
+            f"mmap({'NULL, ' * (target.arch != 'arm')}12345, PROT_READ, MAP_PRIVATE|MAP_ANONYMOUS|"
+            f"MAP_LOCKED|MAP_NORESERVE, -1, 0) = {errands.mapped:#x} <",
             f"{'i386:' * (port.abi == 'x86_64')}getpid() = {errands.pid} <",
             "exit_group(0) = ?\n",
             "+++ exited with 0 +++\n"]:

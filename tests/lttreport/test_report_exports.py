@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 
 from forge import EVENTS, RUNNING, SLEEPING, Forge
-from harness import read_trace, run_host
+from harness import read_trace, run_host, target
 from ports import port
 from reports import having, one, report, text, times
 
@@ -165,9 +165,9 @@ def test_perfetto_slices_nest_and_have_our_times(errands, scratch):
                      tid=errands.waker))
     del ours["syscall"]
     assert spent == ours
-    assert {"args": 'AT_FDCWD, "../missing"</tmp/errands/dir/missing>, O_RDONLY', "ret": -2,
-            "error": "ENOENT"} in [e["args"]
-                                   for e in having(events, name="openat")]
+    flags = "O_RDONLY" if target.word_size == 8 else "O_RDONLY|O_LARGEFILE"
+    assert {"args": f'AT_FDCWD, "../missing"</tmp/errands/dir/missing>, {flags}', "ret": -2,
+            "error": "ENOENT"} in [e["args"] for e in having(events, name="openat")]
 
 
 @pytest.mark.host_side

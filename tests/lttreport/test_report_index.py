@@ -8,7 +8,7 @@ import shutil
 import pytest
 
 from forge import RUNNING, SLEEPING, Forge
-from harness import read_trace, run_host
+from harness import read_trace, run_host, target
 from reports import report, text, windows
 from simulation import Simulation
 from test_report_properties import ltt_trace
@@ -64,7 +64,8 @@ CHURN = """
 """
 
 
-@pytest.mark.parametrize("options", ["", "--compress --context tid", "--flight"])
+@pytest.mark.parametrize("options", [
+    "", "--context tid" + " --compress" * target.sees_host, "--flight"])
 def test_files_that_change_while_others_have_them_open(inside, guest, scratch, options):
     guest.check("set +e;" + CHURN.format(options=options))
     assert_windows_agree(inside, scratch / "t", random.Random(2), WITH_FILES + WITHOUT_FILES, 8)

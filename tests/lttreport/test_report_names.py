@@ -96,8 +96,9 @@ def test_an_open_file_follows_its_mount(guest):
         flock 7; flock 8
         umount -l to; echo bared name="'$(readlink /proc/self/fd/7)'"
         flock 7; flock 8""")
-    log = report("log", run.directory / "trace", "--comm", "flock")["log"]
-    hidden, moved, bared, detached = (line["path"] for line in having(log, name="flock"))
+    log = report("log", run.directory / "trace")["log"]
+    hidden, moved, bared, detached = (line["path"] for line in having(log, name="flock")
+                                      if line["comm"] != "lttctl")
     assert re.fullmatch(r"<tmpfs \d+:\d+>/.*to/hidden", hidden)
     assert moved == run.truth.one("moved").name.decode()
     assert bared == run.truth.one("bared").name.decode()
@@ -108,10 +109,10 @@ def test_the_sets_have_what_came_by_a_side_door(guest):
     run = record(guest, "side_doors", before="""
         for name in protected private replaced allocated touched moded target; do
             head -c 131072 /dev/zero >$name; done
-        ln -s target link; cksum * >$out/before""", after="""
-        echo here path="'$PWD'"; ls >$out/all; cksum $(cut -d ' ' -f 3 $out/before) >$out/after""")
+        ln -s target link; md5sum * >$out/before""", after="""
+        echo here path="'$PWD'"; ls >$out/all; md5sum $(cut -c 35- $out/before) >$out/after""")
     here = run.truth.one("here").path.decode()
-    before, after = ({line.split()[2]: line
+    before, after = ({line.split()[1]: line
                       for line in (run.directory / name).read_text().splitlines()}
                      for name in ("before", "after"))
     changed = {name for name in (run.directory / "all").read_text().split()

@@ -16,8 +16,8 @@ NAMES = [b"odd\xff", rb"odd\xff", rb"odd\x5cxff", b"odd\\\xff", rb"odd\x2d", b"o
 def run(module_guest, module_scratch):
     (module_scratch / "names").write_bytes(b"".join(b"/tmp/" + name + b"\0" for name in NAMES))
     printed = module_guest.check("""lttctl record -o trace -- sh -c '
-        worker_crash; xargs -0 touch <names; rm /tmp/odd*
-        env true; env true $(seq 1000000 1009000)'""").stdout
+        worker_crash; xargs -0 $(which touch) <names; rm /tmp/odd*
+        env true; env true $(seq 1000000 1009000); :'""").stdout
     cores = {int(pid): core == "1" for pid, core in map(str.split, printed.splitlines())}
     return SimpleNamespace(trace=module_scratch / "trace", cores=cores)
 
