@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from .build import kernel_tree_sh
-from .common import TOP, Failure, Files, listing
+from .build import kernel_tree_sh, ports, versions
+from .common import TOP, Failure, Files, listing, say
 from .series import PRODUCT, Derived, Entry, derive, read_series, touched
 
 EXPORT = TOP / "export"
@@ -112,3 +112,15 @@ class Plan:
     def left_out(self, commits: list[Commit]) -> list[str]:
         taken = [commit.derived.entry for commit in commits if commit.derived]
         return [entry.patch.path.stem for entry in self.entries if entry not in taken]
+
+    def warn(self, commits: list[Commit], version: str) -> None:
+        """Tell the user what does not fit, and what fits but has never been run."""
+        if left_out := self.left_out(commits):
+            say(f"left out the optional patches that do not fit: {', '.join(left_out)}")
+        advice = f"has not been tested on Linux {version}; docs/porting.md says what has"
+        fitted = {name.split("/")[3] for name in commits[-1].files
+                  if name.startswith("kernel/ltt/arch/") and name.endswith("/arch.h")}
+        if version not in versions():
+            say(f"the series fits, but {advice}")
+        elif untested := sorted(fitted - set(ports(version))):
+            say(f"the support for {', '.join(untested)} fits, but {advice}")

@@ -207,6 +207,14 @@ def test_apply_goes_by_what_fits_and_says_what_is_untested(checkout, tree):
     assert "ltt_flag_inherit(p);" in (tree / "kernel/fork.c").read_text()
 
 
+def test_apply_names_the_architectures_that_are_untested_on_that_version(checkout, tree):
+    assert "tested" not in checkout.apply(tree)
+    checkout.apply("--undo", tree)
+    (tree / "Makefile").write_text("VERSION = 7\nPATCHLEVEL = 3\nSUBLEVEL = 1\n")
+    assert ("arm, powerpc, riscv, s390 fits, but has not been tested on Linux 7.3"
+            in checkout.apply(tree))
+
+
 def test_a_port_that_does_not_fit_is_left_out_whole(checkout, tree):
     (tree / "arch/powerpc/mm/fault.c").write_text("rewritten\n")
     assert "do not fit: powerpc\n" in checkout.apply(tree)
