@@ -84,7 +84,9 @@ def test_a_noisy_neighbour(guest, scratch):
 
 
 def test_a_wait_for_a_disk_names_it(guest, scratch):
-    guest.check("cd /tmp; lttctl record -o disk -- block_io >/dev/null; mv disk \"$OLDPWD/trace\"")
+    """Without a real-time priority, the disk's worker may preempt it, and it never sleeps."""
+    guest.check("""cd /tmp; lttctl record -o disk -- chrt -f 1 block_io >/dev/null
+                   mv disk "$OLDPWD/trace" """)
     causes = {row["cause"] for row in path_of(scratch / "trace")["parts"]}
     assert any(cause and cause.startswith("disk 7:") for cause in causes), causes
 

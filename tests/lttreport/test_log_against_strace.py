@@ -128,7 +128,8 @@ def test_every_argument_agrees(guest, workload, style):
     compared, wrong, bare = collections.Counter(), {}, []
     calls = list(paired_calls(run))
     for line, theirs in calls:
-        if line["arguments"] is None:
+        # A kernel describes only the calls that it was built with.
+        if line["arguments"] is None and (line["name"] != "bpf" or "BPF_SYSCALL" in target.config):
             bare.append(line["name"])
         if style == "decoded" and REARRANGED.fullmatch(line["name"]):
             continue
