@@ -129,7 +129,25 @@ static int by_value(const void *a, const void *b)
 	return (*x > *y) - (*x < *y);
 }
 
-/* Interrupts and other threads can only lengthen a gap, so take a short one. */
+/*
+ * Interrupts and other threads can only lengthen a gap, so those of more than twice a short one
+ * are left out. The others are averaged, since a slow clock rounds each to its ticks, even to 0.
+ */
+static u32 usual_gap(u32 *gaps, size_t count)
+{
+	size_t short_one = count / 4, used;
+	u64 sum = 0;
+
+	qsort(gaps, count, sizeof(*gaps), by_value);
+	while (short_one < count - 1 && !gaps[short_one])
+		short_one++;
+	if (gaps[short_one] > LTT_SYSCALL_BIAS_MAX)
+		return 0;
+	for (used = 0; used < count && gaps[used] <= 2 * gaps[short_one]; used++)
+		sum += gaps[used];
+	return used ? min_u64(sum / used, LTT_SYSCALL_BIAS_MAX) : 0;
+}
+
 static u32 trial_run(const struct trial *trial)
 {
 	struct ltt_read request = { .data = (uintptr_t)trial->packet, .size = PACKET_SIZE };
@@ -144,10 +162,7 @@ static u32 trial_run(const struct trial *trial)
 		if (ioctl(trial->device.fd, LTT_IOC_READ, &request) > 0)
 			count = find_gaps(trial, gaps);
 	}
-	if (count < MIN_GAPS)
-		return 0;
-	qsort(gaps, count, sizeof(*gaps), by_value);
-	return gaps[count / 4] <= LTT_SYSCALL_BIAS_MAX ? gaps[count / 4] : 0;
+	return count < MIN_GAPS ? 0 : usual_gap(gaps, count);
 }
 
 static u32 trial_run_in_child(const struct trial *trial)
