@@ -2,6 +2,7 @@
 #include <linux/compat.h>
 #include <linux/sched/task_stack.h>
 #include <linux/stacktrace.h>
+#include <linux/uaccess.h>
 
 #include "port.h"
 #include "task.h"
@@ -43,6 +44,47 @@ static struct pt_regs *true_regs(struct pt_regs *regs)
 	return NULL;
 }
 
+#elif defined(CONFIG_PPC64)
+
+/*
+ * Each frame starts with a pointer to its caller's, in which a function saves its return address.
+ * An interrupted function may have no frame, or may not have saved that address yet, and then
+ * stack_trace_save() would give a stale one. So the address counts only if the link register
+ * agrees. Else it is 0, for unknown.
+ */
+static __always_inline void read_kernel_stack(struct ltt_stack *stack, struct pt_regs *regs)
+{
+	unsigned long *frame = regs ? (unsigned long *)regs->gpr[1] : __builtin_frame_address(0);
+	unsigned long *caller, marker, address;
+	unsigned int count = 0;
+	bool ended = false;
+
+	if (regs)
+		stack->kernel[count++] = regs->nip;
+	for (; count < LTT_KERNEL_FRAMES_MAX; frame = caller) {
+		if (get_kernel_nofault(caller, (unsigned long **)frame) ||
+		    get_kernel_nofault(marker, frame + STACK_INT_FRAME_MARKER_LONGS))
+			break;
+		if (marker == STACK_FRAME_REGS_MARKER) {
+			regs = (void *)frame + STACK_INT_FRAME_REGS;
+			ended = user_mode(regs);
+			if (ended)
+				break;
+			stack->kernel[count++] = regs->nip;
+			continue;
+		}
+		ended = !caller;
+		if (ended || get_kernel_nofault(address, caller + STACK_FRAME_LR_SAVE))
+			break;
+		stack->kernel[count++] = regs && address != regs->link ? 0 : address - 1;
+		regs = NULL;
+	}
+	stack->nr_kernel = count;
+	stack->kernel_cut = !ended;
+}
+
+#define true_regs(regs)	(regs)
+
 #else
 
 static __always_inline void read_kernel_stack(struct ltt_stack *stack, struct pt_regs *regs)
@@ -71,7 +113,7 @@ static __always_inline void read_kernel_stack(struct ltt_stack *stack, struct pt
 
 #define true_regs(regs)	(regs)
 
-#endif /* CONFIG_X86 */
+#endif
 
 #ifdef ltt_frame_pointer
 

@@ -23,8 +23,10 @@ def run(module_guest, module_scratch):
         /tmp/hot naps >/dev/null & echo $!; wait; /tmp/hot kernel & echo $!; wait
         lttctl stop >&2; mv /tmp/t trace; grep -i ' [tw] ' /proc/kallsyms >/tmp/symbols
         mv /tmp/symbols symbols""").stdout
+    # A module on RISC-V also has the assembler's own labels, which name no function.
     table = sorted((int(words[0], 16), words[2]) for words in
-                   map(str.split, (module_scratch / "symbols").read_text().splitlines()))
+                   map(str.split, (module_scratch / "symbols").read_text().splitlines())
+                   if not words[2].startswith((".L", "$")))
     napper, reader = map(int, printed.split())
     return SimpleNamespace(trace=read_trace(module_scratch / "trace"), table=table,
                            napper=napper, reader=reader)
@@ -85,6 +87,7 @@ def test_a_sample_in_the_kernel_has_both_stacks(run):
 @covers("stack_symbol", "statedump_symbol")
 def test_every_kernel_address_is_named_as_in_kallsyms(run):
     named, nameless = set(), set()
+    unknown = {0} if target.arch == "ppc64le" else set()
     for event in run.trace:
         if event.name.endswith("_symbol") and event["name"] == b"%#x" % event["address"]:
             # The kernel has no name for code that it wrote itself, such as a kprobe's.
@@ -96,7 +99,7 @@ def test_every_kernel_address_is_named_as_in_kallsyms(run):
                 rf"({'|'.join(map(re.escape, names))})\+{offset:#x}/0x", text.decode()))
             named.add(event["address"])
         elif event.name.startswith("stack_"):
-            assert set(event["kernel"]) <= named, event
+            assert set(event["kernel"]) - unknown <= named, event
     assert len(nameless) < len(named) / 20
     assert named == {event["address"] for event in run.trace.named("statedump_symbol")} | {
         event["address"] for event in run.trace.named("stack_symbol")

@@ -121,4 +121,6 @@ def test_a_hot_function_of_a_program(guest, scratch):
 def test_a_hot_function_of_the_kernel(guest, scratch):
     record(guest, "--profile", "hot kernel")
     result = report("profile", scratch / "trace", "--comm=hot")
-    assert result["functions"][0]["kernel"] and total_share(result, "get_random_bytes_user") > 0.6
+    # On POWER, the two callers next to the sample may be unknown.
+    caller = "system_call_exception" if target.arch == "ppc64le" else "get_random_bytes_user"
+    assert result["functions"][0]["kernel"] and total_share(result, caller) > 0.6

@@ -101,7 +101,8 @@ static void crossed_mutexes(void)
 /* The parent waits for the child before it reads, and the child has more to write than fits. */
 static void full_pipe(void)
 {
-	static char bytes[1 << 20];
+	/* A pipe holds 16 pages, and a page may have 64 KiB. */
+	static char bytes[2 << 20];
 	int ends[2];
 
 	if (pipe(ends))

@@ -8,6 +8,7 @@
 #define ILLEGAL_INSTRUCTION	".long 0"
 #define RESULT_REGISTER		3
 #define CONTEXT_RESULT(context)	((context)->uc_mcontext.gp_regs[3])
+#define SCV			".machine push; .machine power9; scv 0; .machine pop"
 
 #define CLOBBERED							\
 	"r9", "r10", "r11", "r12", "cr0", "cr1", "cr5", "cr6", "cr7", "ctr", "xer", "lr", "memory"
@@ -30,7 +31,7 @@ static inline long call_by_##name(long number, const long *args, unsigned long *
 
 /* After sc, an error is positive and has a bit of the condition register. */
 DEFINE_GATE(sc, "sc", "bns 2f; neg 3, 3; 2:")
-DEFINE_GATE(scv, ".machine push; .machine power9; scv 0; .machine pop", "")
+DEFINE_GATE(scv, SCV, "")
 
 static inline long set_syscall_number(pid_t pid, int number)
 {
@@ -42,9 +43,10 @@ static inline void spin(unsigned long rounds)
 	asm volatile("1: addic. %0, %0, -1; bne 1b" : "+r"(rounds) : : "cr0", "xer");
 }
 
+/* By scv, as the C library does. The way in by sc is longer. */
 static inline void call_repeatedly(unsigned long rounds)
 {
-	asm volatile("1: li 0, %1; sc; addic. %0, %0, -1; bne 1b"
+	asm volatile("1: li 0, %1; " SCV "; addic. %0, %0, -1; bne 1b"
 		     : "+r"(rounds) : "i"(SYS_getppid)
 		     : "r0", "r3", "r4", "r5", "r6", "r7", "r8", CLOBBERED);
 }
