@@ -60,6 +60,11 @@
 #define ltt_cycles_scale(cycles, mult)	mul_u64_u64_shr(cycles, mult, LTT_CYCLES_SHIFT)
 #endif
 
+/* The number of the call that the current thread is in, even if that call has created it. */
+#ifndef ltt_current_syscall
+#define ltt_current_syscall(regs)	syscall_get_nr(current, regs)
+#endif
+
 /* False if syscall_get_nr() would give a stale number for a blocked thread. */
 #ifndef ltt_regs_of_syscall
 #define ltt_regs_of_syscall(regs)	true

@@ -14,9 +14,9 @@
 #include <linux/vmalloc.h>
 #include <trace/events/sched.h>
 #include <trace/events/task.h>
-#include <asm/syscall.h>
 
 #include "filter.h"
+#include "port.h"
 #include "schema/record.h"
 #include "watcher.h"
 
@@ -62,8 +62,7 @@ bool ltt_filter_unseen_call(struct ltt_stream *stream)
 		return false;
 	return !filter->by_syscall ||
 	       (!(current->flags & PF_KTHREAD) &&
-		ltt_syscall_set_has(&filter->syscalls,
-				    syscall_get_nr(current, current_pt_regs())));
+		ltt_syscall_set_has(&filter->syscalls, ltt_current_syscall(current_pt_regs())));
 }
 
 /*

@@ -62,7 +62,7 @@ void __init ltt_identity_init(void)
 
 static u32 may_have_changed(long ret)
 {
-	const int id = syscall_get_nr(current, current_pt_regs());
+	const int id = ltt_current_syscall(current_pt_regs());
 	const unsigned int abi = ltt_syscall_abi(current, id), slot = ltt_syscall_slot(abi, id);
 	u32 found;
 

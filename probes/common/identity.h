@@ -5,7 +5,8 @@
 
 #include <linux/ptrace.h>
 #include <linux/sched/task_stack.h>
-#include <asm/syscall.h>
+
+#include "port.h"
 
 /* A power of two, so that any number can be folded into it. */
 #define LTT_IDENTITY_FOLD	1024
@@ -15,7 +16,7 @@ extern bool ltt_identity_calls[LTT_IDENTITY_FOLD];
 
 static __always_inline bool ltt_identity_may_change(void)
 {
-	return ltt_identity_calls[(unsigned int)syscall_get_nr(current, current_pt_regs()) %
+	return ltt_identity_calls[(unsigned int)ltt_current_syscall(current_pt_regs()) %
 				  LTT_IDENTITY_FOLD];
 }
 

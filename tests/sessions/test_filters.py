@@ -122,6 +122,13 @@ def test_syscalls_keeps_entry_and_exit_together(guest, scratch):
     assert [event["ret"] for event in trace.named(EXIT)][-20:] == ALL
 
 
+def test_syscalls_keeps_the_exit_of_a_new_thread(guest, scratch):
+    child = int(guest.check(
+        f"lttctl record {CALLS} --syscalls 'clone*,*fork' -- sh -c ': & echo $!; wait'").stdout)
+    exits = read_trace(scratch / "t").named(EXIT)
+    assert [event["ret"] for event in exits if event.context["pid"] == child] == [0]
+
+
 @target.needs_compat()
 def test_a_syscalls_name_selects_it_in_every_abi(guest, scratch):
     guest.check(f"lttctl record {CALLS} --follow --syscalls sched_setaffinity "
@@ -140,20 +147,20 @@ def test_a_task_that_passes_keeps_its_whole_story(guest, scratch):
         lttctl record -o some {events} --follow produce -c 0 -d 3000 seek 40
         lttctl stop >&2"""))
 
+    # Preempted as a zombie, it may outlive the first session. On Linux 7 it may also be preempted
+    # between the two sessions' probes, so a switch can be before an event in only one trace.
+    begin, end = (event.time for event in read_trace(scratch / "all").of(pid).named(
+        "sched_process_exec", "sched_process_exit")[-2:])
+
     def story(name):
-        told = []
-        for event in read_trace(scratch / name):
-            if event.name == "sched_process_exec" and event.tid == pid:
-                told = []
-            # Preempted as a zombie, it may outlive the first session.
-            if event.name == "sched_process_exit" and event.tid == pid:
-                break
-            if event.tid == pid and event.name in (ENTRY, EXIT):
-                told.append((event.name, event.cpu, event.payload))
-            elif event.name == "sched_switch" and pid in (event["prev_tid"],
-                                                          event["next_tid"]):
-                told.append((event["next_tid"] == pid, event.cpu))
-        return told
+        trace = read_trace(scratch / name)
+        started = trace.of(pid).named("sched_process_exec")[-1].time
+        calls = [(event.name, event.payload) for event in trace.of(pid).named(ENTRY, EXIT)
+                 if event.time > started]
+        return calls + [(event["next_tid"] == pid, event.cpu)
+                        for event in trace.named("sched_switch")
+                        if pid in (event["prev_tid"], event["next_tid"])
+                        and begin < event.time < end]
 
     def blocked_ns(name):
         report = run_host("lttreport", "time", "--json", scratch / name).check()
