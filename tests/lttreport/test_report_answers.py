@@ -108,9 +108,9 @@ def test_the_log_reads_like_strace(errands):
             ", MSG_PEEK|MSG_WAITALL",
             f"kill({errands.victim}, SIGTERM) = 0 <",
             '<~/flagged>, O_RDONLY|O_DIRECT|O_DIRECTORY|O_NOFOLLOW',
-            # 32-bit Arm does not describe mmap2, so the line has only what its event has.
-            f"mmap({'NULL, ' * (target.arch != 'arm')}12345, PROT_READ, MAP_PRIVATE|MAP_ANONYMOUS|"
-            f"MAP_LOCKED|MAP_NORESERVE, -1, 0) = {errands.mapped:#x} <",
+            # Where the kernel does not describe the call, the line has only what its event has.
+            f"mmap({'NULL, ' * (target.arch not in ('arm', 's390x'))}12345, PROT_READ, "
+            f"MAP_PRIVATE|MAP_ANONYMOUS|MAP_LOCKED|MAP_NORESERVE, -1, 0) = {errands.mapped:#x} <",
             f"{'i386:' * (port.abi == 'x86_64')}getpid() = {errands.pid} <",
             "exit_group(0) = ?\n",
             "+++ exited with 0 +++\n"]:

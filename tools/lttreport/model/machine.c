@@ -23,7 +23,7 @@ struct names {
 #define NAMES(array)	{ array, G_N_ELEMENTS(array) }
 
 struct machine {
-	const char *family;
+	const char *family, *variant;
 	struct names errors, own_errors, signals;
 	const struct flag *flags[FLAGS_PROT];
 };
@@ -128,6 +128,7 @@ static const struct flag generic_socket[] = {
 static const struct machine generic = MACHINE("generic", generic_open, generic_map);
 static const struct machine x86 = MACHINE("generic", generic_open, x86_map);
 static const struct machine arm = MACHINE("generic", arm_open, generic_map);
+static const struct machine s390 = MACHINE("generic", generic_open, generic_map, .variant = "s390");
 static const struct machine powerpc =
 	MACHINE("powerpc", powerpc_open, powerpc_map, .own_errors = NAMES(powerpc_errors));
 
@@ -141,7 +142,7 @@ static const struct {
 	{ "arm*", &arm },
 	{ "ppc*", &powerpc },
 	{ "riscv*", &generic },
-	{ "s390*", &generic },
+	{ "s390*", &s390 },
 };
 
 static const struct flag *const common_flags[NR_FLAG_SETS] = {
@@ -206,6 +207,11 @@ const struct machine *machine_find(const char *name)
 const char *machine_family(const struct machine *machine)
 {
 	return machine->family ?: "";
+}
+
+const char *machine_variant(const struct machine *machine)
+{
+	return machine->variant ?: "";
 }
 
 static const char *lookup(struct names names, int number)

@@ -41,6 +41,8 @@ struct machine;
 const struct machine *machine_find(const char *name);
 /* "generic" or "powerpc": whose numbers it has for ioctls and socket options. Else "". */
 const char *machine_family(const struct machine *machine);
+/* Likewise, for a machine that gives another meaning to a few of its family's numbers. */
+const char *machine_variant(const struct machine *machine);
 /* These strings are never freed. */
 const char *machine_error(const struct machine *machine, int error);
 const char *machine_signal(const struct machine *machine, int signal);

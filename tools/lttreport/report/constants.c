@@ -46,11 +46,13 @@ static void parse(struct constants *set, const char *list)
 	g_strfreev(words);
 }
 
-static struct constants *constants_new(const char *name, const char *family)
+static struct constants *constants_new(const char *name, const struct machine *machine)
 {
 	g_autofree char *common = g_strdup_printf("\n[%s]", name);
-	g_autofree char *own = g_strdup_printf("\n[%s:%s]", name, family);
-	const char *const headings[] = { common, own };
+	g_autofree char *own = g_strdup_printf("\n[%s:%s]", name, machine_family(machine));
+	g_autofree char *variant = g_strdup_printf("\n[%s:%s]", name, machine_variant(machine));
+	/* The first name of a number counts. */
+	const char *const headings[] = { variant, common, own };
 	struct constants *set = g_new0(struct constants, 1);
 
 	set->commands = g_array_new(false, false, sizeof(struct constant));
@@ -70,10 +72,10 @@ const struct constants *constants_find(const struct machine *machine, const char
 	char key[64];
 
 	sets = sets ?: g_hash_table_new(g_str_hash, g_str_equal);
-	snprintf(key, sizeof(key), "%s:%s", name, machine_family(machine));
+	snprintf(key, sizeof(key), "%s:%s:%s", name, machine_family(machine),
+		 machine_variant(machine));
 	if (!g_hash_table_contains(sets, key))
-		g_hash_table_insert(sets, g_strdup(key),
-				    constants_new(name, machine_family(machine)));
+		g_hash_table_insert(sets, g_strdup(key), constants_new(name, machine));
 	return g_hash_table_lookup(sets, key);
 }
 
