@@ -57,7 +57,7 @@ class Tables:
 
 @pytest.mark.parametrize("seed", [1, 2026])
 def test_the_rebuilt_table_equals_proc(guest, seed):
-    followed = [name for name in vars(Tables) if "_" in name.strip("_")]
+    followed = [name for name in vars(Tables) if "_" in name and name[0] != "_"]
     run = record(guest, f"fd_shuffle {seed} 7</dev/zero",
                  f"--events sched_switch,{','.join(followed)}")
     assert {event.name for event in run.trace} >= set(followed)

@@ -23,6 +23,10 @@ HEADERS = {"i386": ("gcc", "asm/unistd_32.h"),
            "x32": ("gcc", "asm/unistd_x32.h"),
            "arm": ("arm-linux-gnueabihf-gcc", "asm/unistd.h")}
 NO_CALLS = {"syscalls", "arch_specific_syscall"}
+# abi_calls leaves these out, since seccomp cannot stop them.
+UNSAFE_CALLS = {"uretprobe", "uprobe"}
+# The numbers that have been given out since Linux 6.1. x32's own start at 512.
+SINCE_6_1 = range(451, 512)
 
 HAS_NARROW = bool(NARROW & set(ABIS))
 needs_narrow = target.needs(HAS_NARROW, "runs no 32-bit program here")
@@ -115,7 +119,10 @@ def test_every_number_has_the_name_in_the_toolchains_headers(calls, abi):
             assert_event(leave, ret=fact.ret)
             names[fact.id] = entry["syscall_id"].label
 
-    wanted = toolchain_names(abi)
+    # The headers may be older or newer than the kernel.
+    wanted = {number: known for number, known in toolchain_names(abi).items()
+              if not known & UNSAFE_CALLS
+              and not (target.version == (6, 1) and number & ~X32_BIT in SINCE_6_1)}
     assert len(wanted) > 300
     if target.arch == "arm64" and abi == "arm":
         # Of arm's private calls, it has only cacheflush and set_tls.
@@ -127,11 +134,10 @@ def test_every_number_has_the_name_in_the_toolchains_headers(calls, abi):
     assert {number: (names[number], known) for number, known in wanted.items()
             if names[number] not in known} == {}
 
-    # The headers are those of Linux 6.1.
     newer = {(number & ~X32_BIT, name) for number, name in names.items()
              if name and number not in wanted}
     assert newer <= (header_rows() if target.stock else kernel_rows())
-    assert ((462, "mseal") in newer) == (target.version >= (6, 10))
+    assert ("mseal" in names.values()) == (target.version >= (6, 10))
 
 
 @pytest.mark.parametrize("abi", ABIS)

@@ -98,7 +98,7 @@ def test_an_open_file_follows_its_mount(guest):
         flock 7; flock 8""")
     log = report("log", run.directory / "trace")["log"]
     hidden, moved, bared, detached = (line["path"] for line in having(log, name="flock")
-                                      if line["comm"] != "lttctl")
+                                      if line["comm"] not in ("lttctl", "mount", "umount"))
     assert re.fullmatch(r"<tmpfs \d+:\d+>/.*to/hidden", hidden)
     assert moved == run.truth.one("moved").name.decode()
     assert bared == run.truth.one("bared").name.decode()

@@ -9,14 +9,16 @@ from harness.recording import as_user, marks, status
 USER = as_user(1234)
 SUDO = "SUDO_UID=1234 SUDO_GID=2345"
 SOCKET = "/run/ltt/default.sock"
+# The checkout may be in a home directory that other users cannot enter.
+LTTCTL = "/tmp/public-lttctl"
 
 
 @pytest.fixture
 def shared(guest):
     """A directory like /tmp; and only capabilities guard the device."""
-    guest.check("mkdir -m 1777 /tmp/shared; chmod 666 /dev/ltt")
+    guest.check(f"mkdir -m 1777 /tmp/shared; chmod 666 /dev/ltt; cp $(which lttctl) {LTTCTL}")
     yield "/tmp/shared"
-    guest.check("rm -r /tmp/shared; chmod 600 /dev/ltt")
+    guest.check(f"rm -r /tmp/shared {LTTCTL}; chmod 600 /dev/ltt")
 
 
 @pytest.mark.parametrize("outsider", [
@@ -26,7 +28,7 @@ def shared(guest):
 def test_outsiders_can_neither_start_stop_nor_read(guest, shared, outsider):
     guest.check(f"lttctl start -o {shared}/t --flight -e ltt_mark")
     for command in ("start mine", "stop", "snapshot -o s", "status"):
-        result = guest.run(f"cd {shared}; {outsider} lttctl {command}")
+        result = guest.run(f"cd {shared}; {outsider} {LTTCTL} {command}")
         assert result.status == 1 and not result.stdout
         assert "CAP_PERFMON" in result.stderr and "sudo" in result.stderr
     assert guest.check(f"ls {shared}").stdout == "t\n"
@@ -46,8 +48,8 @@ def test_the_daemon_itself_refuses_a_client_without_proof(guest):
 def test_cap_perfmon_is_enough(guest, scratch, shared):
     perfmon = f"{USER} --inh-caps +perfmon --ambient-caps +perfmon"
     result = guest.check(f"""
-        {perfmon} sh -ec 'lttctl start -o {shared}/t -e ltt_mark,statedump_end
-            lttctl mark mine; lttctl stop' >&2
+        {perfmon} sh -ec '{LTTCTL} start -o {shared}/t -e ltt_mark,statedump_end
+            {LTTCTL} mark mine; {LTTCTL} stop' >&2
         stat -c %u {shared}/t/metadata; cp -r {shared}/t t""")
     assert result.stdout == "1234\n"
     assert marks(read_trace(scratch / "t")) == ["mine"]

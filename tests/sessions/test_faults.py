@@ -303,7 +303,7 @@ def test_a_thousand_sessions_leak_nothing(guest, flavour):
     # KASAN's quarantine holds on to what is freed.
     if flavour not in ("debug", "rt"):
         assert growth["SUnreclaim"] < 150
-        assert growth["MemFree"] + growth["PerCpuFree"] > -3000
+        assert growth["MemFree"] + growth["PerCpuFree"] > -3000, str(growth)
 
 
 def test_buffers_are_limited_over_all_sessions(guest):

@@ -42,14 +42,17 @@ def test_samples_inside_the_probes_are_kept_and_make_no_gap(guest, scratch):
 @target.needs(target.arch == "x86_64" and target.flavour == "default",
               "cannot count a tracepoint that fires in an NMI")
 def test_samples_in_nmis_are_kept_and_make_no_gap(guest, scratch):
-    """QEMU has no cycle counter. In its place is a tracepoint that only NMIs fire."""
+    """QEMU has no cycle counter. In its place is a tracepoint that only NMIs fire.
+
+    On a busy host that takes long, and only a flight recorder keeps up with dd."""
     printed = guest.check(SHELL + """
         counter=/sys/module/ltt/parameters/profile_counter; trap "echo 0,0 >$counter" EXIT
         echo "2,$(cat /sys/kernel/tracing/events/ltt/ltt_mark/id)" >$counter
         taskset 2 dd if=/dev/zero of=/dev/null bs=1 & await '[ $(stat_field $! 15) -gt 5 ]'
         lttctl start -o /tmp/t --profile=10000 --profile-nmi -e 'default,-ltt_mark' \
-            --subbufs 128 >&2
-        modprobe ltt_nmi_test cpu=1 count=2000; lttctl stop; kill $!; mv /tmp/t t""").stdout
+            --flight --subbufs 128 >&2
+        modprobe ltt_nmi_test cpu=1 count=2000
+        kill -STOP $!; lttctl stop; kill -KILL $!; mv /tmp/t t""").stdout
     assert summary(printed).lost == 0
     stacks = profile(scratch / "t", "--comm=dd")["stacks"]
     kinds = run_host("sh", "-c", f"babeltrace2 {scratch}/t | grep -o 'nmi = .' | sort -u").stdout
@@ -100,7 +103,9 @@ def test_each_chunk_names_its_kernel_addresses(guest, scratch, options):
     in_kernel = [row for row in result["functions"] if row["kernel"]]
     assert result["complete"] and in_kernel
     # The kernel itself has no name for the trampolines of a stock kernel's hooks.
-    nameless = sum(row["total_ns"] for row in in_kernel if not row["function"])
+    # On POWER, a nameless frame also stands for an unknown caller.
+    column = "self_ns" if target.arch == "ppc64le" else "total_ns"
+    nameless = sum(row[column] for row in in_kernel if not row["function"])
     assert nameless <= (result["time_ns"] / 10 if target.stock else 0)
 
 
