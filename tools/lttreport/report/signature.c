@@ -226,7 +226,8 @@ static struct signature *signature_new(const struct model *model, const struct s
 	const bool native = !strcmp(syscall->abi, model->trace->abi);
 	g_autofree char *key = g_strconcat("prototype_", syscall->name, NULL);
 	const char *prototype = trace_env(model->trace, key);
-	const bool narrow = model->trace->narrow || (!native && strcmp(syscall->abi, "x32"));
+	const bool narrow = model->trace->narrow ||
+			    (!native && strcmp(syscall->abi, "x32"));
 	g_auto(GStrv) parts = g_strsplit(strcmp(prototype, "void") ? prototype : "", ", ", 0);
 	struct signature *signature;
 
