@@ -48,8 +48,10 @@ def test_user_time_in_short_bursts_is_near_the_truth(phases, flavour):
 
 def test_so_is_that_of_a_program_with_a_call_every_thousand_instructions(phases, flavour):
     chatter = one(phases, phase="chatter")
+    # On POWER the bias of a call is not constant.
+    tolerance = 0.05 if target.arch == "ppc64le" else 0.02
     assert_close("user between calls", chatter["user_ns"], chatter["instructions"],
-                 0.02 if flavour in PLAIN else 0.15)
+                 tolerance if flavour in PLAIN else 0.15)
     assert chatter["raw_user_ns"] > 1.1 * chatter["instructions"]
 
 

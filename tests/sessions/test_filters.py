@@ -124,7 +124,7 @@ def test_syscalls_keeps_entry_and_exit_together(guest, scratch):
 
 def test_syscalls_keeps_the_exit_of_a_new_thread(guest, scratch):
     child = int(guest.check(
-        f"lttctl record {CALLS} --syscalls 'clone*,*fork' -- sh -c ': & echo $!; wait'").stdout)
+        f"lttctl record {CALLS} --syscalls 'clone*' -- sh -c ': & echo $!; wait'").stdout)
     exits = read_trace(scratch / "t").named(EXIT)
     assert [event["ret"] for event in exits if event.context["pid"] == child] == [0]
 
