@@ -272,6 +272,9 @@ def test_a_thousand_sessions_leak_nothing(guest, flavour):
     """Most run beside two others, which spares patching the kernel's text.
 
     The debug kernel is too slow for so many, and hides small leaks anyway.
+
+    Free pages move from each CPU's list to their zone all the time, megabytes at
+    once. So both kinds are counted in one reading of /proc/zoneinfo.
     """
     def memory_after(rounds):
         text = guest.check(f"""
@@ -286,15 +289,16 @@ def test_a_thousand_sessions_leak_nothing(guest, flavour):
             echo 0 >/sys/kernel/rcu_expedited; sleep 0.3
             echo 3 >/proc/sys/vm/drop_caches; echo 1 >/proc/sys/vm/stat_refresh
             cat /proc/meminfo
-            awk '/pagesets/ {{ on = 1 }} on && /count:/ {{ pages += $2 }}
-                END {{ print "PerCpuFree:", {target.page_size >> 10} * pages }}
-                ' /proc/zoneinfo
+            awk '/pages free/ || /count:/ {{ pages += $NF }}
+                END {{ print "Free:", {target.page_size >> 10} * pages }}' /proc/zoneinfo
             echo Mappings: $(grep -c -e relay -e ltt_ /proc/vmallocinfo)""")
         return {name: int(kib) for name, kib in
                 re.findall(r"(\w+): +(\d+)", text.stdout)}
 
-    before = memory_after(0)
-    after = memory_after(120 if flavour in ("debug", "rt") else 1000)
+    sessions = 120 if flavour in ("debug", "rt") else 1000
+    # The first sessions that run side by side make the slab caches grow, once.
+    before = memory_after(sessions // 4)
+    after = memory_after(sessions)
     growth = {name: after[name] - before[name] for name in before}
     assert status(guest)["memory_used"] == 0
     assert growth["Mappings"] == 0
@@ -302,8 +306,8 @@ def test_a_thousand_sessions_leak_nothing(guest, flavour):
 
     # KASAN's quarantine holds on to what is freed.
     if flavour not in ("debug", "rt"):
-        assert growth["SUnreclaim"] < 150
-        assert growth["MemFree"] + growth["PerCpuFree"] > -3000, str(growth)
+        assert growth["SUnreclaim"] < 150, str(growth)
+        assert growth["Free"] > -3000, str(growth)
 
 
 def test_buffers_are_limited_over_all_sessions(guest):
