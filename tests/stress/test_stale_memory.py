@@ -12,6 +12,7 @@ import pytest
 
 from harness import TOP
 from harness.recording import HEADER_SIZE, packets, stream_files
+from harness.stuck import start_and_await, with_quota
 
 # What the buffers are filled with; then the kernel's own poisons, of freed and
 # fresh slab objects, of freed pages and of the stack.
@@ -22,19 +23,24 @@ POISON_IN_TEXT = re.compile(rb"[\xdb\xaa\xfe]|kkkk|ZZZZ")
 # These hold what a program left in its registers, or chose itself.
 ARBITRARY = re.compile(r"arg\d|port")
 
-FIELD = re.compile(r"size = (\d+);[^_]*?(?:\{[^}]*\})? _(\w+);"
-                   r"|(string|utf8) _(\w+)(?:\[(\w+)\])?;")
+FIELD = re.compile(r"(?:size = (\d+);[^_]*?(?:\{[^}]*\})?|(string|utf8)) _(\w+)(?:\[(\w+)\])?;")
 EXTENDED = 255
 
 WORKLOADS = """fd_ops, file_io, path_ops, socket_ops, sysv_ops, signals, lives,
     exec_cases, block_io, identities, uring_ops inline, places, socket_ends,
-    new_identities""".split(",")
+    new_identities, stuck flock, stuck posix""".split(",")
+
+# These come at a steady rate, so on a slow host they would overwrite all the others.
+TIMED = "kernel_irq_*,irq_*,softirq_*,stack_switch,stack_sample"
 
 RARE_EVENTS = """
     modprobe ltt_nmi_test count=0; rmmod ltt_nmi_test
     small=/sys/fs/cgroup/small; echo +memory >${small%/*}/cgroup.subtree_control
     mkdir $small; echo 2M >$small/memory.max
-    sh -c "echo 0 >$small/cgroup.procs; exec tail /dev/zero" || rmdir $small"""
+    sh -c "echo 0 >$small/cgroup.procs; exec tail /dev/zero" || rmdir $small""" + with_quota(
+    "slow", 10) + """
+    taskset 1 sh -c 'echo 0 >/sys/fs/cgroup/slow/cgroup.procs
+        (while :; do :; done) & for _ in 1 2 3 4 5 6 7 8; do sleep 0.13; done; kill $!; wait'"""
 
 
 def layouts(metadata):
@@ -48,16 +54,18 @@ def layouts(metadata):
 
 def fields(data, position, layout):
     """Yield the name, the kind and the bytes of each field."""
-    number = 0
-    for bits, integer, kind, name, length in layout:
-        for _ in range(number if length.startswith("_") else 1):
+    values = {}
+    for bits, kind, name, length in layout:
+        count = int.from_bytes(values[length[1:]], "little") if length.startswith("_") else 1
+        # Any one byte of a build id may equal a poison, so it is judged as a whole.
+        if bits == "8" and count > 1:
+            bits, count = 8 * count, 1
+        for _ in range(count):
             size = (int(bits) // 8 if bits else int(length) if kind == "utf8"
                     else data.index(0, position) + 1 - position)
-            raw = data[position:position + size]
+            values[name] = data[position:position + size]
             position += size
-            yield integer or name, kind, raw
-        if bits:
-            number = int.from_bytes(raw, "little")
+            yield name, kind, values[name]
 
 
 def is_stale(name, kind, raw):
@@ -102,16 +110,20 @@ def test_no_poison_reaches_a_trace(poisoned, scratch, options, traces, record_pr
     poisoned.check(f"""
         grep -qx 1 /sys/kernel/slab/names_cache/poison
         out=/tmp/{scratch.name}; mkdir -p $out/work; cd $out/work
-        mkfifo ready; recluse 3>ready & read -r _ <ready || :
+        mkfifo ready; recluse 3>ready & read -r _ <ready || :; recluse=$!
+        {start_and_await("crossed", 3)}
+        stuck=$!
         lttctl start -o $out/t -e 'ltt_mark,statedump_*' {options} \\
-            --subbuf-size 256k --subbufs 16
+            --stacks=blocked,execve --profile=99 --subbuf-size 256k --subbufs 16
+        lttctl disable '{TIMED}'
         poison=$(printf %4000s | tr ' ' '\\{OURS:o}')
         for cpu in 0 1; do produce -c $cpu $poison 1100; done
-        lttctl enable '*'
+        lttctl enable '*'; lttctl disable '{TIMED}'
         {"; ".join(f"(cd $(mktemp -d -p .); chmod 755 .; {name.strip()})" for name in WORKLOADS)}
         {RARE_EVENTS}
+        lttctl enable '{TIMED}'; block_io; lttctl disable '{TIMED}'
         {"lttctl snapshot" if len(traces) > 1 else ""}
-        lttctl stop; kill $!; wait; cp -r $out/t {scratch}; cd /; rm -r $out""")
+        lttctl stop; kill $recluse $stuck; wait; cp -r $out/t {scratch}; cd /; rm -r $out""")
 
     listed = json.loads(poisoned.check("lttctl list --json").stdout)["events"]
     for trace in traces:
