@@ -12,7 +12,7 @@ import pytest
 
 from harness import run_host, target
 
-pytestmark = target.needs(target.flavour == "default", "has sanitizers in this flavour")
+pytestmark = target.needs(target.flavour == "default", "is not measured in this flavour")
 
 # An exchange with memory is locked without a prefix, and a full fence costs as much.
 LOCKED = re.compile(r"\block\b|\bmfence\b|^xchg.*(\(|%[fg]s:)")

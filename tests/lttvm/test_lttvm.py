@@ -28,7 +28,6 @@ def tracer(flavour):
     ("--kernel 5.10 -- true", "kernel '5.10' is not supported"),
     ("--arch ppc64el --kernel 6.1 -- true", "not supported on ppc64el"),
     ("--cpus 0 -- true", "'0' is not a number of CPUs"),
-    ("--cpus 999 -- true", "supports at most"),
     ("--memory lots -- true", "'lots' is not a size"),
     ("--memory 4096k -- true", "too little"),
     ("--timeout nan -- true", "not a positive number"),
@@ -51,6 +50,14 @@ def test_bad_options_are_refused(arguments, cause):
     result = run_host("lttvm", *arguments.split(), cwd=TOP)
     assert (result.status, result.stdout) == (125, "")
     assert cause in result.stderr and result.stderr.count("\n") == 1
+
+
+def test_more_cpus_than_the_kernel_has_room_for_are_refused():
+    limit = int(target.config["NR_CPUS"])
+    result = run_host("lttvm", *target.lttvm_options, "--cpus", str(limit + 1), "--", "true",
+                      cwd=TOP)
+    assert (result.status, result.stdout) == (125, "")
+    assert result.stderr == f"lttvm: --cpus: the kernel supports at most {limit}\n"
 
 
 def test_lttvm_and_make_agree_on_the_targets(monkeypatch):
