@@ -75,7 +75,9 @@ def test_the_bias_is_under_a_thousand_instructions_a_call(phases, flavour):
     calls = one(phases, phase="calls")
     bias = (calls["raw_user_ns"] - calls["instructions"]) / calls["calls"]
     print(f"\naccuracy of a call: {bias:.0f} instructions count as user")
-    assert 0 < bias < (1000 if flavour in PLAIN else 7500)
+    # A debug kernel's checks also run before the entry's event and after the exit's.
+    checked = 7500 if target.arch == "x86_64" else 20000
+    assert 0 < bias < (1000 if flavour in PLAIN else checked)
 
 
 def test_touching_memory_is_fault_time(phases):

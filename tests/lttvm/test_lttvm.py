@@ -194,7 +194,10 @@ def test_the_guest_is_a_usable_system(guest):
 
 
 def test_the_tracer_is_loaded_and_modules_are_found(tracer, guest, flavour):
-    guest.check("test -c /dev/ltt; modprobe ltt")
+    guest.check("test -c /dev/ltt")
+    # A guest whose kernel has no module at all has no lib/modules either.
+    if "m" in target.config.values():
+        guest.check("modprobe ltt")
     if "LTT_NMI_TEST" in target.config:
         guest.check("modprobe -n ltt_nmi_test")
     if flavour in ("default", "stock"):
