@@ -52,10 +52,10 @@ def test_bad_options_are_refused(arguments, cause):
     assert cause in result.stderr and result.stderr.count("\n") == 1
 
 
-def test_more_cpus_than_the_kernel_has_room_for_are_refused():
+@pytest.mark.host_side
+def test_more_cpus_than_the_kernel_has_room_for_are_refused(lttvm):
     limit = int(target.config["NR_CPUS"])
-    result = run_host("lttvm", *target.lttvm_options, "--cpus", str(limit + 1), "--", "true",
-                      cwd=TOP)
+    result = lttvm("--cpus", str(limit + 1), "--", "true")
     assert (result.status, result.stdout) == (125, "")
     assert result.stderr == f"lttvm: --cpus: the kernel supports at most {limit}\n"
 

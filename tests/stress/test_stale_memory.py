@@ -37,8 +37,9 @@ RARE_EVENTS = """
     modprobe ltt_nmi_test count=0; rmmod ltt_nmi_test
     small=/sys/fs/cgroup/small; echo +memory >${small%/*}/cgroup.subtree_control
     mkdir $small; echo 2M >$small/memory.max
-    sh -c "echo 0 >$small/cgroup.procs; exec tail /dev/zero" || rmdir $small""" + with_quota(
-    "slow", 10) + """
+    sh -c "echo 0 >$small/cgroup.procs; exec tail /dev/zero" || rmdir $small"""
+
+THROTTLING = with_quota("slow", 10) + """
     taskset 1 sh -c 'echo 0 >/sys/fs/cgroup/slow/cgroup.procs
         (while :; do :; done) & for _ in 1 2 3 4 5 6 7 8; do sleep 0.13; done; kill $!; wait'"""
 
@@ -57,7 +58,7 @@ def fields(data, position, layout):
     values = {}
     for bits, kind, name, length in layout:
         count = int.from_bytes(values[length[1:]], "little") if length.startswith("_") else 1
-        # Any one byte of a build id may equal a poison, so it is judged as a whole.
+        # Any one byte of a build id may equal a poison, so it counts as one long number.
         if bits == "8" and count > 1:
             bits, count = 8 * count, 1
         for _ in range(count):
@@ -121,6 +122,7 @@ def test_no_poison_reaches_a_trace(poisoned, scratch, options, traces, record_pr
         lttctl enable '*'; lttctl disable '{TIMED}'
         {"; ".join(f"(cd $(mktemp -d -p .); chmod 755 .; {name.strip()})" for name in WORKLOADS)}
         {RARE_EVENTS}
+        {THROTTLING}
         lttctl enable '{TIMED}'; block_io; lttctl disable '{TIMED}'
         {"lttctl snapshot" if len(traces) > 1 else ""}
         lttctl stop; kill $recluse $stuck; wait; cp -r $out/t {scratch}; cd /; rm -r $out""")
